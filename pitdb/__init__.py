@@ -1,0 +1,1 @@
+"""A point-in-time database of US stocks for quant research."""
