@@ -1,0 +1,1 @@
+"""What really happened in the simulated market, one company at a time."""
