@@ -25,7 +25,7 @@ is made for all companies and kept, which at full size suits only the small ones
     facts            every XBRL fact of every filing: no Q4, cash flows year to date
     statements       each filing's true quarter and twelve months, a column a tag; a 10-K/A is a new version
     reports          with `timing`, `reaction_date`, EPS as announced, and the planted `surprise`
-    short_interest, short_volume, insider_trades, holdings, macro, factors
+    short_interest, short_volume, fails, insider_trades, holdings, macro, factors
 
 `market.cases` names the company that plays each hard case, if the size has room for all 16: split,
 reverse_split, dividends, rename, recycled_from, recycled_to, share_classes, bankruptcy, acquisition,

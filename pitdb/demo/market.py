@@ -16,7 +16,7 @@ from pitdb.demo.truth.world import NEW_YORK, PLANTED, SMALL, Size, World
 
 Table = Literal[
     "bars", "actions", "filings", "facts", "statements", "reports", "short_interest", "short_volume",
-    "insider_trades", "holdings", "manager_filings", "macro", "factors",
+    "fails", "insider_trades", "holdings", "manager_filings", "macro", "factors",
 ]  # fmt: skip
 
 # The column that holds the day on which a row comes out.
@@ -29,6 +29,7 @@ PUBLISHED: dict[Table, str] = {
     "reports": "report_date",
     "short_interest": "published_on",
     "short_volume": "date",
+    "fails": "date",
     "insider_trades": "filing_date",
     "holdings": "filing_date",
     "manager_filings": "filing_date",
@@ -135,6 +136,10 @@ class Market:
 
     def securities(self) -> pl.DataFrame:
         """`vendor_symbol` is null where no vendor serves the history any more."""
+        return self._securities
+
+    @cached_property
+    def _securities(self) -> pl.DataFrame:
         served = {security: symbol for symbol, security in self.by_vendor_symbol.items()}
         rows = [
             {

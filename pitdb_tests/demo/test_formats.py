@@ -7,6 +7,7 @@ import json
 import re
 import zipfile
 from collections import defaultdict
+from datetime import date
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -24,6 +25,7 @@ SAME_URL = """
     alphavantage/EARNINGS/IBM_2026* alphavantage/EARNINGS_CALENDAR/*2026* alphavantage/EARNINGS_ESTIMATES/*
     alphavantage/EARNINGS_CALL_TRANSCRIPT/* alphavantage/INCOME_STATEMENT/* alphavantage/SHARES_OUTSTANDING/*
     alphavantage/LISTING_STATUS/*2026* alphavantage/HISTORICAL_OPTIONS/IBM_2026*
+    alphavantage/REALTIME_OPTIONS/*
     alphavantage/TIME_SERIES_DAILY/*compact* alphavantage/TIME_SERIES_DAILY_ADJUSTED/IBM_*
     exchange/cboe_options/AAPL* exchange/symbol_directory/nasdaqlisted_2024*
     exchange/symbol_directory/other*2021*
@@ -206,3 +208,10 @@ def test_factor_files_have_the_real_blocks(market):
     )
     [ours] = members(render(market, url).body).values()
     assert blocks(ours) == blocks(read(CORPUS / "exchange/french/F-F_Research_Data_5_Factors_2x3_202603.csv"))
+
+
+@pytest.mark.parametrize(("symbol", "day"), [("ZDUO-B", date(2021, 1, 11)), ("ZBNK", date(2024, 10, 27))])
+def test_every_endpoint_answers_for_a_new_stock_and_a_dead_one(market, symbol, day):
+    urls = {simulated_url(path) for pattern in SAME_URL.split() for path in CORPUS.glob(pattern)}
+    statuses = {url: render(market.as_of(day), url.replace("ZSPL", symbol)).status for url in urls}
+    assert {url: status for url, status in statuses.items() if status not in (200, 403, 404)} == {}

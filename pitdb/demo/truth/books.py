@@ -119,4 +119,4 @@ def gross_profitability(balances: Accounts, income: Accounts) -> Array:
 
 
 def _thousands(amounts: Array) -> Array:
-    return np.round(amounts, -3)
+    return amounts.round(-3)

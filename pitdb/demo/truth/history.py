@@ -141,6 +141,10 @@ class History:
         return ownership.short_volume(self._world, self._company, self.bars)
 
     @cached_property
+    def fails(self) -> pl.DataFrame:
+        return ownership.fails(self.bars)
+
+    @cached_property
     def insider_trades(self) -> pl.DataFrame:
         bars = self._bars_of[self._company.securities[0]]
         return ownership.insider_trades(self._world, self._company, bars, self.path)

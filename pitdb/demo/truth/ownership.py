@@ -19,6 +19,7 @@ _INSIDERS = (("Simm Ada", "Chief Executive Officer"), ("Simm Boris", "Chief Fina
 _FIRST_INSIDER_CIK = 8_000_001
 _SHORT_INTEREST_FROM = np.datetime64("2017-12-29")
 _SHORT_VOLUME_FROM = date(2018, 8, 1)
+_FAILS_FROM = date(2006, 1, 1)
 _FORM_4_FROM = np.datetime64("2003-06-30")
 _FORM_13F_FROM = np.datetime64("2013-06-30")
 
@@ -64,6 +65,14 @@ def short_volume(world: World, company: Company, bars: pl.DataFrame) -> pl.DataF
     total = bars["volume"] * 2 // 5
     short = total * pl.Series(world.rng("short volume", company.number).uniform(0.3, 0.6, len(bars)))
     return bars.select("cusip", "date", short_volume=short.cast(pl.Int64), total_volume=total)
+
+
+def fails(bars: pl.DataFrame) -> pl.DataFrame:
+    """Every stock fails to deliver a little on its first trading day of each half month."""
+    day = pl.col("date").dt
+    opens_half = pl.struct("cusip", month=day.month_start(), half=day.day() < 15).is_first_distinct()
+    rows = bars.filter(pl.col("date") >= _FAILS_FROM).filter(opens_half)
+    return rows.select("cusip", "date", "close", shares=1 + pl.col("volume") // 500)
 
 
 def insider_trades(world: World, company: Company, bars: pl.DataFrame, path: Trading) -> pl.DataFrame:

@@ -160,7 +160,7 @@ def _extra(world: World, number: int) -> Company:
     rng = world.rng("roster", number)
     last = world.index(world.size.last_day)
     # Listings grow more frequent over 75 years, whatever part of them is simulated.
-    listed = max(_LISTING_DAY, last - 130 - int(75 * 252 * (1 - rng.random() ** 0.55)))
+    listed = max(_LISTING_DAY, last - 130 - int(75 * 252 * (1 - rng.random() ** 0.4)))
     end = listed + 130 + int(rng.exponential(_MEAN_LIFE))
     letters = "".join(_digits(number * 2_731, list(_CONSONANTS), 3))
     first, later = ("YJ", "XQ")[number // len(_CONSONANTS) ** 3]

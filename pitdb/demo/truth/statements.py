@@ -54,7 +54,7 @@ class Ledger:
         for name, count in _PER_SHARE.items():
             per_share = (profit / (total(self.tags.index(count)) * per_span)).round(2)
             values = np.where(tag == self.tags.index(name), per_share, values)
-        return values + 0.0  # no negative zero
+        return np.asarray(values + 0.0)  # no negative zero
 
     def layout(self, fiscal_quarter: int) -> Array:
         """What a filing shows, as rows of tag, quarters back and span: no Q4, and cash flows year to date."""

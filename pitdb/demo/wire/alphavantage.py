@@ -64,7 +64,11 @@ def _daily(market: Market, security: Security, query: Query) -> Reply:
         *(fixed(name, 4) for name in ("open", "high", "low", "close")),
         *([fixed(pl.col("close") / pl.col("later_actions"), 4).alias("adjusted_close")] if adjusted else []),
         "volume",
-        **({"dividend_amount": fixed("dividend", 4), "split_coefficient": "split"} if adjusted else {}),
+        **(
+            {"dividend_amount": fixed("dividend", 4), "split_coefficient": pl.col("split")}
+            if adjusted
+            else {}
+        ),
     )
     if query.get("datatype") == "csv":
         return _csv(rows)
@@ -265,7 +269,26 @@ def _calendar(market: Market, query: Query) -> Reply:
     )
 
 
-_OF_THE_MARKET = {"HISTORICAL_OPTIONS": _options, "LISTING_STATUS": _listings, "EARNINGS_CALENDAR": _calendar}
+def _artificial_options(market: Market, query: Query) -> Reply:
+    """A refusal that carries invented rows, with the warning only in `message`."""
+    row = {
+        "contractID": "XXYYZZ999999C00020000",
+        "symbol": "XXYYZZ",
+        "expiration": "2099-99-99",
+        "type": "call",
+    }
+    row |= dict.fromkeys(("strike", "last", "mark", "bid", "ask"), "20.00") | {"date": "2049-99-99"}
+    row |= dict.fromkeys(("bid_size", "ask_size", "volume", "open_interest"), "100")
+    message = "This is a premium endpoint. ***THE SAMPLE DATA SCHEMA BELOW IS ARTIFICIAL***."
+    return json_reply({"endpoint": "Realtime Options", "message": message, "data": [row]})
+
+
+_OF_THE_MARKET = {
+    "REALTIME_OPTIONS": _artificial_options,
+    "HISTORICAL_OPTIONS": _options,
+    "LISTING_STATUS": _listings,
+    "EARNINGS_CALENDAR": _calendar,
+}
 _OF_A_STOCK: dict[str, Callable[[Market, Security, Query], Reply]] = {
     "TIME_SERIES_DAILY": _daily,
     "TIME_SERIES_DAILY_ADJUSTED": _daily,

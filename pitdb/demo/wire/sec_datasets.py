@@ -201,15 +201,12 @@ def _holdings(market: Market, first: date, last: date) -> Reply:
 
 
 def fails_to_deliver(market: Market, month: str, half: str) -> Reply:
-    """Every stock fails a little on the half month's first and last trading days."""
-    days = [day for day in market.trading_days if f"{day:%Y%m}" == month and (day.day < 15) == (half == "a")]
-    if not days or days[-1] + _FAILS_DELAY > market.today:
+    first = date.fromisoformat(month + ("01" if half == "a" else "15"))
+    last = first.replace(day=14 if half == "a" else monthrange(first.year, first.month)[1])
+    rows = market.table("fails").filter(pl.col("date").is_between(first, last)).sort("date", "cusip")
+    if rows.is_empty() or last + _FAILS_DELAY > market.today:
         return NOT_FOUND
-    bars = market.table("bars").filter(pl.col("date").is_in([days[0], days[-1]])).sort("date", "cusip")
-    fails = [
-        (day, market.by_cusip[cusip], 1 + volume // 500, close)
-        for day, cusip, volume, close in bars["date", "cusip", "volume", "close"].iter_rows()
-    ]
+    fails = [(day, market.by_cusip[cusip], count, price) for cusip, day, price, count in rows.iter_rows()]
     lines = [
         "SETTLEMENT DATE|CUSIP|SYMBOL|QUANTITY (FAILS)|DESCRIPTION|PRICE",
         *(
