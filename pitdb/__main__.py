@@ -1,0 +1,3 @@
+from pitdb.cli import main
+
+main()

@@ -1,0 +1,41 @@
+"""Every step and table, and what depends on what."""
+
+from functools import cache
+from graphlib import TopologicalSorter
+
+from pitdb.contract.step import Books, Step
+from pitdb.contract.table import WORK_SCHEMA, Table
+from pitdb.discovery import declared
+
+
+@cache
+def _declared() -> list[Step]:
+    return declared(Step, "pitdb.identity", "pitdb.tables", "pitdb.research")
+
+
+@cache
+def steps() -> tuple[Step, ...]:
+    """Each comes after the steps that it reads."""
+    return tuple(TopologicalSorter({step: upstream_of(step) for step in _declared()}).static_order())
+
+
+@cache
+def step_of(table: Table) -> Step:
+    return next(step for step in _declared() if table in step.tables)
+
+
+@cache
+def upstream_of(step: Step) -> tuple[Step, ...]:
+    inputs = [use.input for use in step.uses]
+    builders = [step_of(each) for each in inputs if isinstance(each, Table)]
+    if Books.LOG in inputs or Books.COUNTS in inputs:
+        builders += [each for each in _declared() if each.loads]
+    return tuple(dict.fromkeys(builders))
+
+
+def tables() -> dict[str, Table]:
+    return {table.name: table for step in steps() for table in step.tables}
+
+
+def released_tables() -> dict[str, Table]:
+    return {name: table for name, table in sorted(tables().items()) if table.schema_name != WORK_SCHEMA}

@@ -1,0 +1,103 @@
+"""Builds the stale years of one step: compute, check, and only then write."""
+
+import os
+from collections.abc import Container, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from pitdb.build.checks import Violation, check_counts, check_rows
+from pitdb.build.dev import Built, Counts
+from pitdb.build.workspace import Workspace
+from pitdb.contract.dataset import LOG_SCHEMA
+from pitdb.contract.load import Load
+from pitdb.contract.step import Books, Inputs, Result, Step
+from pitdb.contract.table import Table
+from pitdb.contract.years import UNDATED, partition_year
+from pitdb.progress import progress
+from pitdb.store.ledger import append_to_ledger
+from pitdb.store.parts import Part, write_part
+from pitdb.store.storage import Storage
+
+TABLES = "tables"
+_MOST_YEARS_AT_ONCE = 4
+
+
+@dataclass
+class Outcome:
+    years: list[int] = field(default_factory=list)
+    violations: list[Violation] = field(default_factory=list)
+
+
+def materialize(workspace: Workspace, step: Step, among: Container[int] | None = None) -> Outcome:
+    """A year that fails a check keeps its old files, and so stays stale."""
+    stale = [year for year in workspace.stale_years(step) if among is None or year in among]
+    if not stale:
+        return Outcome()
+    progress.info("Building %s", ", ".join(table.name for table in step.tables))
+    wanted = set(workspace.years(step))
+    built = {year: each for year, each in workspace.dev.built(step).items() if year in wanted or year not in stale}
+    due, outcome = [year for year in stale if year in wanted], Outcome()
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_YEARS_AT_ONCE)) as pool:
+        for year, result in zip(due, pool.map(lambda year: _build_year(workspace, step, year), due), strict=True):
+            if isinstance(result, Built):
+                built[year] = result
+                outcome.years.append(year)
+            else:
+                outcome.violations += result
+    workspace.dev.save(step, built)
+    return outcome
+
+
+def run_step(step: Step, inputs: Inputs) -> dict[Table | Books, Result]:
+    result = step.build(inputs)
+    return dict(result) if isinstance(result, Mapping) else {step.tables[0]: result}
+
+
+def rows_of(table: Table, result: Result, year: int) -> pl.DataFrame:
+    """The table's columns for that year, in the order of its key."""
+    rows = (result.rows if isinstance(result, Load) else result).lazy().select(table.schema.names())
+    if year != UNDATED:
+        rows = rows.filter(_year_of(table) == year)
+    return rows.sort(table.key or table.schema.names(), maintain_order=True).collect()
+
+
+def _build_year(workspace: Workspace, step: Step, year: int) -> Built | list[Violation]:
+    inputs = workspace.inputs(step, year)
+    results = run_step(step, inputs)
+    own_year = UNDATED if step.refiles else year
+    rows = {table: rows_of(table, results[table], own_year) for table in step.tables}
+    violations = [each for table in step.tables for each in check_rows(table, rows[table], year)]
+    counts, logs = {}, [LOG_SCHEMA.to_frame()]
+    for table, dataset in step.loads.items():
+        load = results[table]
+        assert isinstance(load, Load), f"{step.name} must return a Load for {table.name}"
+        logs += (each.with_columns(table_name=pl.lit(table.name)).select(LOG_SCHEMA.names()) for each in load.rejected)
+        parsed = inputs[dataset].select(pl.len()).collect().item()
+        counts[table.name] = Counts(parsed, rows[table].height, load.duplicates, sum(map(len, load.rejected)))
+        violations += check_counts(table, counts[table.name], year)
+    if violations:
+        return violations
+    storage, log = workspace.storage, pl.concat(logs)
+    if isinstance(minted := results.get(Books.ID_LEDGER), pl.DataFrame):
+        append_to_ledger(storage, minted)
+    return Built(
+        workspace.fingerprint(step, year),
+        {table.name: _write(storage, table, each, own_year) for table, each in rows.items()},
+        counts,
+        write_part(storage, f"{TABLES}/_log", log.sort(pl.all()), year) if log.height else None,
+    )
+
+
+def _write(storage: Storage, table: Table, rows: pl.DataFrame, year: int) -> list[Part]:
+    folder = f"{TABLES}/{table.name}"
+    if year != UNDATED or table.dated_by is None:
+        return [write_part(storage, folder, rows, year)] if rows.height else []
+    by_year = rows.with_columns(_year=_year_of(table)).partition_by("_year", as_dict=True, include_key=False)
+    return [write_part(storage, folder, each, its_year) for (its_year,), each in sorted(by_year.items())]
+
+
+def _year_of(table: Table) -> pl.Expr:
+    assert table.dated_by, f"{table.name} is built by year, so it needs dated_by"
+    return partition_year(table.dated_by, table.schema[table.dated_by])

@@ -1,0 +1,43 @@
+"""What the next build run should cover."""
+
+from dataclasses import dataclass
+
+from pitdb.build import catalog
+from pitdb.build.workspace import Workspace
+from pitdb.contract.step import Step
+from pitdb.contract.table import Table
+from pitdb.contract.years import UNDATED
+from pitdb.store.parts import digest
+
+
+@dataclass(frozen=True)
+class Plan:
+    steps: list[Step]
+    years: list[int]
+    fingerprint: str
+
+
+def plan_build(workspace: Workspace) -> Plan | None:
+    """The stale years, and those that they are likely to make stale. Any others show up in the next plan."""
+    stale = workspace.stale()
+    if not stale:
+        return None
+    affected: dict[Step, set[int]] = {}
+    for step in catalog.steps():
+        if step in stale or any(each in affected for each in catalog.upstream_of(step)):
+            affected[step] = {*stale.get(step, ()), *_reached(workspace, step, affected)} - {UNDATED}
+    fingerprints = [workspace.fingerprint(step, year) for step, years in stale.items() for year in years]
+    return Plan(list(affected), sorted(set().union(*affected.values())), digest(fingerprints))
+
+
+def _reached(workspace: Workspace, step: Step, affected: dict[Step, set[int]]) -> set[int]:
+    if not step.yearly:
+        return set()
+    existing, reached = set(workspace.years(step)), set[int]()
+    for use in step.uses:
+        changing = affected.get(catalog.step_of(use.input), ()) if isinstance(use.input, Table) else ()
+        if use is step.uses[0]:
+            reached.update(changing)
+        for year in changing:
+            reached |= existing & set(range(year - use.ahead, year + use.back + 1))
+    return reached

@@ -1,0 +1,67 @@
+"""Gives parsed rows their dataset's types, and a reason to each row that cannot take them."""
+
+import polars as pl
+
+from pitdb.clock.instants import day_of
+from pitdb.contract.dataset import ORIGIN, Dataset, row_key
+
+
+def typed(dataset: Dataset, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The sound rows, and the log of the others. `rows` carries the origin columns already."""
+    absent = [name for name in (*dataset.columns, "problem") if name not in rows.columns]
+    text = [name for name in dataset.columns if rows.schema.get(name) == pl.String]
+    rows = rows.with_columns(
+        *(pl.lit(None, dataset.schema.get(name, pl.String)).alias(name) for name in absent),
+        *(_blank_as_null(name) for name in text),
+    )
+    values = rows.select(_cast(name, rows.schema[name], dataset.schema[name]) for name in dataset.columns)
+    given = rows.select(pl.col(dataset.columns).name.prefix("given_"), "problem", *ORIGIN)
+    problem = values.hstack(given).select(_problem(dataset).alias("reason")).to_series()
+    bad = problem.is_not_null()
+    log = rows.filter(bad).select("source", row_key(dataset.key), "raw_sha256").with_columns(problem.drop_nulls())
+    return values.hstack(rows.select(*ORIGIN)).filter(~bad), log
+
+
+def _blank_as_null(name: str) -> pl.Expr:
+    text = pl.col(name).str.strip_chars()
+    return pl.when(text != "").then(text)
+
+
+def _cast(name: str, given: pl.DataType, wanted: pl.DataType) -> pl.Expr:
+    value = pl.col(name)
+    if given == pl.String and wanted == pl.Date:
+        return value.str.to_date("%Y-%m-%d", strict=False)
+    if given == pl.String and isinstance(wanted, pl.Datetime):
+        return value.str.to_datetime("%+", time_unit="us", time_zone="UTC", strict=False)
+    if given == pl.String and wanted == pl.Boolean:
+        return value.str.to_lowercase().replace_strict(
+            {"true": True, "1": True, "false": False, "0": False}, default=None
+        )
+    if wanted.is_float() or (wanted.is_integer() and not given.is_integer()):
+        number = value.cast(pl.Float64, strict=False)
+        sound = number.is_finite() if wanted.is_float() else number == number.floor()
+        return pl.when(sound).then(number).cast(wanted, strict=False)
+    return value.cast(wanted, strict=False)
+
+
+def _problem(dataset: Dataset) -> pl.Expr:
+    reasons = [pl.col("problem").cast(pl.String)]
+    for name, dtype in dataset.schema.items():
+        if name in dataset.columns:
+            lost = pl.col(name).is_null() & pl.col(f"given_{name}").is_not_null()
+            reasons.append(pl.when(lost).then(pl.lit(f"{name} is not {_described(dtype)}")))
+    for name in dict.fromkeys((*dataset.key, *dataset.required, *filter(None, [dataset.dated_by]))):
+        reasons.append(pl.when(pl.col(name).is_null()).then(pl.lit(f"{name} is missing")))
+    if dataset.dated_by and not dataset.looks_ahead:
+        dated = pl.col(dataset.dated_by)
+        late = dated > (
+            day_of(pl.col("captured_at")) if dataset.schema[dataset.dated_by] == pl.Date else pl.col("captured_at")
+        )
+        reasons.append(pl.when(late).then(pl.lit(f"{dataset.dated_by} is later than the capture")))
+    return pl.coalesce(reasons)
+
+
+def _described(dtype: pl.DataType) -> str:
+    if dtype.is_numeric():
+        return "a whole number" if dtype.is_integer() else "a number"
+    return "a date" if dtype == pl.Date else "a time" if dtype.is_temporal() else f"of type {dtype}"

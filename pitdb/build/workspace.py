@@ -1,0 +1,123 @@
+"""What each year of each step sees, its fingerprint, and so what is stale."""
+
+from collections.abc import Iterable
+from datetime import date
+from functools import cached_property
+
+import polars as pl
+
+from pitdb.build import books, catalog
+from pitdb.build.code_version import code_version
+from pitdb.build.dev import Dev
+from pitdb.build.parsed_index import ParsedIndex
+from pitdb.contract.dataset import Dataset
+from pitdb.contract.step import Books, Inputs, Step, Use
+from pitdb.contract.table import Table
+from pitdb.contract.years import FIRST_YEAR, UNDATED
+from pitdb.store.archive import Archive
+from pitdb.store.home import Home
+from pitdb.store.ledger import LEDGER, read_ledger
+from pitdb.store.parts import Part, digest
+
+
+class Workspace:
+    """A home's build, as of the raw files that it had when this was made."""
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.storage = home.storage
+        self.segments = Archive(self.storage).segments()
+        self.dev = Dev(self.storage)
+        self._undated: dict[tuple[Part, ...], pl.DataFrame] = {}
+        self._narrowed: dict[object, object] = {}
+
+    @cached_property
+    def parsed(self) -> ParsedIndex:
+        return ParsedIndex(self.storage, self.segments)
+
+    def stale(self) -> dict[Step, list[int]]:
+        """The one answer for the command line, the sensor and the release gate."""
+        return {step: years for step in catalog.steps() if (years := self.stale_years(step))}
+
+    def stale_years(self, step: Step) -> list[int]:
+        wanted = {year: self.fingerprint(step, year) for year in self.years(step)}
+        built = {year: each.fingerprint for year, each in self.dev.built(step).items()}
+        return sorted(year for year in wanted.keys() | built.keys() if wanted.get(year) != built.get(year))
+
+    def years(self, step: Step) -> list[int]:
+        if not step.yearly:
+            return [UNDATED]
+        leading = step.uses[: len(step.loads) or 1]
+        return sorted({year for use in leading for year in self._years_of(use)})
+
+    def fingerprint(self, step: Step, year: int) -> str:
+        code = code_version(step.build.__module__, "pitdb.build.materialize")
+        return digest([code, year, [self._checksum(use, year) for use in step.uses]])
+
+    def inputs(self, step: Step, year: int) -> Inputs:
+        return Inputs({use.input: self._scan(use, year) for use in step.uses}, year)
+
+    def _years_of(self, use: Use) -> list[int]:
+        if isinstance(use.input, Dataset):
+            return self.parsed.years(use.input)
+        assert isinstance(use.input, Table)
+        return sorted({part.year for part in self.dev.parts(use.input)})
+
+    def _seen_years(self, use: Use, year: int) -> list[int]:
+        seen = range(year - use.back, year + use.ahead + 1)
+        return [each for each in self._years_of(use) if UNDATED in (year, each) or each in seen]
+
+    def _checksum(self, use: Use, year: int) -> object:
+        match use.input:
+            case Dataset() as dataset:
+                return self.parsed.checksum(dataset, self._seen_years(use, year))
+            case Table() as table if use.during or use.columns:
+                asked = (use, year, *self.dev.parts(table))
+                if asked not in self._narrowed:
+                    rows = self._narrow(table, use, year)
+                    self._narrowed[asked] = [rows.height, rows.hash_rows().sum()]
+                return self._narrowed[asked]
+            case Table() as table:
+                return [part.sha256 for part in self.dev.parts(table, self._seen_years(use, year))]
+            case Books.MANIFEST:
+                return [segment.sha256 for segment in self.segments]
+            case Books.LOG:
+                return [self.parsed.failures, self.parsed.logs, books.log_parts(self.dev)]
+            case Books.COUNTS:
+                return [self.parsed.logs, books.step_counts(self.dev), books.repeat_counts(self.parsed)]
+            case Books.ID_LEDGER:
+                return None  # Only the step that reads it adds to it, and gives the same ids afterwards.
+
+    def _scan(self, use: Use, year: int) -> pl.LazyFrame:
+        match use.input:
+            case Dataset() as dataset:
+                return self.parsed.scan(dataset, self._seen_years(use, year))
+            case Table() as table if use.during or use.columns:
+                return self._narrow(table, use, year).lazy()
+            case Table() as table:
+                return self.dev.scan(table, self.dev.parts(table, self._seen_years(use, year)))
+            case Books.MANIFEST:
+                return books.manifest(self.storage, self.segments)
+            case Books.LOG:
+                return books.log(self.storage, self.parsed, self.dev)
+            case Books.COUNTS:
+                return books.counts(self.storage, self.parsed, self.dev)
+            case Books.ID_LEDGER:
+                return read_ledger(self.storage, self.storage.keys(LEDGER)).lazy()
+
+    def _narrow(self, table: Table, use: Use, year: int) -> pl.DataFrame:
+        parts = tuple(self.dev.parts(table))
+        if parts not in self._undated or not parts:
+            self._undated[parts] = self.dev.scan(table).collect()
+        rows = self._undated[parts] if parts else table.empty()
+        if use.during and year != UNDATED:
+            rows = _spans_during(rows, *use.during, years=(year - use.back, year + use.ahead))
+        return rows.select(use.columns) if use.columns else rows
+
+
+def _spans_during(spans: pl.DataFrame, start: str, end: str, years: Iterable[int]) -> pl.DataFrame:
+    first_year, last_year = years
+    first = date.min if first_year <= FIRST_YEAR else date(first_year, 1, 1)
+    last = date(last_year, 12, 31)
+    touching = spans.filter(pl.col(start).fill_null(first) <= last, pl.col(end).fill_null(last) >= first)
+    return touching.with_columns(pl.when(pl.col(end) <= last).then(pl.col(end)).alias(end))

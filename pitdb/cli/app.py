@@ -1,0 +1,24 @@
+"""Gathers the commands: each module in `commands` is one, and has a `command`."""
+
+import importlib
+import pkgutil
+from collections.abc import Sequence
+
+import typer
+
+from pitdb.cli import commands
+
+
+def application(arguments: Sequence[str] = ()) -> typer.Typer:
+    """Loads only the command that is asked for, so that `pitdb sql` does not wait for Dagster."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(help="A point-in-time database of US stocks.\n\nExample: pitdb demo")(lambda: None)
+    modules = {each.name.rstrip("_"): each.name for each in pkgutil.iter_modules(commands.__path__)}
+    asked = [name for name in arguments[:1] if name in modules]
+    for name in asked or modules:
+        command = importlib.import_module(f"{commands.__name__}.{modules[name]}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app

@@ -1,0 +1,30 @@
+"""What every command that builds has in common."""
+
+from pitdb.build.promotion import awaits_promotion
+from pitdb.build.workspace import Workspace
+from pitdb.cli.console import showing_progress
+from pitdb.store.home import Home
+from pitdb.store.releases import Releases
+
+
+def build_and_report(home: Home, *, promote: bool = True, allow_shrink: bool = False) -> None:
+    releases = Releases(home.storage)
+    before = releases.pointer()
+    if _has_work(Workspace(home)):
+        from pitdb.orchestration.runner import build  # Dagster takes seconds to load, so only when needed.
+
+        with showing_progress():
+            build(home, promote=promote, allow_shrink=allow_shrink)
+    after = releases.pointer()
+    if after and after != before:
+        print(f"Promoted release {after.release}.")
+    elif awaits_promotion(Workspace(home)):
+        print("Built, but not promoted. `pitdb promote` does that.")
+    elif after and after.withdrawn:
+        print(f"Release {after.release} stays, as you rolled back to it. `pitdb promote` undoes that.")
+    elif after:
+        print(f"Nothing changed. Release {after.release} stays.")
+
+
+def _has_work(workspace: Workspace) -> bool:
+    return bool(workspace.segments and (workspace.parsed.unparsed or workspace.stale() or awaits_promotion(workspace)))

@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import pitdb
+from pitdb.cli.options import HomeOption, ReleaseOption
+from pitdb.cli.output import Format, write_result
+from pitdb.errors import UsageError
+
+
+def command(
+    query: Annotated[str, typer.Argument(help="DuckDB SQL. Table names work without their schema.")],
+    as_of: Annotated[str | None, typer.Option(help="A New York date or time. Default: now.")] = None,
+    all_versions: Annotated[
+        bool, typer.Option("--all-versions", help="Query the stored rows, hindsight included.")
+    ] = False,
+    release: ReleaseOption = None,
+    format_: Annotated[
+        Format | None, typer.Option("--format", help="Default: by the output's name, else table.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option(help="Write to this file.")] = None,
+    home: HomeOption = None,
+) -> None:
+    """Query what was public at some time.
+
+    Example: pitdb sql "select * from fundamentals where cik = 320193" --as-of 2010-01-26
+    """
+    if as_of is not None and all_versions:
+        raise UsageError("Choose one of --as-of and --all-versions.")
+    database = pitdb.connect(home, release=release)
+    write_result(database.sql(query) if all_versions else database.as_of(as_of).sql(query), format_, output)

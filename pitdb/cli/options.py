@@ -1,0 +1,15 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+HomeOption = Annotated[
+    Path | None, typer.Option("--home", help="The database's folder. Default: $PITDB_HOME, else ~/.pitdb.")
+]
+ReleaseOption = Annotated[str | None, typer.Option("--release", help="A release to use instead of the current one.")]
+NoPromoteOption = Annotated[bool, typer.Option("--no-promote", help="Build, but leave the current release.")]
+AllowShrinkOption = Annotated[
+    bool, typer.Option("--allow-shrink", help="Promote even if a table became empty or shrank.")
+]

@@ -1,0 +1,51 @@
+"""Writes a query's result for a person, a spreadsheet or a program."""
+
+import sys
+from contextlib import nullcontext, redirect_stdout
+from enum import StrEnum
+from pathlib import Path
+
+import polars as pl
+import polars.selectors as cs
+
+from pitdb.cli.console import print_table, stderr
+
+_MOST_ROWS_ON_A_TERMINAL = 200
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+    PARQUET = "parquet"
+
+
+def write_result(rows: pl.DataFrame, format_: Format | None, output: Path | None) -> None:
+    by_name = next((each for each in Format if output and output.suffix.lower() == f".{each}"), Format.TABLE)
+    format_ = format_ or by_name
+    if format_ is Format.PARQUET:
+        rows.write_parquet(output or sys.stdout.buffer)
+        return
+    with (
+        output.open("w", encoding="utf-8", newline="") if output else nullcontext(sys.stdout) as file,
+        redirect_stdout(file),
+    ):
+        if format_ is Format.CSV:
+            print(_safe_for_spreadsheets(rows).write_csv(), end="")
+        elif format_ is Format.JSON:
+            print(rows.with_columns(cs.decimal().cast(pl.Float64)).write_json())
+        elif file.isatty() and rows.height > _MOST_ROWS_ON_A_TERMINAL:
+            print_table(rows, _MOST_ROWS_ON_A_TERMINAL)
+            stderr.print(f"{rows.height:,} rows in all; --output or --format csv gives every one.")
+        else:
+            print_table(rows)
+
+
+def _safe_for_spreadsheets(rows: pl.DataFrame) -> pl.DataFrame:
+    """A leading quote keeps a spreadsheet from running text as a formula."""
+    flat = rows.with_columns(
+        pl.struct(name).struct.json_encode().str.json_path_match("$.*").alias(name)
+        for name, dtype in rows.schema.items()
+        if dtype.is_nested()
+    )
+    return flat.with_columns(cs.string().str.replace(r"^([=+\-@\t\r])", "'$1"))

@@ -1,0 +1,80 @@
+"""Every rule for when a fact became public. Where the time is uncertain, it is the latest it could have been.
+
+A rule gives the columns `available_at` and `available_rule`: `frame.with_columns(at_close(day))`.
+"""
+
+from datetime import time
+from typing import NamedTuple
+
+import polars as pl
+
+from pitdb.clock import calendar
+from pitdb.clock.instants import INSTANT, at_time, end_of_day
+
+EDGAR_OPENS = time(6)
+FINRA_PUBLISHES = time(16, 40)
+SHORT_INTEREST_LAG = 7
+OPEN_INTEREST_PUBLISHED = time(6, 30)
+
+
+class Availability(NamedTuple):
+    at: pl.Expr
+    rule: pl.Expr
+
+
+def available(at: pl.Expr, rule: str | pl.Expr) -> Availability:
+    name = pl.lit(rule) if isinstance(rule, str) else rule
+    return Availability(at.cast(INSTANT).alias("available_at"), name.alias("available_rule"))
+
+
+def either(condition: pl.Expr, then: Availability, otherwise: Availability) -> Availability:
+    return available(
+        pl.when(condition).then(then.at).otherwise(otherwise.at),
+        pl.when(condition).then(then.rule).otherwise(otherwise.rule),
+    )
+
+
+def at_capture() -> Availability:
+    """A value with no vintage is known only from when it was fetched."""
+    return available(pl.col("captured_at"), "captured")
+
+
+def at_end_of(day: pl.Expr) -> Availability:
+    return available(end_of_day(day), "end_of_day")
+
+
+def at_close(day: pl.Expr) -> Availability:
+    return available(calendar.close_of(day), "close")
+
+
+def at_ex_date(day: pl.Expr) -> Availability:
+    return available(calendar.open_of(calendar.trading_day_on_or_after(day)), "ex_date_open")
+
+
+def at_next_open(day: pl.Expr) -> Availability:
+    return available(calendar.open_of(calendar.trading_days_after(day)), "next_open")
+
+
+def at_end_of_next_trading_day(day: pl.Expr) -> Availability:
+    return available(end_of_day(calendar.trading_days_after(day)), "end_of_next_trading_day")
+
+
+def at_finra_publication(settlement_date: pl.Expr) -> Availability:
+    published = calendar.trading_days_after(settlement_date, SHORT_INTEREST_LAG)
+    return available(at_time(published, FINRA_PUBLISHES), "finra_publication")
+
+
+def at_open_interest_publication(day: pl.Expr) -> Availability:
+    morning_after = at_time(calendar.trading_days_after(day), OPEN_INTEREST_PUBLISHED)
+    return available(morning_after, "open_interest_publication")
+
+
+def at_filing(accepted_at: pl.Expr, filing_date: pl.Expr) -> Availability:
+    """EDGAR holds an evening filing until it opens on the filing date."""
+    opening = at_time(filing_date, EDGAR_OPENS)
+    timed = either(accepted_at >= opening, available(accepted_at, "sec_acceptance"), available(opening, "sec_opening"))
+    return either(accepted_at.is_not_null(), timed, available(end_of_day(filing_date), "end_of_filing_day"))
+
+
+def at_latest_input(*inputs: pl.Expr | str) -> Availability:
+    return available(pl.max_horizontal(inputs), "latest_input")

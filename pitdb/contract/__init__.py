@@ -1,0 +1,1 @@
+"""How parsed datasets, tables and the steps that build them are declared."""

@@ -1,0 +1,47 @@
+import polars as pl
+
+from pitdb.contract.dataset import Dataset
+
+BARS = Dataset(
+    "bars",
+    columns={
+        "symbol": pl.String,
+        "date": pl.Date,
+        "open": pl.Float64,
+        "high": pl.Float64,
+        "low": pl.Float64,
+        "close": pl.Float64,
+        "volume": pl.Float64,
+        "basis": pl.String,  # raw, split or total; null means raw
+    },
+    key=("symbol", "date"),
+    required=("close",),
+    dated_by="date",
+)
+
+ACTIONS = Dataset(
+    "actions",
+    columns={
+        "symbol": pl.String,
+        "ex_date": pl.Date,
+        "kind": pl.String,  # split: new shares for each old one; dividend: cash for each share as then traded
+        "value": pl.Float64,
+    },
+    key=("symbol", "ex_date", "kind"),
+    required=("value",),
+    dated_by="ex_date",
+    looks_ahead=True,
+)
+
+ACTION_COVERAGE = Dataset(
+    "action_coverage",
+    columns={
+        "symbol": pl.String,
+        "kind": pl.String,
+        "start_date": pl.Date,  # null for a list that reaches back to the listing
+        "end_date": pl.Date,
+    },
+    key=("symbol", "kind"),
+    required=("end_date",),
+)
+"""The days on which a file would have shown an action, had there been one."""

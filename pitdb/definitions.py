@@ -1,0 +1,5 @@
+"""What `workspace.yaml` loads."""
+
+from pitdb.orchestration.definitions import definitions
+
+defs = definitions()

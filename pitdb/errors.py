@@ -1,0 +1,35 @@
+"""Every error that pitdb raises on purpose. The message names the cause and, where it can, the fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class PitdbError(Exception):
+    """Something that the user can understand and mend."""
+
+
+class UsageError(PitdbError, ValueError):
+    """An argument or a setting is wrong."""
+
+
+class UnknownSymbol(PitdbError, LookupError):
+    """No security held the symbol on that day."""
+
+
+class UnreadableFile(PitdbError):
+    """One file cannot be used. The others still can."""
+
+
+class DamagedArchive(PitdbError):
+    """A stored file is missing, or is not what its checksum says."""
+
+
+class ReleaseRefused(PitdbError):
+    """A gate stopped the promotion, and the current release stands."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or nothing."""
+    by_folded = {each.casefold(): each for each in known}
+    nearest = get_close_matches(word.casefold(), by_folded, n=1)
+    return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""

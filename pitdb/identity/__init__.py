@@ -1,0 +1,1 @@
+"""From dated evidence to securities, the symbols they held, and their issuers."""

@@ -1,0 +1,73 @@
+"""The three jobs of a build, and which of them is due. The command line and the sensors run the same ones."""
+
+import dagster as dg
+
+from pitdb.build import catalog
+from pitdb.build.parsed_index import index_key
+from pitdb.build.plan import plan_build
+from pitdb.build.promotion import awaits_promotion, dev_tables
+from pitdb.build.workspace import Workspace
+from pitdb.orchestration.lineage import table_key
+from pitdb.orchestration.partitions import DAYS_NAME, YEARS, range_tags
+from pitdb.orchestration.release_asset import release
+from pitdb.orchestration.source_assets import parsed_key, raw_key
+from pitdb.store.archive import Segment
+from pitdb.store.parts import digest
+from pitdb.store.releases import checksum_of
+
+PARSE = dg.define_asset_job(
+    "parse",
+    dg.AssetSelection.groups("raw", "parsed"),
+    description="Parses the raw files of some ingestion days.",
+)
+BUILD = dg.define_asset_job(
+    "build",
+    [table_key(table) for table in catalog.tables().values()],
+    description="Builds and checks the stale years of every table.",
+)
+PROMOTE = dg.define_asset_job("promote", [release], description="Runs the gates, and promotes the dev build.")
+
+
+def next_build_run(workspace: Workspace, instance: dg.DagsterInstance) -> dg.RunRequest | None:
+    """None once the dev build is up to date. A run's key changes with its inputs."""
+    if waiting := workspace.parsed.unparsed:
+        return _parse_run(waiting, instance)
+    if (plan := plan_build(workspace)) is None:
+        return None
+    newest = str(YEARS.get_last_partition_key())
+    years = [min(str(year), newest) for year in plan.years] or [newest]
+    return dg.RunRequest(
+        job_name=BUILD.name,
+        run_key=f"build-{plan.fingerprint}",
+        asset_selection=[table_key(table) for step in plan.steps for table in step.tables],
+        tags=range_tags(years[0], years[-1]) if any(step.yearly for step in plan.steps) else {},
+    )
+
+
+def promotion_run(workspace: Workspace, *, allow_shrink: bool = False) -> dg.RunRequest:
+    return dg.RunRequest(
+        job_name=PROMOTE.name,
+        run_key=f"promote-{checksum_of(dev_tables(workspace))}",
+        run_config={"ops": {release.op.name: {"config": {"allow_shrink": allow_shrink}}}},
+    )
+
+
+def next_run(workspace: Workspace, instance: dg.DagsterInstance) -> dg.RunRequest | None:
+    """The next step on the way from new raw files to a release."""
+    if not workspace.segments:
+        return None
+    return next_build_run(workspace, instance) or (promotion_run(workspace) if awaits_promotion(workspace) else None)
+
+
+def _parse_run(waiting: list[Segment], instance: dg.DagsterInstance) -> dg.RunRequest:
+    days = {segment.day for segment in waiting}
+    instance.add_dynamic_partitions(DAYS_NAME, sorted(days))
+    # A range of dynamic partitions follows the order in which they were added.
+    due = [day for day in instance.get_dynamic_partitions(DAYS_NAME) if day in days]
+    sources = sorted({segment.source for segment in waiting})
+    return dg.RunRequest(
+        job_name=PARSE.name,
+        run_key=f"parse-{digest([index_key(segment) for segment in waiting])}",
+        asset_selection=[key(source) for source in sources for key in (raw_key, parsed_key)],
+        tags=range_tags(due[0], due[-1]),
+    )

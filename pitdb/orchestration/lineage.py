@@ -1,0 +1,49 @@
+"""Asset keys and dependencies, read from what each step declares."""
+
+import dagster as dg
+
+from pitdb.build import catalog
+from pitdb.contract.dataset import HISTORIES, Dataset
+from pitdb.contract.step import Books, Step, Use
+from pitdb.contract.table import Table
+from pitdb.orchestration.source_assets import parsed_key, raw_key
+from pitdb.sources.registry import endpoints, providers
+
+
+def table_key(table: Table) -> dg.AssetKey:
+    return dg.AssetKey([table.schema_name, table.name])
+
+
+def dependencies(step: Step) -> list[dg.AssetDep]:
+    found = {dep.asset_key: dep for use in step.uses for dep in _dependencies(step, use)}
+    return list(found.values())
+
+
+def _dependencies(step: Step, use: Use) -> list[dg.AssetDep]:
+    everything = dg.AllPartitionMapping()
+    match use.input:
+        case Table() as table if catalog.step_of(table).refiles:
+            return [dg.AssetDep(table_key(table), partition_mapping=everything)]
+        case Table() as table if step.yearly and catalog.step_of(table).yearly:
+            window = dg.TimeWindowPartitionMapping(
+                start_offset=-use.back, end_offset=use.ahead, allow_nonexistent_upstream_partitions=True
+            )
+            return [dg.AssetDep(table_key(table), partition_mapping=window)]
+        case Table() as table:
+            return [dg.AssetDep(table_key(table))]
+        case Dataset() as dataset:
+            return [dg.AssetDep(parsed_key(name), partition_mapping=everything) for name in _sources_of(dataset)]
+        case Books.MANIFEST:
+            return [dg.AssetDep(raw_key(name), partition_mapping=everything) for name in providers()]
+        case Books.LOG | Books.COUNTS:
+            return [dg.AssetDep(table_key(table)) for each in catalog.steps() for table in each.loads]
+        case Books.ID_LEDGER:
+            return []
+
+
+def _sources_of(dataset: Dataset) -> set[str]:
+    return {
+        each.provider.name
+        for each in endpoints().values()
+        if dataset in each.yields or (dataset is HISTORIES and each.symbols_of == "capture_day")
+    }

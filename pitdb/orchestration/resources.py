@@ -1,0 +1,31 @@
+"""What assets are given to work with."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import dagster as dg
+
+from pitdb.build.workspace import Workspace
+from pitdb.errors import PitdbError
+from pitdb.store.home import Home
+
+
+class WorkspaceResource(dg.ConfigurableResource[Workspace]):
+    """A home, locked for the length of the run: Dagster's own limits do not hold for runs from the command line."""
+
+    home: str
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Workspace]:
+        home = Home(self.home)
+        with home.build_lock():
+            yield Workspace(home)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Shows pitdb's own errors as failures with a description, which no retry would mend."""
+    try:
+        yield
+    except PitdbError as error:
+        raise dg.Failure(str(error), allow_retries=False) from None

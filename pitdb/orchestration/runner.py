@@ -1,0 +1,43 @@
+"""Runs the jobs from the command line, in this process."""
+
+import dagster as dg
+
+from pitdb.build.promotion import awaits_promotion
+from pitdb.build.workspace import Workspace
+from pitdb.errors import PitdbError
+from pitdb.orchestration.definitions import definitions
+from pitdb.orchestration.instance import open_instance
+from pitdb.orchestration.jobs import next_build_run, promotion_run
+from pitdb.store.home import Home
+
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+def build(home: Home, *, promote: bool = True, allow_shrink: bool = False) -> None:
+    """Parses and builds until nothing is stale, then promotes what is new."""
+    with home.build_lock(), open_instance(home) as instance:
+        defs, tried = definitions(home), set[str | None]()
+        while request := next_build_run(workspace := Workspace(home), instance):
+            if request.run_key in tried:
+                raise PitdbError(f"The {request.job_name} job ran but left its work undone. `pitdb ui` shows the run.")
+            tried.add(request.run_key)
+            execute(defs, instance, request)
+        if promote and awaits_promotion(workspace):
+            execute(defs, instance, promotion_run(workspace, allow_shrink=allow_shrink))
+
+
+def promote_dev(home: Home, *, allow_shrink: bool = False) -> None:
+    with home.build_lock(), open_instance(home) as instance:
+        execute(definitions(home), instance, promotion_run(Workspace(home), allow_shrink=allow_shrink))
+
+
+def execute(defs: dg.Definitions, instance: dg.DagsterInstance, request: dg.RunRequest) -> None:
+    try:
+        defs.resolve_job_def(str(request.job_name)).execute_in_process(
+            instance=instance,
+            run_config={**request.run_config, **_QUIET},
+            tags=request.tags,
+            asset_selection=request.asset_selection,
+        )
+    except dg.Failure as failure:
+        raise PitdbError(failure.description) from None

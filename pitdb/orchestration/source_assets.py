@@ -1,0 +1,64 @@
+"""A raw and a parsed asset for each provider."""
+
+from collections.abc import Iterable
+
+import dagster as dg
+
+from pitdb.build.parse import parse_segment
+from pitdb.build.parsed_index import unparsed
+from pitdb.build.workspace import Workspace
+from pitdb.orchestration.partitions import DAYS
+from pitdb.orchestration.resources import explained
+from pitdb.progress import progress
+from pitdb.sources.endpoint import Provider
+from pitdb.store.archive import Archive, Segment
+
+
+def raw_key(source: str) -> dg.AssetKey:
+    return dg.AssetKey(["raw", source])
+
+
+def parsed_key(source: str) -> dg.AssetKey:
+    return dg.AssetKey(["parsed", source])
+
+
+def source_assets(provider: Provider) -> Iterable[dg.AssetsDefinition]:
+    def segments(context: dg.AssetExecutionContext, workspace: Workspace) -> list[Segment]:
+        days = set(context.partition_keys)
+        return [each for each in workspace.segments if each.source == provider.name and each.day in days]
+
+    @dg.asset(
+        key=raw_key(provider.name),
+        description=f"Bodies from {provider.title} as received: compressed, checksummed and never overwritten.",
+        group_name="raw",
+        partitions_def=DAYS,
+        backfill_policy=dg.BackfillPolicy.single_run(),
+    )
+    def raw(context: dg.AssetExecutionContext, workspace: dg.ResourceParam[Workspace]) -> dg.MaterializeResult[None]:
+        archive = Archive(workspace.storage)
+        with explained():
+            sizes = [entry.size for segment in segments(context, workspace) for entry in archive.entries(segment)]
+        return dg.MaterializeResult(metadata={"files": len(sizes), "bytes": sum(sizes)})
+
+    @dg.asset(
+        key=parsed_key(provider.name),
+        deps=[raw],
+        description=f"The rows of {provider.title}, typed, under the source's own keys.",
+        group_name="parsed",
+        kinds={"polars"},
+        partitions_def=DAYS,
+        backfill_policy=dg.BackfillPolicy.single_run(),
+    )
+    def parsed(context: dg.AssetExecutionContext, workspace: dg.ResourceParam[Workspace]) -> dg.MaterializeResult[None]:
+        progress.info("Parsing %s", provider.title)
+        with explained():
+            waiting = unparsed(workspace.storage, segments(context, workspace))
+            done = [parse_segment(workspace.storage, segment) for segment in waiting]
+        return dg.MaterializeResult(
+            metadata={
+                "new rows": sum(file.part.rows for each in done for file in each.files),
+                "unreadable files": [f"{bad.name}: {bad.cause}" for each in done for bad in each.failures],
+            }
+        )
+
+    return raw, parsed

@@ -1,0 +1,1 @@
+"""What notebooks import. It needs only a release, and none of the code that built it."""

@@ -1,0 +1,25 @@
+"""From a symbol and a day to a security."""
+
+from datetime import date
+
+import polars as pl
+
+from pitdb.errors import UnknownSymbol, suggest
+from pitdb.symbols import canonical_symbol
+
+
+def covers(day: date | pl.Expr) -> pl.Expr:
+    """Whether a span's `start_date` and `end_date` include the day."""
+    return (pl.col("start_date") <= day) & (pl.col("end_date") >= day).fill_null(True)
+
+
+def holder_of(symbol_history: pl.LazyFrame, symbol: str, day: date) -> int:
+    spans = symbol_history.filter(pl.col("symbol") == canonical_symbol(symbol)).collect()
+    if (held := spans.filter(covers(day))).height:
+        return int(held["security_id"][0])
+    if spans.height:
+        days = spans.select("start_date", "end_date").rows()
+        hint = " It was held " + ", ".join(f"from {start}" + (f" to {end}" if end else "") for start, end in days) + "."
+    else:
+        hint = suggest(symbol, symbol_history.filter(covers(day)).select("symbol").collect().to_series())
+    raise UnknownSymbol(f"No security is known to have held {symbol!r} on {day}.{hint}")

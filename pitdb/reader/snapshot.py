@@ -1,0 +1,24 @@
+from datetime import datetime
+
+import polars as pl
+
+from pitdb.reader.stored import Stored
+
+
+class Snapshot:
+    """What the market could know at one instant. Nothing later can be reached through it."""
+
+    def __init__(self, stored: Stored, time: datetime) -> None:
+        self._stored = stored
+        self.time = time
+
+    def __repr__(self) -> str:
+        return f"<pitdb release {self._stored.release.id} as of {self.time}>"
+
+    def table(self, name: str) -> pl.LazyFrame:
+        return self._stored.at(name, self.time)
+
+    def sql(self, query: str) -> pl.DataFrame:
+        from pitdb.reader.querying import run_query
+
+        return run_query(self._stored, query, self.time)

@@ -1,0 +1,24 @@
+"""The rows of one release, as stored or as they stood at an instant."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import polars as pl
+
+from pitdb.contract.visibility import current_at
+from pitdb.store.releases import Release
+from pitdb.store.storage import Storage
+
+
+@dataclass(frozen=True)
+class Stored:
+    storage: Storage
+    release: Release
+
+    def history(self, name: str) -> pl.LazyFrame:
+        return self.storage.scan([part.key for part in self.release.table(name).parts])
+
+    def at(self, name: str, instant: datetime | None) -> pl.LazyFrame:
+        """Every version, where there is no instant."""
+        rows = self.history(name)
+        return rows if instant is None else current_at(rows, self.release.table(name).hindsight, instant)

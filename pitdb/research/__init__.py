@@ -1,0 +1,1 @@
+"""The extracts that people train models on."""

@@ -1,0 +1,81 @@
+"""Daily bars. Open, high, low, close and volume are as traded in both functions."""
+
+import msgspec
+import polars as pl
+
+from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS, BARS
+from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE, QUERY
+from pitdb.sources.capture import Capture
+from pitdb.sources.crawling import DAILY, Crawl, each_symbol
+from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.symbols import canonical_symbol
+
+_BAR = ("open", "high", "low", "close", "volume")
+_ADJUSTED_BAR = (
+    "open",
+    "high",
+    "low",
+    "close",
+    "adjusted close",
+    "volume",
+    "dividend amount",
+    "split coefficient",
+)
+
+
+class _Series(msgspec.Struct):
+    about: dict[str, str] = msgspec.field(name="Meta Data")
+    days: dict[str, msgspec.Raw] = msgspec.field(name="Time Series (Daily)")
+
+
+def _is_series(capture: Capture, *, adjusted: bool) -> bool:
+    is_daily = b'"Time Series (Daily)"' in capture.head or capture.head.startswith(b"timestamp,open,high,low,close,")
+    return is_daily and adjusted == (b"split coefficient" in capture.head.replace(b"_", b" "))
+
+
+@endpoint(
+    ALPHA_VANTAGE,
+    f"{QUERY}TIME_SERIES_DAILY&symbol={{symbol}}",
+    yields=(BARS,),
+    recognises=lambda capture: _is_series(capture, adjusted=False),
+    symbols_of="capture_day",
+    crawl=Crawl(each_symbol, refresh=DAILY, priority=30),
+)
+def daily(capture: Capture) -> Parsed:
+    yield BARS, _read(capture, _BAR)
+
+
+@endpoint(
+    ALPHA_VANTAGE,
+    f"{QUERY}TIME_SERIES_DAILY_ADJUSTED&symbol={{symbol}}",
+    yields=(BARS, ACTIONS, ACTION_COVERAGE),
+    recognises=lambda capture: _is_series(capture, adjusted=True),
+    symbols_of="capture_day",
+)
+def daily_adjusted(capture: Capture) -> Parsed:
+    rows = _read(capture, _ADJUSTED_BAR)
+    yield BARS, rows
+    day = pl.col("date").str.to_date("%Y-%m-%d", strict=False)
+    for kind, column, nothing in (("split", "split_coefficient", 1), ("dividend", "dividend_amount", 0)):
+        events = rows.filter(pl.col(column).cast(pl.Float64, strict=False).ne_missing(nothing))
+        yield ACTIONS, events.select("symbol", ex_date="date", kind=pl.lit(kind), value=column)
+        yield (
+            ACTION_COVERAGE,
+            rows.group_by("symbol").agg(kind=pl.lit(kind), start_date=day.min(), end_date=day.max()),
+        )
+
+
+def _read(capture: Capture, fields: tuple[str, ...]) -> pl.DataFrame:
+    names = [field.replace(" ", "_") for field in fields]
+    symbol = None
+    if capture.is_json:
+        series = msgspec.json.decode(capture.body, type=_Series)
+        symbol = series.about.get("2. Symbol")
+        numbered = {f"{place}. {field}": pl.String for place, field in enumerate(fields, 1)}
+        rows = pl.read_json(b"[" + b",".join(series.days.values()) + b"]", schema=numbered)
+        rows = rows.rename(dict(zip(numbered, names, strict=True))).with_columns(
+            pl.Series("date", list(series.days), pl.String)
+        )
+    else:
+        rows = pl.read_csv(capture.body, infer_schema=False).select(*names, date="timestamp")
+    return rows.with_columns(symbol=pl.lit(canonical_symbol(capture.symbol(symbol))))

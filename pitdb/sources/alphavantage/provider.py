@@ -1,0 +1,40 @@
+import re
+
+from pitdb.sources.endpoint import Cause, Provider, Refusal
+
+QUERY = "https://www.alphavantage.co/query?function="
+
+_NOTICE = re.compile(
+    rb'\s*\{\s*"(Information|Note)"\s*:|\s*\{\s*"Error Message"\s*:\s*"(Invalid API call|the parameter|This API f)'
+)
+
+# In this order, because a throttle's notice mentions the daily limit, and both mention premium plans.
+_MEANINGS = (
+    (rb"per minute|per second", Refusal(Cause.THROTTLED, "Alpha Vantage asks for fewer calls a minute")),
+    (rb"per day", Refusal(Cause.QUOTA, "Alpha Vantage's daily limit is reached")),
+    (rb"premium (endpoint|feature)", Refusal(Cause.NOT_PAID, "it needs a paid Alpha Vantage plan")),
+    (rb"\*\*demo\*\*|apikey is invalid", Refusal(Cause.BAD_KEY, "Alpha Vantage did not accept the key")),
+    (rb"Invalid API call", Refusal(Cause.UNKNOWN, "Alpha Vantage does not know the symbol or the call")),
+)
+
+
+def _refusal(status: int, head: bytes) -> Refusal | None:
+    """Refusals come with HTTP 200, and one kind even carries invented rows."""
+    if b"SAMPLE DATA SCHEMA BELOW IS ARTIFICIAL" in head:
+        return Refusal(Cause.NOT_PAID, "Alpha Vantage sent invented rows, as it needs a paid plan")
+    if not _NOTICE.match(head):
+        return None
+    meanings = (refusal for words, refusal in _MEANINGS if re.search(words, head))
+    return next(meanings, Refusal(Cause.BROKEN, "Alpha Vantage sent a notice"))
+
+
+ALPHA_VANTAGE = Provider(
+    "alphavantage",
+    "Alpha Vantage",
+    key_variable="ALPHAVANTAGE_API_KEY",
+    key_in=("query", "apikey"),
+    per_minute=60,
+    per_day=25,
+    spell=lambda symbol: symbol.replace(".", "-"),
+    refusal=_refusal,
+)

@@ -1,0 +1,34 @@
+"""Alpha Vantage gives the same rows as JSON or as CSV, with every value as text."""
+
+from collections.abc import Callable, Sequence
+
+import msgspec
+import polars as pl
+
+from pitdb.errors import UnreadableFile
+from pitdb.sources.capture import Capture
+from pitdb.symbols import canonical_symbol
+
+_MISSING = ["None", "null", "n/a"]
+
+
+def has_field(name: str) -> Callable[[Capture], bool]:
+    """Recognises a reply by a field near its start, in either form."""
+    return lambda capture: (
+        f'"{name}"'.encode() in capture.head if capture.is_json else name.encode() in capture.head.partition(b"\n")[0]
+    )
+
+
+def read_rows(capture: Capture, fields: Sequence[str], under: str = "data") -> pl.DataFrame:
+    """The fields as text, with the `symbol` that they are about."""
+    symbol = None
+    if capture.is_json:
+        reply = msgspec.json.decode(capture.body, type=dict[str, msgspec.Raw])
+        if under not in reply:
+            raise UnreadableFile(f"the reply has no {under!r}")
+        symbol = msgspec.json.decode(reply["symbol"], type=str) if "symbol" in reply else None
+        rows = pl.read_json(bytes(reply[under]), schema=dict.fromkeys(fields, pl.String))
+    else:
+        rows = pl.read_csv(capture.body, infer_schema=False).select(fields)
+    rows = rows.with_columns(pl.exclude("symbol").replace(_MISSING, None))
+    return rows if "symbol" in fields else rows.with_columns(symbol=pl.lit(canonical_symbol(capture.symbol(symbol))))

@@ -1,0 +1,59 @@
+"""How an endpoint tells the crawler what to ask for."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from datetime import date, timedelta
+
+import polars as pl
+
+from pitdb.sources.capture import Capture
+
+Params = Mapping[str, str]
+"""Fills the placeholders of an endpoint's URL. The rest go into its query."""
+
+DAILY = timedelta(days=1)
+WEEKLY = timedelta(days=7)
+MONTHLY = timedelta(days=30)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What the user wants kept current, and what the database already knows."""
+
+    today: date
+    since: date
+    """The earliest day for which files that come by the day, month or quarter are wanted."""
+    whole_market: bool
+    symbols: tuple[str, ...]
+    ciks: tuple[int, ...]
+    table: Callable[[str], pl.LazyFrame]
+    """Every stored row of a table, by name; empty before the first build."""
+
+
+def once(scope: Scope) -> Iterable[Params]:
+    return [{}]
+
+
+def each_symbol(scope: Scope) -> Iterable[Params]:
+    """In pitdb's spelling. The provider's `spell` turns it into its own."""
+    return ({"symbol": symbol} for symbol in scope.symbols)
+
+
+def each_cik(scope: Scope) -> Iterable[Params]:
+    return ({"cik": f"{cik:010d}"} for cik in scope.ciks)
+
+
+@dataclass(frozen=True)
+class Crawl:
+    requests: Callable[[Scope], Iterable[Params]] | None
+    """None for an endpoint that is only reached by another's `follow`."""
+    _: KW_ONLY
+    refresh: timedelta | None
+    """How soon a reply is due again. None for a file that never changes."""
+    priority: int = 50
+    """Lower goes first: identity 10, filings 20, prices and actions 30, earnings 40, extras 70."""
+    paid: bool = False
+    row_cap: int | None = None
+    """A reply with this many rows is incomplete."""
+    follow: Callable[[Capture], Iterable[tuple[str, Params]]] | None = None
+    """Further requests that a reply calls for, such as its next page: (endpoint name, parameters)."""

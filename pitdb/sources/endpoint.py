@@ -1,0 +1,120 @@
+"""How a provider and its endpoints are declared."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from enum import Enum
+from functools import cached_property
+from typing import Literal, NamedTuple
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+import polars as pl
+
+from pitdb.contract.dataset import Dataset
+from pitdb.sources.capture import Capture
+from pitdb.sources.crawling import Crawl
+
+Parsed = Iterable[tuple[Dataset, pl.DataFrame]]
+Parse = Callable[[Capture], Parsed]
+
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_SHAPES = {"cik": r"\d+", "accession": r"\d{10}-\d{2}-\d{6}"}
+
+
+class Cause(Enum):
+    THROTTLED = "too many requests"
+    QUOTA = "the day's quota is used up"
+    BLOCKED = "blocked"
+    BAD_KEY = "the key was not accepted"
+    NOT_PAID = "not in the plan"
+    NOT_YET = "not published"
+    UNKNOWN = "the provider does not know it"
+    BROKEN = "the provider failed"
+
+
+class Refusal(NamedTuple):
+    cause: Cause
+    detail: str
+    """In pitdb's own words, because a reply may echo the key."""
+
+
+@dataclass(frozen=True, eq=False)
+class Provider:
+    name: str
+    title: str
+    _: KW_ONLY
+    key_variable: str | None = None
+    """The environment variable that holds the key."""
+    key_in: tuple[Literal["query", "header"], str] | None = None
+    per_minute: float = 60
+    per_day: int | None = None
+    spell: Callable[[str], str] = str
+    """From `BRK.B` to the provider's own spelling."""
+    refusal: Callable[[int, bytes], Refusal | None] = lambda status, head: None
+    """Tells a refusal by its status and the start of its body. An imported file counts as status 200."""
+
+
+@dataclass(frozen=True, eq=False)
+class Endpoint:
+    provider: Provider
+    name: str
+    """Stored in the manifest, so it never changes."""
+    parse: Parse
+    _: KW_ONLY
+    yields: tuple[Dataset, ...]
+    urls: tuple[str, ...]
+    recognises: Callable[[Capture], bool] | None
+    symbols_of: Literal["capture_day", "row_day"]
+    crawl: Crawl | None
+    needs_key: bool
+
+    def params_in(self, url: str) -> dict[str, str] | None:
+        """The URL's placeholders and query, if the URL is one of this endpoint's."""
+        parts = urlsplit(url)
+        query = dict(parse_qsl(parts.query))
+        for path, fixed in self._patterns:
+            if (match := path.fullmatch(f"{parts.hostname}{unquote(parts.path)}")) and fixed.items() <= query.items():
+                return query | match.groupdict()
+        return None
+
+    @cached_property
+    def _patterns(self) -> list[tuple[re.Pattern[str], dict[str, str]]]:
+        return [_pattern(url) for url in self.urls]
+
+
+def _pattern(template: str) -> tuple[re.Pattern[str], dict[str, str]]:
+    parts = urlsplit(template)
+    pieces = _PLACEHOLDER.split(parts.netloc + parts.path)
+    path = "".join(
+        f"(?P<{piece}>{_SHAPES.get(piece, '[^/]+?')})" if at % 2 else re.escape(piece)
+        for at, piece in enumerate(pieces)
+    )
+    return re.compile(path), {name: value for name, value in parse_qsl(parts.query) if "{" not in value}
+
+
+def endpoint(
+    provider: Provider,
+    *urls: str,
+    yields: tuple[Dataset, ...],
+    recognises: Callable[[Capture], bool] | None = None,
+    symbols_of: Literal["capture_day", "row_day"] = "row_day",
+    crawl: Crawl | None = None,
+    needs_key: bool = True,
+) -> Callable[[Parse], Endpoint]:
+    """Declares a parser, whose name becomes the endpoint's.
+
+    The crawler fills the first URL's `{placeholders}`; any of them identifies an imported file. A file
+    without a URL goes to the endpoint that `recognises` it. `symbols_of` says which day's symbol the rows
+    carry. `needs_key=False` marks an open endpoint of a provider that has a key.
+    """
+    return lambda parse: Endpoint(
+        provider,
+        parse.__name__,
+        parse,
+        yields=yields,
+        urls=urls,
+        recognises=recognises,
+        symbols_of=symbols_of,
+        crawl=crawl,
+        needs_key=needs_key and provider.key_variable is not None,
+    )

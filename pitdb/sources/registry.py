@@ -1,0 +1,60 @@
+"""Every provider and endpoint, and which of them a file belongs to."""
+
+from dataclasses import replace
+from functools import cache
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from pitdb.discovery import declared
+from pitdb.errors import PitdbError, UnreadableFile
+from pitdb.sources.capture import Capture
+from pitdb.sources.endpoint import Endpoint, Provider
+
+_KEY_PARAMETERS = {"apikey", "api_key", "token", "key", "access_token"}
+
+
+@cache
+def endpoints() -> dict[tuple[str, str], Endpoint]:
+    return {(each.provider.name, each.name): each for each in declared(Endpoint, "pitdb.sources")}
+
+
+@cache
+def providers() -> dict[str, Provider]:
+    return {each.provider.name: each.provider for each in endpoints().values()}
+
+
+def endpoint_named(source: str, name: str) -> Endpoint:
+    if found := endpoints().get((source, name)):
+        return found
+    raise PitdbError(f"The archive holds files of {source}/{name}, which this pitdb does not know. Upgrade pitdb.")
+
+
+def without_keys(url: str) -> str:
+    parts = urlsplit(url)
+    query = [(name, value) for name, value in parse_qsl(parts.query) if name.lower() not in _KEY_PARAMETERS]
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query=urlencode(query), fragment="").geturl()
+
+
+def identify(capture: Capture) -> tuple[Endpoint, Capture] | None:
+    """The file's endpoint, by its URL or else its content, and the capture with the URL's parameters."""
+    _refuse_notices(capture)
+    by_url = {
+        each: replace(capture, params={**params, **capture.params})
+        for each in endpoints().values()
+        if capture.url and (params := each.params_in(capture.url)) is not None
+    }
+    if len(by_url) == 1:
+        return by_url.popitem()
+    candidates = by_url or dict.fromkeys(endpoints().values(), capture)
+    matches = [(each, its) for each, its in candidates.items() if each.recognises and each.recognises(its)]
+    if len(matches) > 1:
+        names = " or ".join(f"{each.provider.name}/{each.name}" for each, _ in matches)
+        raise UnreadableFile(f"it could be {names}; give its URL with --list")
+    return matches[0] if matches else None
+
+
+def _refuse_notices(capture: Capture) -> None:
+    if not capture.head.strip():
+        raise UnreadableFile("the file is empty")
+    for provider in providers().values():
+        if refusal := provider.refusal(200, capture.head):
+            raise UnreadableFile(f"it is a provider's refusal, not data: {refusal.detail}")

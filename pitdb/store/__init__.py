@@ -1,0 +1,1 @@
+"""Where bytes live: the raw archive, table files and releases."""

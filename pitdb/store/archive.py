@@ -1,0 +1,153 @@
+"""The raw archive: bodies as received, and the manifest that says where each came from.
+
+    raw/format                                   the format version
+    raw/objects/ab/<sha256>.zst                  a body, stored once however often it was captured
+    raw/manifest/<source>/<day>/<sha256>.jsonl   a segment of the manifest, by ingestion day
+
+Nothing here is ever changed. A body is stored before its entry, so an entry always has its body.
+"""
+
+import hashlib
+import io
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import IO, NamedTuple
+
+import msgspec
+import zstandard
+
+from pitdb.errors import DamagedArchive
+from pitdb.formats import RAW_FORMAT, require_known_format
+from pitdb.store.storage import Storage
+
+OBJECTS = "raw/objects"
+MANIFEST = "raw/manifest"
+_FORMAT_KEY = "raw/format"
+_COMPRESSION_LEVEL = 6
+_SPOOL_BYTES = 64 << 20
+
+
+class Entry(msgspec.Struct, frozen=True, kw_only=True):
+    """One capture of one body."""
+
+    source: str
+    endpoint: str
+    url: str | None = None
+    name: str | None = None
+    """The name of an imported file."""
+    params: dict[str, str] = {}
+    """What was asked for or declared, such as the symbol or the price basis. Never a key."""
+    status: int = 200
+    sha256: str
+    size: int
+    captured_at: datetime
+    ingested_at: datetime
+    run_id: str
+
+    @property
+    def identity(self) -> str:
+        """The same bytes can be two facts: every stock without a split has the same empty list."""
+        said = (self.params.get(name, "") for name in ("symbol", "basis"))
+        return " ".join([self.sha256, self.endpoint, *said])
+
+
+class Stored(NamedTuple):
+    sha256: str
+    size: int
+
+
+class Segment(NamedTuple):
+    source: str
+    day: str
+    sha256: str
+
+    @property
+    def key(self) -> str:
+        return f"{MANIFEST}/{self.source}/{self.day}/{self.sha256}.jsonl"
+
+    @classmethod
+    def at(cls, key: str) -> "Segment":
+        return cls(*key.removesuffix(".jsonl").split("/")[-3:])
+
+
+def object_key(sha256: str) -> str:
+    return f"{OBJECTS}/{sha256[:2]}/{sha256}.zst"
+
+
+class Archive:
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        if storage.exists(_FORMAT_KEY):
+            found = storage.read(_FORMAT_KEY).decode().strip()
+            require_known_format("The raw archive", int(found) if found.isdigit() else found, RAW_FORMAT)
+
+    def store(self, body: bytes | IO[bytes]) -> Stored:
+        """Keeps a body, which may be a file too large for memory. It counts once `record` lists it."""
+        file = io.BytesIO(body) if isinstance(body, bytes) else body
+        file.seek(0)
+        stored = Stored(_sha256(file), file.seek(0, io.SEEK_END))
+        if not self._storage.exists(object_key(stored.sha256)):
+            file.seek(0)
+            packer = zstandard.ZstdCompressor(level=_COMPRESSION_LEVEL)
+            with packer.stream_reader(file, size=stored.size, closefd=False) as packed:
+                self._storage.put_once(object_key(stored.sha256), packed)
+        return stored
+
+    def record(self, entries: Iterable[Entry]) -> list[Segment]:
+        """Adds entries to the manifest. Recording the same entries again changes nothing."""
+        groups: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+        for entry in entries:
+            groups[entry.source, entry.ingested_at.date().isoformat()].append(entry)
+        if groups and not self._storage.exists(_FORMAT_KEY):
+            self._storage.put_once(_FORMAT_KEY, f"{RAW_FORMAT}\n".encode())
+        written = []
+        for (source, day), group in groups.items():
+            lines = msgspec.json.Encoder().encode_lines(group)
+            written.append(Segment(source, day, hashlib.sha256(lines).hexdigest()))
+            self._storage.put_once(written[-1].key, lines)
+        return written
+
+    def segments(self) -> list[Segment]:
+        return [Segment.at(key) for key in self._storage.keys(MANIFEST)]
+
+    def segment_lines(self, segment: Segment) -> bytes:
+        lines = self._storage.read(segment.key)
+        if hashlib.sha256(lines).hexdigest() != segment.sha256:
+            raise DamagedArchive(f"{segment.key} does not match its checksum. Restore it from a backup.")
+        return lines
+
+    def entries(self, segment: Segment) -> list[Entry]:
+        return msgspec.json.Decoder(Entry).decode_lines(self.segment_lines(segment))
+
+    def all_entries(self) -> Iterator[Entry]:
+        return (entry for segment in self.segments() for entry in self.entries(segment))
+
+    @contextmanager
+    def open(self, sha256: str) -> Iterator[IO[bytes]]:
+        """The body as a seekable file, proven against its checksum."""
+        key = object_key(sha256)
+        advice = "Run `pitdb verify`, and restore the files that it names."
+        with tempfile.SpooledTemporaryFile(_SPOOL_BYTES) as body:
+            try:
+                with self._storage.open(key) as packed:
+                    shutil.copyfileobj(zstandard.ZstdDecompressor().stream_reader(packed), body)
+            except FileNotFoundError:
+                raise DamagedArchive(f"{key} is missing. {advice}") from None
+            except zstandard.ZstdError as error:
+                raise DamagedArchive(f"{key} is damaged ({error}). {advice}") from None
+            body.seek(0)
+            if _sha256(body) != sha256:
+                raise DamagedArchive(f"{key} does not match its checksum. {advice}")
+            body.seek(0)
+            yield body
+
+
+def _sha256(file: IO[bytes]) -> str:
+    checksum = hashlib.sha256()
+    while chunk := file.read(1 << 20):
+        checksum.update(chunk)
+    return checksum.hexdigest()

@@ -1,0 +1,37 @@
+"""Immutable Parquet files, named by their checksum."""
+
+import hashlib
+import io
+
+import msgspec
+import polars as pl
+
+from pitdb.store.storage import Storage
+
+ROW_GROUP_SIZE = 65_536
+
+
+class Part(msgspec.Struct, frozen=True):
+    key: str
+    sha256: str
+    rows: int
+    year: int
+
+
+def write_part(storage: Storage, folder: str, rows: pl.DataFrame, year: int) -> Part:
+    """Equal rows give equal bytes, and a sound file that is there already is left alone."""
+    buffer = io.BytesIO()
+    rows.rechunk().write_parquet(buffer, row_group_size=ROW_GROUP_SIZE)
+    content = buffer.getvalue()
+    sha256 = hashlib.sha256(content).hexdigest()
+    key = f"{folder}/{sha256}.parquet"
+    if not storage.exists(key):
+        storage.put_once(key, content)
+    elif storage.read(key) != content:
+        storage.put(key, content)
+    return Part(key, sha256, rows.height, year)
+
+
+def digest(value: object) -> str:
+    """A checksum of anything that can be written as JSON."""
+    return hashlib.sha256(msgspec.json.encode(value, order="deterministic")).hexdigest()

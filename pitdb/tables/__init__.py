@@ -1,0 +1,1 @@
+"""A module for each table: its contract, and the function that builds it."""

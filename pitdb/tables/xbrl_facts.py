@@ -1,0 +1,45 @@
+import polars as pl
+
+from pitdb.clock.instants import day_of
+from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, PROVENANCE, SUPERSEDED_AT, Column
+from pitdb.contract.load import Load
+from pitdb.contract.step import Inputs, builds
+from pitdb.contract.table import Table
+from pitdb.datasets.facts import FACTS
+from pitdb.tables.filings import FILINGS, with_filing_availability
+
+_FACT = ("cik", "accession", "taxonomy", "concept", "unit", "period_start", "period_end")
+
+XBRL_FACTS = Table(
+    "public.xbrl_facts",
+    "Every tagged number of every filing. A period that several filings report has a row for each.",
+    columns=(
+        CIK,
+        ACCESSION,
+        Column("taxonomy", pl.String, "Such as `us-gaap`, `ifrs-full` or `dei`."),
+        Column("concept", pl.String, "The tag, such as `NetIncomeLoss`."),
+        Column("unit", pl.String, "Such as `USD`, `shares` or `USD/shares`."),
+        Column("period_start", pl.Date, "The first day; null for a balance.", nullable=True),
+        Column("period_end", pl.Date, "The last day."),
+        Column("value", pl.Float64, "In whole units."),
+        Column("form", pl.String, "The filing's form type.", nullable=True),
+        Column("filing_date", pl.Date, "The filing's official date."),
+        *AVAILABILITY,
+        SUPERSEDED_AT,
+        *PROVENANCE,
+    ),
+    key=(*_FACT, "available_at"),
+    dated_by="filing_date",
+    measures="period_end",
+)
+
+
+@builds(XBRL_FACTS, loads=FACTS, uses=[FILINGS], yearly=True)
+def xbrl_facts(inputs: Inputs) -> Load:
+    return (
+        inputs.load(FACTS)
+        .then(with_filing_availability, inputs[FILINGS])
+        .reject(pl.col("period_end") > day_of(pl.col("available_at")), "the period ends after the filing")
+        .reject(pl.col("period_start") > pl.col("period_end"), "the period starts after it ends")
+        .revised(_FACT, ["value"])
+    )

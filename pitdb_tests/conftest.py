@@ -1,0 +1,74 @@
+import os
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+from hypothesis import settings
+
+import pitdb
+from pitdb_tests import support
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# No test may reach a user's own database, keys or cloud account.
+for name in [name for name in os.environ if name.startswith("AWS_") or name.endswith("_API_KEY")]:
+    del os.environ[name]
+for name in ("PITDB_HOME", "PITDB_POSTGRES_URL", "DAGSTER_HOME"):
+    os.environ.pop(name, None)
+os.environ |= {"AWS_EC2_METADATA_DISABLED": "true", "DAGSTER_DISABLE_TELEMETRY": "true"}
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"CI allows no skips: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def shared_home(tmp_path_factory):
+    """Makes a home once for all workers. Tests only read it; one that writes takes a copy.
+
+    PITDB_TEST_HOMES names a folder in which to keep the homes between runs, which then build only what changed.
+    """
+    run = tmp_path_factory.getbasetemp()
+    run = run.parent if "PYTEST_XDIST_WORKER" in os.environ else run
+
+    def make(name, *arguments):
+        home = Path(os.environ.get("PITDB_TEST_HOMES", run)) / name
+        with FileLock(run / f"{name}.lock"):
+            if not (run / f"{name}.made").exists():
+                support.pitdb(*arguments, home=home)
+                (run / f"{name}.made").touch()
+        return home
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not support.CORPUS.is_dir():
+        pytest.skip(support.needs_corpus.kwargs["reason"])
+    return support.CORPUS
+
+
+@pytest.fixture(scope="session")
+def starter_home(shared_home, corpus):
+    return shared_home("starter", "import", "--list", corpus / "starter.tsv")
+
+
+@pytest.fixture(scope="session")
+def full_home(shared_home, corpus):
+    return shared_home("full", "import", "--list", corpus / "full.tsv")
+
+
+@pytest.fixture(scope="session")
+def starter(starter_home):
+    return pitdb.connect(starter_home)
+
+
+@pytest.fixture(scope="session")
+def full(full_home):
+    return pitdb.connect(full_home)
