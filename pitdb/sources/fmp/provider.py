@@ -1,6 +1,28 @@
-from pitdb.sources.endpoint import Provider
+import re
+
+from pitdb.sources.endpoint import Cause, Provider, Refusal
 
 STABLE = "https://financialmodelingprep.com/stable/"
+V3 = "https://financialmodelingprep.com/api/v3/"
+"""Closed to new subscribers, so its files are imported but never crawled."""
+
+_NOT_PAID = Refusal(Cause.NOT_PAID, "it needs a higher FMP plan")
+_BAD_KEY = Refusal(Cause.BAD_KEY, "FMP did not accept the key")
+
+_NOTICE = re.compile(rb'\s*(\{\s*"Error Message"\s*:|Premium (Query Parameter|Endpoint)|Restricted Endpoint)')
+_MEANINGS = (
+    (rb"Legacy Endpoint", Refusal(Cause.NOT_PAID, "FMP has closed its v3 API to new subscribers")),
+    (rb"Limit Reach", Refusal(Cause.QUOTA, "FMP's limit of calls or bandwidth is reached")),
+    (rb"Invalid API KEY", _BAD_KEY),
+    (rb"(Premium|Restricted|Special|Exclusive) (Query|Endpoint)", _NOT_PAID),
+)
+
+
+def _refusal(status: int, head: bytes) -> Refusal | None:
+    """A refusal is plain text or an object, at times with HTTP 200."""
+    meanings = (refusal for words, refusal in _MEANINGS if _NOTICE.match(head) and re.search(words, head))
+    return next(meanings, {401: _BAD_KEY, 402: _NOT_PAID, 403: _NOT_PAID}.get(status))
+
 
 FMP = Provider(
     "fmp",
@@ -10,4 +32,5 @@ FMP = Provider(
     per_minute=300,
     per_day=250,
     spell=lambda symbol: symbol.replace(".", "-"),
+    refusal=_refusal,
 )
