@@ -33,12 +33,11 @@ restatement, fiscal_year, false_z, placeholder_dates, short_interest_revision, b
 No vendor serves recycled_from once its ticker is taken. `Size.price_cap` and `Size.filings_page` give capped
 replies and overflow pages, `Faults` the failures, and `market.planted` the effects in the returns.
 
-Every day has its files and chains, so it is the crawl that bounds their number. At the default size, chains
-and documents for the last six months and daily files for the last two come to about 500 requests, which
-leaves about 1,000 for everything else. `captures` takes `since` for this.
+Every day has its files and chains, so it is the crawl that bounds their number; `captures` takes `since`.
+At the default size CORE is about 170 requests, and EVERYTHING about 3,500, or 900 from six months back.
 """
 
-from pitdb.demo.archive import CORE, EVERYTHING, Capture, captures, daily_captures
+from pitdb.demo.archive import CORE, EVERYTHING, Fetched, captures, daily_captures
 from pitdb.demo.market import Market, simulate
 from pitdb.demo.providers import NO_FAULTS, USUAL_FAULTS, Faults, Providers
 from pitdb.demo.server import LoopbackServer, Reply, Request
@@ -54,9 +53,9 @@ __all__ = [
     "NO_FAULTS",
     "SMALL",
     "USUAL_FAULTS",
-    "Capture",
     "Company",
     "Faults",
+    "Fetched",
     "LoopbackServer",
     "Market",
     "Providers",

@@ -13,6 +13,7 @@ from pitdb.demo.truth.ownership import MANAGERS
 from pitdb.demo.truth.roster import Company, Security
 from pitdb.demo.wire import french, render, sec
 from pitdb.demo.wire.common import filing_url
+from pitdb.errors import UsageError
 
 CORE = ("listings", "prices", "actions", "earnings", "submissions", "facts")
 EVERYTHING = (*CORE, "insiders", "holdings", "fails", "documents", "chains", "short", "economy", "vendors")
@@ -34,30 +35,24 @@ _LISTINGS = (
 _FMP_STATEMENTS = ("income-statement", "balance-sheet-statement", "cash-flow-statement")
 _VENDORS = (
     *(f"{_FMP}/{name}?period=quarter&symbol=" for name in (*_FMP_STATEMENTS, "analyst-estimates")),
-    *(
-        f"{_FMP}/{name}?symbol="
-        for name in ("profile", "earnings", "grades", "price-target-news", "senate-trades")
-    ),
+    *(f"{_FMP}/{name}?symbol=" for name in ("profile", "earnings", "grades", "price-target-news", "senate-trades")),
     f"{_FMP}/news/stock?symbols=",
-    *(
-        f"{_FINNHUB}/{name}?symbol="
-        for name in ("quote", "stock/profile2", "stock/recommendation", "stock/earnings")
-    ),
+    *(f"{_FINNHUB}/{name}?symbol=" for name in ("quote", "stock/profile2", "stock/recommendation", "stock/earnings")),
 )
 
 
-class Capture(NamedTuple):
+class Fetched(NamedTuple):
     url: str
     captured_at: datetime
     body: bytes
 
 
-def captures(market: Market, groups: Iterable[str] = CORE, since: date = date.min) -> Iterator[Capture]:
+def captures(market: Market, groups: Iterable[str] = CORE, since: date = date.min) -> Iterator[Fetched]:
     """A first crawl, on `market.today`. Chains, documents and files of a period go back only to `since`."""
     return _Crawl(market, frozenset(groups), since, first=True).run()
 
 
-def daily_captures(market: Market, groups: Iterable[str] = CORE) -> Iterator[Capture]:
+def daily_captures(market: Market, groups: Iterable[str] = CORE) -> Iterator[Fetched]:
     """What the update of `market.today` adds to an archive that was current a trading day before."""
     return _Crawl(market, frozenset(groups), market.today, first=False).run()
 
@@ -68,9 +63,9 @@ class _Crawl(NamedTuple):
     since: date
     first: bool
 
-    def run(self) -> Iterator[Capture]:
+    def run(self) -> Iterator[Fetched]:
         if unknown := self.groups.difference(EVERYTHING):
-            raise ValueError(f"Unknown groups {sorted(unknown)}; choose from {', '.join(EVERYTHING)}.")
+            raise UsageError(f"Unknown groups {sorted(unknown)}; choose from {', '.join(EVERYTHING)}.")
         market, now = self.market, self.market.now.astimezone(UTC)
         yield from self._fetch(self._of_the_market(), now)
         for company in market.companies:
@@ -78,18 +73,18 @@ class _Crawl(NamedTuple):
                 yield from self._submissions(company.cik, self._has_news("filings", company), now)
                 yield from self._fetch(self._of_a_company(company), now)
 
-    def _fetch(self, urls: Iterable[str], now: datetime) -> Iterator[Capture]:
+    def _fetch(self, urls: Iterable[str], now: datetime) -> Iterator[Fetched]:
         for url in urls:
             if (reply := render(self.market, url)).status == 200:
-                yield Capture(url, now, reply.body)
+                yield Fetched(url, now, reply.body)
             elif reply.status not in (403, 404):  # those only say that there is no such file
-                raise ValueError(f"{url}: {reply.body.decode()}")
+                raise UsageError(f"{url}: {reply.body.decode()}")
 
-    def _submissions(self, cik: int, due: bool, now: datetime) -> Iterator[Capture]:
+    def _submissions(self, cik: int, due: bool, now: datetime) -> Iterator[Fetched]:
         if due and "submissions" in self.groups:
             pages = list(sec.submission_pages(self.market, cik).items())
             for name, body in pages if self.first else pages[:1]:
-                yield Capture(f"https://data.sec.gov/submissions/{name}", now, body)
+                yield Fetched(f"https://data.sec.gov/submissions/{name}", now, body)
 
     def _recent(self, name: Table, of: Company | Security | None = None) -> pl.DataFrame:
         return self.market.table(name, of).filter(pl.col(PUBLISHED[name]) >= self.since)
@@ -135,8 +130,7 @@ class _Crawl(NamedTuple):
             yield from _LISTINGS
             pages = -(-len(self.market.delistings()) // 100)
             yield from (
-                f"{_FMP}/delisted-companies?page={page}&limit=100"
-                for page in range(pages if self.first else 1)
+                f"{_FMP}/delisted-companies?page={page}&limit=100" for page in range(pages if self.first else 1)
             )
         if "short" in self.groups:
             for day in self._recent("short_interest")["settlement_date"].unique().sort():
@@ -145,23 +139,18 @@ class _Crawl(NamedTuple):
                 yield f"https://cdn.finra.org/equity/regsho/daily/CNMSshvol{day:%Y%m%d}.txt"
         if "holdings" in self.groups:
             yield from (f"https://data.sec.gov/submissions/CIK{cik:010}.json" for cik in MANAGERS)
-            yield from (
-                filing_url(*row) for row in self._recent("manager_filings")["cik", "accession"].iter_rows()
-            )
+            yield from (filing_url(*row) for row in self._recent("manager_filings")["cik", "accession"].iter_rows())
         if "economy" in self.groups:
             vintages = "file_type=json&realtime_start=1776-07-04&realtime_end=9999-12-31"
             yield from (
-                f"https://api.stlouisfed.org/fred/series/observations?series_id={name}&{vintages}"
-                for name in SERIES
+                f"https://api.stlouisfed.org/fred/series/observations?series_id={name}&{vintages}" for name in SERIES
             )
             for name in (file + suffix for file in french.FILES for suffix in ("", "_daily")):
                 yield f"https://mba.tuck.dartmouth.edu/pages/faculty/ken.french/ftp/{name}_CSV.zip"
         yield from self._data_sets()
 
     def _data_sets(self) -> Iterator[str]:
-        days = [
-            day for day in self.market.trading_days if self.first and day >= max(self.since, _DATA_SETS_FROM)
-        ]
+        days = [day for day in self.market.trading_days if self.first and day >= max(self.since, _DATA_SETS_FROM)]
         if "insiders" in self.groups:
             for quarter in dict.fromkeys(f"{day.year}q{(day.month + 2) // 3}" for day in days):
                 yield f"{_SEC}/structureddata/data/insider-transactions-data-sets/{quarter}_form345.zip"

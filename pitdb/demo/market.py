@@ -8,11 +8,13 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import polars as pl
 
+from pitdb.clock.instants import NEW_YORK
 from pitdb.demo.truth import economy, options, ownership
 from pitdb.demo.truth.filings import FILING_COLUMNS, PUBLIC_AT
 from pitdb.demo.truth.history import History
 from pitdb.demo.truth.roster import CASES, FIRST_CIK, Company, Security, roster
-from pitdb.demo.truth.world import NEW_YORK, PLANTED, SMALL, Size, World
+from pitdb.demo.truth.world import PLANTED, SMALL, Size, World
+from pitdb.errors import UsageError
 
 Table = Literal[
     "bars", "actions", "filings", "facts", "statements", "reports", "short_interest", "short_volume",
@@ -71,7 +73,7 @@ class Market:
         self.world, self.size = timeline.world, timeline.world.size
         first, last = timeline.companies[0].listed_on, self.size.horizon
         if not first <= today <= last:
-            raise ValueError(f"This simulated market runs from {first} to {last}; {today} is outside it.")
+            raise UsageError(f"This simulated market runs from {first} to {last}; {today} is outside it.")
 
     def as_of(self, day: date) -> "Market":
         return Market(self._timeline, day)
@@ -116,9 +118,7 @@ class Market:
         return {security.symbol_on(self.today): security for security in oldest_first}
 
     def listed(self, day: date | None = None) -> list[Security]:
-        return [
-            security for security in self.by_cusip.values() if security.company.is_listed(day or self.today)
-        ]
+        return [security for security in self.by_cusip.values() if security.company.is_listed(day or self.today)]
 
     def holder(self, symbol: str, day: date) -> Security | None:
         """The security that traded under `symbol` on `day`."""

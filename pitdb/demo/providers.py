@@ -63,9 +63,7 @@ class Providers:
         )
         if any(part in request.url for part in faults.broken):
             return _page("SEC.gov | File Unavailable" if is_sec else "Service Unavailable", 503)
-        if luck.random() < faults.throttle or (
-            faults.throttle_after is not None and total > faults.throttle_after
-        ):
+        if luck.random() < faults.throttle or (faults.throttle_after is not None and total > faults.throttle_after):
             page = _page("SEC.gov | Request Rate Threshold Exceeded" if is_sec else "Too Many Requests", 429)
             return replace(page, headers={"Retry-After": str(faults.retry_after)})
         if is_sec and faults.require_contact and "@" not in request.headers.get("user-agent", ""):
@@ -82,9 +80,7 @@ class Providers:
                 f"rate limit is {quota} requests per day. Please subscribe to a premium plan at {_PLANS}"
             )
         if luck.random() < self.faults.refuse:
-            return _information(
-                f"Our standard API call frequency is 5 calls per minute. Please visit {_PLANS}"
-            )
+            return _information(f"Our standard API call frequency is 5 calls per minute. Please visit {_PLANS}")
         return None
 
     def _answer(self, request: Request) -> Reply:
@@ -108,11 +104,7 @@ def _information(text: str) -> Reply:
 
 def _unpaid(host: str) -> Reply:
     if host == _ALPHA_VANTAGE:
-        return _information(
-            f"This is a premium endpoint. You may subscribe to any of the premium plans at {_PLANS}"
-        )
+        return _information(f"This is a premium endpoint. You may subscribe to any of the premium plans at {_PLANS}")
     if host == _FMP:
-        return Reply(
-            b"Premium Query Parameter: this is not available under your current subscription", status=402
-        )
+        return Reply(b"Premium Query Parameter: this is not available under your current subscription", status=402)
     return finnhub.NO_ACCESS

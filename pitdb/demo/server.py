@@ -90,9 +90,7 @@ class _Handler(BaseHTTPRequestHandler):
         if self.server.closed:  # a kept-alive connection outlives the listener
             self.close_connection = True
             return
-        request = Request(
-            f"https:/{self.path}", {name.lower(): value for name, value in self.headers.items()}
-        )
+        request = Request(f"https:/{self.path}", {name.lower(): value for name, value in self.headers.items()})
         self.server.owner.requests.append(request)
         reply = self.server.owner.respond(request)
         body, headers = reply.body, {"Content-Type": reply.content_type, **reply.headers}

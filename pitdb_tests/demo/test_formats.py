@@ -8,15 +8,14 @@ import re
 import zipfile
 from collections import defaultdict
 from datetime import date
-from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 
 from pitdb.demo import render
+from pitdb_tests.support import CORPUS, needs_corpus
 
-CORPUS = Path(__file__).parents[3] / "shared" / "corpus"
-pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"the corpus of real files is not at {CORPUS}")
+pytestmark = needs_corpus
 
 SEC = "https://www.sec.gov"
 # Real replies whose own URL, pointed at the simulated market, gives the same format.
@@ -94,18 +93,14 @@ def assert_same_format(simulated, real):
     assert set(ours) == set(theirs)
     for kinds in theirs.values():
         kinds.update(["numeric text"] if "text" in kinds else [])  # a CUSIP may be all digits
-    differing = {
-        path: (kinds, theirs[path]) for path, kinds in ours.items() if theirs[path] and kinds - theirs[path]
-    }
+    differing = {path: (kinds, theirs[path]) for path, kinds in ours.items() if theirs[path] and kinds - theirs[path]}
     assert not differing
 
 
 def simulated_url(path):
     folder, *rest = path.relative_to(CORPUS).parts
     with (CORPUS / folder / "MANIFEST.tsv").open() as manifest:
-        url = next(
-            row["url"] for row in csv.DictReader(manifest, delimiter="\t") if row["path"] == "/".join(rest)
-        )
+        url = next(row["url"] for row in csv.DictReader(manifest, delimiter="\t") if row["path"] == "/".join(rest))
     symbol = "ZETF" if re.search("etf/|funds/", url) else "ZNEW" if "submissions" in url else "ZSPL"
     parts = urlsplit(url.replace("AAPL.json", "ZSPL.json").replace("0000320193", "0009000002"))
     changes = {"symbol": symbol, "symbols": symbol, "from": "2021-01-01", "to": "2024-12-31", "year": "2023"}
@@ -169,9 +164,7 @@ def test_indexes_have_the_real_layout(market, path, real):
         ends = {re.sub(r"\d+", "9", row.split("|", 3)[3]) for row in rows.splitlines()[:200]}
         return [line.partition(":")[0] for line in head.splitlines()], ends
 
-    assert layout(render(market, f"{SEC}/Archives/edgar/{path}").body) == layout(
-        read(CORPUS / "sec/index" / real)
-    )
+    assert layout(render(market, f"{SEC}/Archives/edgar/{path}").body) == layout(read(CORPUS / "sec/index" / real))
 
 
 def labels(body):
@@ -203,9 +196,7 @@ def test_factor_files_have_the_real_blocks(market):
         lines = [line for line in body.decode().split("\r\n") if re.match(r",|\s*\d+,", line)]
         return list(dict.fromkeys(re.sub(r" *-?\d+\.\d\d", "x", re.sub(r"\d", "9", line)) for line in lines))
 
-    url = (
-        "https://mba.tuck.dartmouth.edu/pages/faculty/ken.french/ftp/F-F_Research_Data_5_Factors_2x3_CSV.zip"
-    )
+    url = "https://mba.tuck.dartmouth.edu/pages/faculty/ken.french/ftp/F-F_Research_Data_5_Factors_2x3_CSV.zip"
     [ours] = members(render(market, url).body).values()
     assert blocks(ours) == blocks(read(CORPUS / "exchange/french/F-F_Research_Data_5_Factors_2x3_202603.csv"))
 

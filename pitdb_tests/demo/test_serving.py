@@ -26,9 +26,7 @@ def test_the_server_answers_for_any_host_and_records_requests():
     url = "https://a.example/b/c?d=e"
     with LoopbackServer(echo) as server, httpx.Client(trust_env=False) as client:
         replies = [client.get(server.local(url), headers={"X-Key": "k"}) for _ in range(2)]
-    assert {(each.status_code, each.text, each.headers["retry-after"]) for each in replies} == {
-        (418, url * 100, "3")
-    }
+    assert {(each.status_code, each.text, each.headers["retry-after"]) for each in replies} == {(418, url * 100, "3")}
     assert replies[0].extensions["network_stream"] is replies[1].extensions["network_stream"]
     seen = [(each.host, each.path, each.query, each.headers["x-key"]) for each in server.requests]
     assert seen == [("a.example", "/b/c", {"d": "e"}, "k")] * 2
@@ -54,10 +52,7 @@ def test_a_daily_update_refetches_only_the_companies_that_filed(market):
 
 
 def test_vendors_use_todays_symbol_and_the_others_that_of_the_day(market):
-    assert (
-        "2021-03-01"
-        in get(market, f"{AV}TIME_SERIES_DAILY&symbol=ZNEW&outputsize=full")["Time Series (Daily)"]
-    )
+    assert "2021-03-01" in get(market, f"{AV}TIME_SERIES_DAILY&symbol=ZNEW&outputsize=full")["Time Series (Daily)"]
     assert "Error Message" in get(market, f"{AV}TIME_SERIES_DAILY&symbol=ZOLD")
     assert get(market, f"{AV}HISTORICAL_OPTIONS&symbol=ZOLD&date=2021-03-01")["data"]
     assert not get(market, f"{AV}HISTORICAL_OPTIONS&symbol=ZNEW&date=2021-03-01")["data"]
@@ -110,10 +105,7 @@ def test_a_capped_reply_holds_the_newest_rows(market):
 def test_vendors_serve_placeholder_dates(market):
     reports = get(market, f"{AV}EARNINGS&symbol=ZPLC")["quarterlyEarnings"]
     assert sum(row["reportedDate"] == row["fiscalDateEnding"] for row in reports) == 1
-    assert (
-        sum(row["filingDate"] == row["date"] for row in get(market, f"{FMP}income-statement?symbol=ZPLC"))
-        == 1
-    )
+    assert sum(row["filingDate"] == row["date"] for row in get(market, f"{FMP}income-statement?symbol=ZPLC")) == 1
 
 
 def test_fred_keeps_each_vintage(market):
@@ -123,9 +115,7 @@ def test_fred_keeps_each_vintage(market):
     assert [row["value"] for row in get(market, url)["observations"]] == [prints[-1]["value"]]
 
 
-@pytest.mark.parametrize(
-    "url", [f"{FMP}splits?symbol=ZSPL&from=soon", f"{FMP}splits", f"{AV}HISTORICAL_OPTIONS"]
-)
+@pytest.mark.parametrize("url", [f"{FMP}splits?symbol=ZSPL&from=soon", f"{FMP}splits", f"{AV}HISTORICAL_OPTIONS"])
 def test_a_malformed_request_is_a_400(market, url):
     assert render(market, url).status == 400
 
@@ -153,11 +143,7 @@ def test_throttling_is_seeded_and_says_when_to_retry(market):
         providers = Providers(market, faults)
         return [providers(Request(TICKERS)) for _ in range(20)]
 
-    assert (
-        replies(Faults(throttle=0.5))
-        == replies(Faults(throttle=0.5))
-        != replies(Faults(throttle=0.5, seed=1))
-    )
+    assert replies(Faults(throttle=0.5)) == replies(Faults(throttle=0.5)) != replies(Faults(throttle=0.5, seed=1))
     first, *rest = replies(Faults(throttle_after=1, retry_after=7))
     assert first.status == 200
     assert {(reply.status, reply.headers["Retry-After"]) for reply in rest} == {(429, "7")}

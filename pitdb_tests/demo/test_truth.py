@@ -8,6 +8,7 @@ from polars.testing import assert_frame_equal
 from pitdb.demo import Size, captures, simulate
 from pitdb.demo.market import PUBLISHED
 from pitdb.demo.truth import books
+from pitdb.errors import UsageError
 
 col = pl.col
 
@@ -43,9 +44,9 @@ def test_an_earlier_market_knows_no_fate_and_no_later_name(market):
 
 
 def test_impossible_sizes_and_days_are_refused(market):
-    with pytest.raises(Exception, match="companies"):
+    with pytest.raises(UsageError, match="companies"):
         Size(companies=0)
-    with pytest.raises(Exception, match="outside"):
+    with pytest.raises(UsageError, match="outside"):
         market.as_of(date(2030, 1, 1))
 
 
@@ -144,9 +145,7 @@ def test_a_simple_sort_recovers_the_premium(market):
 def test_a_period_end_join_looks_far_too_good(market):
     signals = market.table("statements").filter(period="Q")
     signals = signals.with_columns(signal=col("NetIncomeLoss") / col("Assets"))
-    honest, naive = (
-        tercile_spread(monthly_panel(market), signals, by) for by in ("filing_date", "period_end")
-    )
+    honest, naive = (tercile_spread(monthly_panel(market), signals, by) for by in ("filing_date", "period_end"))
     assert naive.mean() > 1.8 * honest.mean() > 0
 
 
@@ -156,9 +155,7 @@ def test_prices_jump_on_a_surprise_and_then_drift(market):
     own = own.with_columns(own=col("ret") - col("Mkt-RF"))
     own = own.with_columns(after=col("own").rolling_sum(days).shift(-days).over("cusip"))
     events = market.table("reports").join(market.securities().filter("is_primary"), on="cik")
-    events = events.join(own, left_on=["cusip", "reaction_date"], right_on=["cusip", "date"]).drop_nulls(
-        "after"
-    )
+    events = events.join(own, left_on=["cusip", "reaction_date"], right_on=["cusip", "date"]).drop_nulls("after")
     assert slope(events, "surprise", "own") == pytest.approx(market.planted.jump, rel=0.1)
     assert slope(events, "surprise", "after") == pytest.approx(market.planted.drift, rel=0.5)
 

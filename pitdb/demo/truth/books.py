@@ -13,8 +13,7 @@ TAX_RATE = 0.21
 CASH = "CashAndCashEquivalentsAtCarryingValue"
 PRETAX = "IncomeLossFromContinuingOperationsBeforeIncomeTaxesExtraordinaryItemsNoncontrollingInterest"
 CASH_CHANGE = (
-    "CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"
-    "PeriodIncreaseDecreaseIncludingExchangeRateEffect"
+    "CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalentsPeriodIncreaseDecreaseIncludingExchangeRateEffect"
 )
 OPERATING = "NetCashProvidedByUsedInOperatingActivities"
 INVESTING = "NetCashProvidedByUsedInInvestingActivities"
@@ -24,9 +23,7 @@ DEPRECIATION = "DepreciationDepletionAndAmortization"
 PAID_IN = "CommonStocksIncludingAdditionalPaidInCapital"
 
 
-def operations(
-    world: World, company: Company, quarters: Quarters, invented: Array
-) -> tuple[Accounts, Accounts]:
+def operations(world: World, company: Company, quarters: Quarters, invented: Array) -> tuple[Accounts, Accounts]:
     """Assets and liabilities, and the income statement. `invented` marks a quarter with false sales."""
     rng, count = world.rng("books", company.number), len(quarters.ends)
     scale = rng.lognormal(21.5, 1.0) * np.exp(np.cumsum(rng.normal(0.012, 0.012, count)))
@@ -88,7 +85,7 @@ def close_books(balances: Accounts, income: Accounts, dividends: Array) -> tuple
 
     def rise(*tags: str) -> Array:
         level = np.sum([sheet[tag] for tag in tags], axis=0)
-        return np.diff(level, prepend=level[0])
+        return np.asarray(np.diff(level, prepend=level[0]))
 
     depreciation = _thousands(0.04 * sheet["PropertyPlantAndEquipmentNet"])
     stock_pay = _thousands(0.03 * income["OperatingExpenses"])

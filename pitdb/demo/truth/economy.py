@@ -63,9 +63,7 @@ def _prints(world: World, name: str, series: Series) -> pl.DataFrame:
         error = 0 if lag == lags[-1] else rng.normal(0, 0.002, len(starts))
         published = world.days[np.searchsorted(world.days, ends + lag)]
         frames.append(pl.DataFrame({"date": starts, "published_on": published, "value": true * (1 + error)}))
-    return pl.concat(frames).select(
-        pl.lit(name).alias("series_id"), "date", "published_on", pl.col("value").round(2)
-    )
+    return pl.concat(frames).select(pl.lit(name).alias("series_id"), "date", "published_on", pl.col("value").round(2))
 
 
 def _periods(world: World, frequency: str) -> tuple[Array, Array]:

@@ -5,16 +5,17 @@ from datetime import date, time
 import numpy as np
 import polars as pl
 
+from pitdb.clock.instants import from_new_york
 from pitdb.demo.truth.roster import Company
 from pitdb.demo.truth.schedule import Schedule
-from pitdb.demo.truth.world import Array, World, at_hours, to_utc
+from pitdb.demo.truth.world import Array, World, at_hours
 
 EDGAR_FROM = date(1994, 1, 1)
 ITEM_NUMBERS_FROM = date(2004, 8, 23)
 FILING_COLUMNS = ("cik", "accession", "form", "filing_date", "accepted_at", "period_end", "items")
 _SERIES = ("statement", "earnings", "event", "insider", "holdings")
 
-PUBLIC_AT = pl.max_horizontal("accepted_at", to_utc(pl.col("filing_date").dt.combine(time(6))))
+PUBLIC_AT = pl.max_horizontal("accepted_at", from_new_york(pl.col("filing_date").dt.combine(time(6))))
 
 
 def filing_rows(cik: int, series: str, days: Array, accepted: Array, **columns: object) -> pl.DataFrame:
@@ -26,7 +27,7 @@ def filing_rows(cik: int, series: str, days: Array, accepted: Array, **columns: 
         {"accession": pl.Series(numbers, dtype=pl.String), "filing_date": days, "accepted_at": accepted}
     )
     return frame.with_columns(
-        to_utc(pl.col("accepted_at")),
+        from_new_york(pl.col("accepted_at")),
         cik=pl.lit(cik, pl.Int64),
         **{name: _column(value) for name, value in ({"items": ""} | columns).items()},
     )
@@ -53,9 +54,7 @@ def statement_filings(world: World, company: Company, plan: Schedule) -> pl.Data
 
 def earnings_filings(world: World, company: Company, plan: Schedule) -> pl.DataFrame:
     days, accepted = world.days[plan.reports.day], plan.reports.accepted
-    return filing_rows(
-        company.cik, "earnings", days, accepted, form="8-K", period_end=days, items="2.02,9.01"
-    )
+    return filing_rows(company.cik, "earnings", days, accepted, form="8-K", period_end=days, items="2.02,9.01")
 
 
 def event_filings(world: World, company: Company) -> pl.DataFrame:

@@ -32,9 +32,7 @@ class History:
         ends, path = self._plan.quarters.ends, self.path
         growth = np.cumsum(self._world.rng("shares", self._company.number).normal(0, 0.004, len(ends)))
         shares = self.first_shares * np.exp(growth)
-        per_share = np.bincount(
-            np.searchsorted(ends, path.days), path.dividend * np.cumprod(path.split), len(ends)
-        )
+        per_share = np.bincount(np.searchsorted(ends, path.days), path.dividend * np.cumprod(path.split), len(ends))
         versions = []
         for balances, income in self._versions:
             sheet, cash = books.close_books(balances, income, per_share[: len(ends)] * shares)
@@ -60,9 +58,7 @@ class History:
         company, quarters = self._company, self._plan.quarters
         if company.case != "placeholder_dates":
             return pl.lit(False)
-        ends = quarters.ends[
-            (quarters.fiscal_quarter == 4) & (quarters.ends >= np.datetime64(company.case_day))
-        ]
+        ends = quarters.ends[(quarters.fiscal_quarter == 4) & (quarters.ends >= np.datetime64(company.case_day))]
         return pl.col("period_end").is_in(ends[:1].tolist())
 
     @cached_property

@@ -19,15 +19,11 @@ def chain(world: World, root: str, day: date, spot: float, reactions: Array) -> 
     expiries = np.searchsorted(world.days, fridays, side="right") - 1
     step = 0.1 if spot < 5 else 0.5 if spot < 60 else 2.5
     strikes = step * np.arange(max(1, int(0.8 * spot / step)), int(1.2 * spot / step) + 2)
-    last, strike, sign = (
-        grid.ravel() for grid in np.meshgrid(expiries, strikes.round(2), [1, -1], indexing="ij")
-    )
+    last, strike, sign = (grid.ravel() for grid in np.meshgrid(expiries, strikes.round(2), [1, -1], indexing="ij"))
     expiry = world.days[last]
     days_left = np.maximum(last - world.index(day), 0.01)
     jumps = ((reactions > np.datetime64(day)) & (reactions <= expiry[:, None])).sum(axis=1)
-    deviation = np.sqrt(
-        days_left * (MARKET_VOLATILITY**2 + OWN_VOLATILITY**2) + jumps * PLANTED.implied_jump**2
-    )
+    deviation = np.sqrt(days_left * (MARKET_VOLATILITY**2 + OWN_VOLATILITY**2) + jumps * PLANTED.implied_jump**2)
     d1 = np.log(spot / strike) / deviation + deviation / 2
     delta, exercised = sign * _normal_cdf(sign * d1), sign * _normal_cdf(sign * (d1 - deviation))
     price, years = (spot * delta - strike * exercised).clip(0), days_left / 252

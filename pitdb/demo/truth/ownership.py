@@ -86,9 +86,7 @@ def insider_trades(world: World, company: Company, bars: pl.DataFrame, path: Tra
     bought = rng.random(len(row)) < 0.35
     change = np.where(bought, shares, -shares)
     basis = path.basis(path.days[row])
-    held = sum(
-        (who == one) * (2e6 + np.cumsum((who == one) * change / basis)) for one in range(len(_INSIDERS))
-    )
+    held = sum((who == one) * (2e6 + np.cumsum((who == one) * change / basis)) for one in range(len(_INSIDERS)))
     return filing_rows(
         company.cik,
         "insider",

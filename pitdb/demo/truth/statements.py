@@ -45,7 +45,7 @@ class Ledger:
 
         def total(of: Array | int) -> Array:
             flow = self._totals[version, of, quarter] - self._totals[version, of, quarter - span]
-            return np.where(span == 0, self._levels[version, of, quarter], flow)
+            return np.asarray(np.where(span == 0, self._levels[version, of, quarter], flow))
 
         per_span = basis / np.maximum(span, 1)
         is_count = np.array([unit == "shares" for unit in self.units])[tag]
@@ -54,7 +54,7 @@ class Ledger:
         for name, count in _PER_SHARE.items():
             per_share = (profit / (total(self.tags.index(count)) * per_span)).round(2)
             values = np.where(tag == self.tags.index(name), per_share, values)
-        return np.asarray(values + 0.0)  # no negative zero
+        return values + 0.0  # no negative zero
 
     def layout(self, fiscal_quarter: int) -> Array:
         """What a filing shows, as rows of tag, quarters back and span: no Q4, and cash flows year to date."""
@@ -64,9 +64,7 @@ class Ledger:
             "IS": sorted(to_date if fiscal_quarter == 4 else to_date | {(0, 1), (4, 1)}),
             "CF": sorted(to_date),
         }
-        return np.array(
-            [(tag, *period) for tag, name in enumerate(self.statement) for period in periods[name]]
-        )
+        return np.array([(tag, *period) for tag, name in enumerate(self.statement) for period in periods[name]])
 
 
 def _unit(tag: str) -> str:

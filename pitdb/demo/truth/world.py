@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
-import exchange_calendars
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from pitdb.clock.calendar import sessions
+from pitdb.errors import UsageError
+
 Array = NDArray[Any]
-NEW_YORK = "America/New_York"
 MARKET_VOLATILITY = 0.008
 OWN_VOLATILITY = 0.009
 MAX_COMPANIES = 16_000
@@ -29,13 +30,11 @@ class Size:
 
     def __post_init__(self) -> None:
         if not 1 <= self.companies <= MAX_COMPANIES:
-            raise ValueError(
-                f"A simulated market has 1 to {MAX_COMPANIES:,} companies, not {self.companies}."
-            )
+            raise UsageError(f"A simulated market has 1 to {MAX_COMPANIES:,} companies, not {self.companies}.")
         if not 1970 <= self.first_year < self.last_day.year:
-            raise ValueError(f"The first year must be from 1970 to {self.last_day.year - 1}.")
+            raise UsageError(f"The first year must be from 1970 to {self.last_day.year - 1}.")
         if min(self.price_cap, self.filings_page) < 1:
-            raise ValueError("A reply must be allowed at least one row.")
+            raise UsageError("A reply must be allowed at least one row.")
 
     @property
     def horizon(self) -> date:
@@ -64,8 +63,7 @@ PLANTED = Planted()
 
 
 def _sessions(start: date, end: date) -> Array:
-    calendar = exchange_calendars.get_calendar("XNYS", start=start, end=end)
-    return np.asarray(calendar.sessions, dtype="datetime64[D]")
+    return sessions().filter(pl.col("date").is_between(start, end))["date"].to_numpy()
 
 
 class World:
@@ -99,10 +97,6 @@ def wander(rng: np.random.Generator, count: int, persistence: float) -> Array:
 def at_hours(days: Array, hours: Array) -> Array:
     """New York wall times, to the second."""
     return np.asarray(days.astype("datetime64[ms]") + (hours * 3600).astype("timedelta64[s]"))
-
-
-def to_utc(wall_time: pl.Expr) -> pl.Expr:
-    return wall_time.cast(pl.Datetime("us")).dt.replace_time_zone(NEW_YORK).dt.convert_time_zone("UTC")
 
 
 def month_ends(months: Array) -> Array:

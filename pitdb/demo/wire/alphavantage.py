@@ -10,7 +10,7 @@ from pitdb.demo.server import Reply
 from pitdb.demo.truth import books
 from pitdb.demo.truth.roster import Security
 from pitdb.demo.truth.statements import BASIC_SHARES, DILUTED_SHARES
-from pitdb.demo.wire import common
+from pitdb.demo.wire import common, vendor
 from pitdb.demo.wire.common import Query, Row, delimited, fixed, json_reply
 
 _COMPACT_ROWS = 100
@@ -58,17 +58,13 @@ def _table(rows: pl.DataFrame, query: Query, **head: str) -> Reply:
 
 def _daily(market: Market, security: Security, query: Query) -> Reply:
     full, adjusted = query.get("outputsize") == "full", query["function"].endswith("ADJUSTED")
-    bars = common.adjusted_bars(market, security)
+    bars = vendor.adjusted_bars(market, security)
     rows = (bars if full else bars.head(_COMPACT_ROWS)).select(
         pl.col("date").alias("timestamp"),
         *(fixed(name, 4) for name in ("open", "high", "low", "close")),
         *([fixed(pl.col("close") / pl.col("later_actions"), 4).alias("adjusted_close")] if adjusted else []),
         "volume",
-        **(
-            {"dividend_amount": fixed("dividend", 4), "split_coefficient": pl.col("split")}
-            if adjusted
-            else {}
-        ),
+        **({"dividend_amount": fixed("dividend", 4), "split_coefficient": pl.col("split")} if adjusted else {}),
     )
     if query.get("datatype") == "csv":
         return _csv(rows)
@@ -88,7 +84,7 @@ def _daily(market: Market, security: Security, query: Query) -> Reply:
 
 
 def _quote(market: Market, security: Security, query: Query) -> Reply:
-    last = common.quote(market, security)
+    last = vendor.quote(market, security)
     prices = [f"{last[name]:.4f}" for name in ("open", "high", "low", "close")]
     values = [query["symbol"], *prices, str(last["volume"]), str(last["date"])]
     values += [f"{last['previous']:.4f}", f"{last['change']:.4f}", f"{last['percent']:.4f}%"]
@@ -101,12 +97,12 @@ def _quote(market: Market, security: Security, query: Query) -> Reply:
 
 
 def _splits(market: Market, security: Security, query: Query) -> Reply:
-    rows = common.splits(market, security).select(effective_date="ex_date", split_factor=fixed("value", 4))
+    rows = vendor.splits(market, security).select(effective_date="ex_date", split_factor=fixed("value", 4))
     return _table(rows, query, symbol=query["symbol"])
 
 
 def _dividends(market: Market, security: Security, query: Query) -> Reply:
-    rows = common.dividends(market, security).select(
+    rows = vendor.dividends(market, security).select(
         ex_dividend_date="date",
         declaration_date="declared",
         record_date="date",
@@ -117,7 +113,7 @@ def _dividends(market: Market, security: Security, query: Query) -> Reply:
 
 
 def _earnings(market: Market, security: Security, query: Query) -> Reply:
-    reports = common.reports(market, security)
+    reports = vendor.reports(market, security)
     quarters = reports.select(
         fiscalDateEnding=_MONTH_END,
         reportedDate=pl.when("placeholder").then(_MONTH_END).otherwise("report_date"),
@@ -141,7 +137,7 @@ def _estimates(market: Market, security: Security, query: Query) -> Reply:
         return {f"{name}_estimate_{key}": fixed(value, places) for key, value in bounds.items()}
 
     revisions = (f"{way}_trailing_{days}_days" for days in (7, 30) for way in ("up", "down"))
-    rows = common.reports(market, security, coming=True).select(
+    rows = vendor.reports(market, security, coming=True).select(
         date=_MONTH_END,
         horizon=pl.lit("fiscal quarter"),
         **spread("eps", "eps_estimate", 4),
@@ -160,7 +156,7 @@ def _transcript(market: Market, security: Security, query: Query) -> Reply:
             "content": row["summary"],
             "sentiment": "0.5",
         }
-        for row in common.commentary(market, security)
+        for row in vendor.commentary(market, security)
         if f"{row['fiscal_year']}Q{row['fiscal_quarter']}" == query["quarter"]
     ]
     return json_reply({"symbol": query["symbol"], "quarter": query["quarter"], "transcript": speeches})
@@ -172,7 +168,7 @@ def _income(market: Market, security: Security, query: Query) -> Reply:
             {"fiscalDateEnding": row["month_end"], "reportedCurrency": "USD"}
             | {field: str(row[tag]) for field, tag in _INCOME.items()}
             | dict.fromkeys(_INCOME_UNKNOWN.split(), "None")
-            for row in common.vendor_statements(market, security, yearly)
+            for row in vendor.statements(market, security, yearly)
         ]
         for yearly in (True, False)
     )
@@ -183,13 +179,13 @@ def _shares(market: Market, security: Security, query: Query) -> Reply:
     counts = {"shares_outstanding_diluted": DILUTED_SHARES, "shares_outstanding_basic": BASIC_SHARES}
     rows = [
         {"date": row["month_end"]} | {field: str(row[tag]) for field, tag in counts.items()}
-        for row in common.vendor_statements(market, security, annual=False)
+        for row in vendor.statements(market, security, annual=False)
     ]
     return json_reply({"symbol": query["symbol"], "status": "success", "data": rows})
 
 
 def _overview(market: Market, security: Security, query: Query) -> Reply:
-    company, last = security.company, common.quote(market, security)
+    company, last = security.company, vendor.quote(market, security)
     known = {
         "Symbol": query["symbol"],
         "AssetType": "Common Stock",
@@ -253,7 +249,7 @@ def _listings(market: Market, query: Query) -> Reply:
 
 def _calendar(market: Market, query: Query) -> Reply:
     last = market.today + timedelta(days=31 * int(query.get("horizon", "3month").removesuffix("month")))
-    rows = common.report_calendar(market, query, "-").filter(
+    rows = vendor.report_calendar(market, query, "-").filter(
         pl.col("report_date").is_between(market.today, last, "right")
     )
     return _csv(
@@ -307,7 +303,7 @@ _OF_A_STOCK: dict[str, Callable[[Market, Security, Query], Reply]] = {
 def render(market: Market, path: str, query: Query) -> Reply:
     if path != "/query":
         return common.NOT_FOUND
-    function, security = query.get("function", ""), common.find(market, query.get("symbol", ""))
+    function, security = query.get("function", ""), vendor.find(market, query.get("symbol", ""))
     if function in _OF_THE_MARKET:
         return _OF_THE_MARKET[function](market, query)
     if function in _OF_A_STOCK and security:

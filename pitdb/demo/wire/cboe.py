@@ -7,7 +7,8 @@ import polars as pl
 
 from pitdb.demo.market import Market
 from pitdb.demo.server import Reply
-from pitdb.demo.wire.common import ACCESS_DENIED, Query, json_reply, quote
+from pitdb.demo.wire.common import ACCESS_DENIED, Query, json_reply
+from pitdb.demo.wire.vendor import quote
 
 
 def render(market: Market, path: str, query: Query) -> Reply:
@@ -42,6 +43,4 @@ def render(market: Market, path: str, query: Query) -> Reply:
         "last_trade_time": traded,
         "tick": "no_change",
     }
-    return json_reply(
-        {"timestamp": f"{market.now.astimezone(UTC):%Y-%m-%d %H:%M:%S}", "data": data, "symbol": symbol}
-    )
+    return json_reply({"timestamp": f"{market.now.astimezone(UTC):%Y-%m-%d %H:%M:%S}", "data": data, "symbol": symbol})

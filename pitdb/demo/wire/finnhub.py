@@ -7,11 +7,11 @@ from zoneinfo import ZoneInfo
 
 import polars as pl
 
+from pitdb.clock.instants import NEW_YORK
 from pitdb.demo.market import Market
 from pitdb.demo.server import Reply
 from pitdb.demo.truth.roster import Security
-from pitdb.demo.truth.world import NEW_YORK
-from pitdb.demo.wire import common
+from pitdb.demo.wire import common, vendor
 from pitdb.demo.wire.common import Query, Row, json_reply, within
 
 _NO_QUOTE = {"c": 0, "d": None, "dp": None, "h": 0, "l": 0, "o": 0, "pc": 0, "t": 0}
@@ -24,13 +24,13 @@ def _seconds(day: date, hour: int) -> int:
 
 def _comments(market: Market, security: Security, query: Query) -> list[Row]:
     first, last = query.get("from", "0"), query.get("to", "9")
-    return [row for row in common.commentary(market, security) if first <= str(row["day"]) <= last]
+    return [row for row in vendor.commentary(market, security) if first <= str(row["day"]) <= last]
 
 
 def _quote(market: Market, security: Security, query: Query) -> Row:
     if not security.company.is_listed(market.today):
         return _NO_QUOTE
-    last = common.quote(market, security)
+    last = vendor.quote(market, security)
     names = {
         "c": "close",
         "d": "change",
@@ -44,7 +44,7 @@ def _quote(market: Market, security: Security, query: Query) -> Row:
 
 
 def _profile(market: Market, security: Security, query: Query) -> Row:
-    company, last = security.company, common.quote(market, security)
+    company, last = security.company, vendor.quote(market, security)
     return {
         "country": "US",
         "currency": "USD",
@@ -64,20 +64,18 @@ def _profile(market: Market, security: Security, query: Query) -> Row:
 
 def _metrics(market: Market, security: Security, query: Query) -> Row:
     def series(annual: bool) -> Row:
-        rows = common.vendor_statements(market, security, annual)
+        rows = vendor.statements(market, security, annual)
         return {
-            "bookValue": [
-                {"period": row["period_end"], "v": row["StockholdersEquity"] / 1e6} for row in rows
-            ],
+            "bookValue": [{"period": row["period_end"], "v": row["StockholdersEquity"] / 1e6} for row in rows],
             "eps": [{"period": row["period_end"], "v": row["EarningsPerShareDiluted"]} for row in rows],
         }
 
-    year = common.adjusted_bars(market, security).head(252)
+    year = vendor.adjusted_bars(market, security).head(252)
     metric = year.select(
         (pl.col("volume").head(10).mean() / 1e6).alias("10DayAverageTradingVolume"),
         (pl.col("high") / pl.col("later_splits")).max().alias("52WeekHigh"),
         (pl.col("low") / pl.col("later_splits")).min().alias("52WeekLow"),
-        marketCapitalization=common.quote(market, security)["value"] / 1e6,
+        marketCapitalization=vendor.quote(market, security)["value"] / 1e6,
     ).row(0, named=True)
     history = {"annual": series(annual=True), "quarterly": series(annual=False)}
     return {"metric": metric, "metricType": "all", "series": history, "symbol": query["symbol"]}
@@ -86,12 +84,8 @@ def _metrics(market: Market, security: Security, query: Query) -> Row:
 def _financials(market: Market, security: Security, query: Query) -> Row:
     """Each filing's own period as it was tagged: year to date, and never rewritten."""
     annual, cik = query.get("freq", "annual") == "annual", str(security.company.cik)
-    filings = market.table("statements", security).filter(
-        (pl.col("fiscal_quarter") == 4) == annual, period="Q"
-    )
-    filings = filings.filter(within("period_end", query)).with_columns(
-        accepted=common.wall_time("accepted_at")
-    )
+    filings = market.table("statements", security).filter((pl.col("fiscal_quarter") == 4) == annual, period="Q")
+    filings = filings.filter(within("period_end", query)).with_columns(accepted=common.wall_time("accepted_at"))
     to_date = pl.col("quarters").is_in([0]) | (pl.col("quarters") == pl.col("fiscal_quarter"))
     facts, data = market.table("facts", security).filter(to_date), []
     for filing in filings.reverse().to_dicts():
@@ -121,8 +115,7 @@ def _financials(market: Market, security: Security, query: Query) -> Row:
             | {"filedDate": f"{filing['filing_date']} 00:00:00", "acceptedDate": filing["accepted"]}
             | {
                 "report": {
-                    key: lines.filter(statement=part).drop("statement").to_dicts()
-                    for key, part in parts.items()
+                    key: lines.filter(statement=part).drop("statement").to_dicts() for key, part in parts.items()
                 }
             }
         )
@@ -142,7 +135,7 @@ def _recommendations(market: Market, security: Security, query: Query) -> list[R
     return [
         {"buy": buy, "hold": hold, "period": month, "sell": 1, "strongBuy": 0, "strongSell": 0}
         | {"symbol": query["symbol"]}
-        for month, buy, hold in common.recommendations(market, security)[:4]
+        for month, buy, hold in vendor.recommendations(market, security)[:4]
     ]
 
 
@@ -150,13 +143,13 @@ def _grades(market: Market, security: Security, query: Query) -> list[Row]:
     return [
         {"symbol": query["symbol"], "gradeTime": int(datetime.combine(row["day"], time(), UTC).timestamp())}
         | {"company": row["broker"], "fromGrade": row["earlier_grade"], "toGrade": row["grade"]}
-        | {"action": common.grade_change(row, "up", "down", "main")}
+        | {"action": vendor.grade_change(row, "up", "down", "main")}
         for row in _comments(market, security, query)
     ]
 
 
 def _target(market: Market, security: Security, query: Query) -> Row:
-    for row in common.commentary(market, security):
+    for row in vendor.commentary(market, security):
         levels = ("targetHigh", "targetLow", "targetMean", "targetMedian")
         head = {"lastUpdated": f"{row['day']} 00:00:00", "numberAnalysts": 1, "symbol": query["symbol"]}
         return head | dict.fromkeys(levels, round(row["target"] / row["later_splits"], 2))
@@ -204,7 +197,7 @@ def _insider_sentiment(market: Market, security: Security, query: Query) -> Row:
 
 
 def _earnings(market: Market, security: Security, query: Query) -> list[Row]:
-    rows = common.reports(market, security).head(int(query.get("limit", 1000)))
+    rows = vendor.reports(market, security).head(int(query.get("limit", 1000)))
     return rows.select(
         actual="eps_actual",
         estimate="eps_estimate",
@@ -218,15 +211,13 @@ def _earnings(market: Market, security: Security, query: Query) -> list[Row]:
 
 
 def _splits(market: Market, security: Security, query: Query) -> list[Row]:
-    rows = common.splits(market, security).filter(within("ex_date", query))
-    return rows.select(
-        symbol=pl.lit(query["symbol"]), date="ex_date", fromFactor="old", toFactor="new"
-    ).to_dicts()
+    rows = vendor.splits(market, security).filter(within("ex_date", query))
+    return rows.select(symbol=pl.lit(query["symbol"]), date="ex_date", fromFactor="old", toFactor="new").to_dicts()
 
 
 def _earnings_calendar(market: Market, query: Query) -> Row:
     rows = (
-        common.report_calendar(market, query, ".")
+        vendor.report_calendar(market, query, ".")
         .filter(within("report_date", query))
         .reverse()
         .select(
@@ -248,7 +239,7 @@ def _economic_calendar(market: Market, query: Query) -> Row:
     rows = [
         {"actual": row["value"], "country": "US", "estimate": None, "event": row["event"], "impact": "high"}
         | {"prev": row["previous"], "time": row["time"], "unit": ""}
-        for row in common.economic_releases(market, query)
+        for row in vendor.economic_releases(market, query)
     ]
     return {"economicCalendar": rows}
 
@@ -310,5 +301,5 @@ def render(market: Market, path: str, query: Query) -> Reply:
         return json_reply(_OF_THE_MARKET[name](market, query))
     if name not in _OF_A_STOCK:
         return NO_ACCESS
-    (route, unknown), security = _OF_A_STOCK[name], common.find(market, query["symbol"])
+    (route, unknown), security = _OF_A_STOCK[name], vendor.find(market, query["symbol"])
     return json_reply(route(market, security, query) if security else unknown)

@@ -8,7 +8,7 @@ import polars as pl
 from pitdb.demo.market import Market
 from pitdb.demo.server import Reply
 from pitdb.demo.truth.roster import Security
-from pitdb.demo.wire import common, fmp_research, fmp_statements
+from pitdb.demo.wire import common, fmp_research, fmp_statements, vendor
 from pitdb.demo.wire.common import Query, Row, json_reply, within
 
 _OfAStock = Callable[[Market, Security, Query], list[Row]]
@@ -18,7 +18,7 @@ _PAGE_CAPS = {"delisted-companies": 100, "earnings-calendar": 4000, "dividends-c
 
 
 def _bars(market: Market, security: Security, query: Query) -> pl.DataFrame:
-    return common.adjusted_bars(market, security).filter(within("date", query)).head(market.size.price_cap)
+    return vendor.adjusted_bars(market, security).filter(within("date", query)).head(market.size.price_cap)
 
 
 def _split_adjusted(market: Market, security: Security, query: Query) -> list[Row]:
@@ -45,12 +45,12 @@ def _market_values(market: Market, security: Security, query: Query) -> list[Row
 
 
 def _splits(market: Market, security: Security, query: Query) -> list[Row]:
-    rows = common.splits(market, security).select(date="ex_date", numerator="new", denominator="old")
+    rows = vendor.splits(market, security).select(date="ex_date", numerator="new", denominator="old")
     return rows.filter(within("date", query)).to_dicts()
 
 
 def _dividends(market: Market, security: Security, query: Query) -> list[Row]:
-    rows = common.dividends(market, security).filter(within("date", query))
+    rows = vendor.dividends(market, security).filter(within("date", query))
     return rows.select(
         "date",
         recordDate="date",
@@ -64,7 +64,7 @@ def _dividends(market: Market, security: Security, query: Query) -> list[Row]:
 
 
 def _earnings(market: Market, security: Security, query: Query) -> list[Row]:
-    rows = common.reports(market, security, coming=True).filter(within("report_date", query))
+    rows = vendor.reports(market, security, coming=True).filter(within("report_date", query))
     return rows.select(
         date="report_date",
         epsActual="eps_actual",
@@ -76,7 +76,7 @@ def _earnings(market: Market, security: Security, query: Query) -> list[Row]:
 
 
 def _profile(market: Market, security: Security, query: Query) -> list[Row]:
-    company, last = security.company, common.quote(market, security)
+    company, last = security.company, vendor.quote(market, security)
     profile = {
         "price": last["close"],
         "marketCap": last["value"],
@@ -162,9 +162,7 @@ def _index_members(market: Market, query: Query) -> list[Row]:
 
 def _index_changes(market: Market, query: Query) -> list[Row]:
     stocks, blank = _securities(market).filter("is_primary"), pl.lit("")
-    added = stocks.select(
-        date="first_trade_date", symbol="symbol", addedSecurity="name", reason=pl.lit("Listed.")
-    )
+    added = stocks.select(date="first_trade_date", symbol="symbol", addedSecurity="name", reason=pl.lit("Listed."))
     removed = stocks.drop_nulls("last_trade_date").select(
         date="last_trade_date", removedTicker="symbol", removedSecurity="name", reason=pl.lit("Delisted.")
     )
@@ -180,7 +178,7 @@ def _economic_calendar(market: Market, query: Query) -> list[Row]:
         | {"previous": row["previous"], "estimate": None, "actual": row["value"]}
         | {"change": round(row["value"] - row["previous"], 2)}
         | {"changePercentage": round(100 * (row["value"] / row["previous"] - 1), 3)}
-        for row in reversed(common.economic_releases(market, query))
+        for row in reversed(vendor.economic_releases(market, query))
     ]
 
 
@@ -190,9 +188,7 @@ def _with_symbol(route: _OfAStock, market: Market, security: Security, query: Qu
 
 
 def _calendar(route: _OfAStock, market: Market, query: Query) -> list[Row]:
-    rows = (
-        row for each in market.by_vendor_symbol.values() for row in _with_symbol(route, market, each, query)
-    )
+    rows = (row for each in market.by_vendor_symbol.values() for row in _with_symbol(route, market, each, query))
     return sorted(rows, key=lambda row: row["date"], reverse=True)
 
 
@@ -218,9 +214,7 @@ _OF_A_STOCK: dict[str, _OfAStock] = {
     "house-trades": fmp_research.congress_trades,
     "insider-trading/search": fmp_research.insider_trades,
     **{name: partial(fmp_statements.standardized, part) for name, part in _STATEMENTS.items()},
-    **{
-        f"{name}-as-reported": partial(fmp_statements.as_reported, part) for name, part in _STATEMENTS.items()
-    },
+    **{f"{name}-as-reported": partial(fmp_statements.as_reported, part) for name, part in _STATEMENTS.items()},
 }
 _OF_THE_MARKET: dict[str, Callable[[Market, Query], list[Row]]] = {
     "delisted-companies": _delisted,
@@ -238,14 +232,12 @@ _OF_THE_MARKET: dict[str, Callable[[Market, Query], list[Row]]] = {
 
 def render(market: Market, path: str, query: Query) -> Reply:
     if path.startswith("/api/"):
-        return json_reply(
-            {"Error Message": "Legacy Endpoint : Legacy endpoints are no longer supported."}, 403
-        )
+        return json_reply({"Error Message": "Legacy Endpoint : Legacy endpoints are no longer supported."}, 403)
     name = path.removeprefix("/stable/")
     if name in _OF_THE_MARKET:
         rows = _OF_THE_MARKET[name](market, query)
     elif name in _OF_A_STOCK:
-        security = common.find(market, query.get("symbol") or query["symbols"])
+        security = vendor.find(market, query.get("symbol") or query["symbols"])
         route = _OF_A_STOCK[name]
         named = route if route is fmp_research.transcript_dates else partial(_with_symbol, route)
         rows = named(market, security, query) if security else []

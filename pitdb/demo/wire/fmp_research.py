@@ -7,7 +7,7 @@ import polars as pl
 from pitdb.demo.market import Market
 from pitdb.demo.truth.ownership import MANAGERS
 from pitdb.demo.truth.roster import Security
-from pitdb.demo.wire import common
+from pitdb.demo.wire import common, vendor
 from pitdb.demo.wire.common import WEBSITE, Query, Row
 
 FUND = "ZETF"  # holds what the first 13F manager holds
@@ -18,7 +18,7 @@ _BOUNDS = {"Low": -0.05, "High": 0.05, "Avg": 0}
 
 
 def estimates(market: Market, security: Security, query: Query) -> list[Row]:
-    rows, quarters = common.reports(market, security, coming=True), 1
+    rows, quarters = vendor.reports(market, security, coming=True), 1
     if query.get("period", "annual") == "annual":
         rows, quarters = rows.filter(fiscal_quarter=4), 4
     return [
@@ -40,9 +40,9 @@ def grades(market: Market, security: Security, query: Query) -> list[Row]:
             "gradingCompany": row["broker"],
             "previousGrade": row["earlier_grade"],
             "newGrade": row["grade"],
-            "action": common.grade_change(row, "upgrade", "downgrade", "maintain"),
+            "action": vendor.grade_change(row, "upgrade", "downgrade", "maintain"),
         }
-        for row in common.commentary(market, security)
+        for row in vendor.commentary(market, security)
     ]
 
 
@@ -50,7 +50,7 @@ def grade_counts(market: Market, security: Security, query: Query) -> list[Row]:
     return [
         {"date": month, "analystRatingsBuy": buy, "analystRatingsHold": hold}
         | {"analystRatingsSell": 1, "analystRatingsStrongSell": 0}
-        for month, buy, hold in common.recommendations(market, security)
+        for month, buy, hold in vendor.recommendations(market, security)
     ]
 
 
@@ -68,7 +68,7 @@ def targets(market: Market, security: Security, query: Query) -> list[Row]:
             "newsBaseURL": _SITE,
             "analystCompany": row["broker"],
         }
-        for row in common.commentary(market, security)
+        for row in vendor.commentary(market, security)
     ]
 
 
@@ -81,7 +81,7 @@ def news(market: Market, security: Security, query: Query) -> list[Row]:
     return [
         {"publishedDate": f"{row['day']} 17:00:00", "publisher": "Simulated Wire", "title": row["headline"]}
         | {"image": "", "site": _SITE, "text": row["summary"], "url": row["url"]}
-        for row in common.commentary(market, security)
+        for row in vendor.commentary(market, security)
         if query.get("from", "0") <= str(row["day"]) <= query.get("to", "9")
     ]
 
@@ -90,7 +90,7 @@ def transcript(market: Market, security: Security, query: Query) -> list[Row]:
     return [
         {"period": f"Q{row['fiscal_quarter']}", "year": row["fiscal_year"], "date": row["report_date"]}
         | {"content": f"Operator: {row['headline']}.\nAda Simm: {row['summary']}"}
-        for row in common.commentary(market, security)
+        for row in vendor.commentary(market, security)
         if (row["fiscal_year"], row["fiscal_quarter"]) == (int(query["year"]), int(query["quarter"]))
     ]
 
@@ -98,7 +98,7 @@ def transcript(market: Market, security: Security, query: Query) -> list[Row]:
 def transcript_dates(market: Market, security: Security, query: Query) -> list[Row]:
     return [
         {"quarter": row["fiscal_quarter"], "fiscalYear": row["fiscal_year"], "date": row["report_date"]}
-        for row in common.commentary(market, security)
+        for row in vendor.commentary(market, security)
     ]
 
 
@@ -120,7 +120,7 @@ def congress_trades(market: Market, security: Security, query: Query) -> list[Ro
             "comment": "",
             "link": row["url"],
         }
-        for row in common.commentary(market, security)
+        for row in vendor.commentary(market, security)
         if row["fiscal_quarter"] == 2
     ]
 
@@ -178,9 +178,7 @@ def fund_disclosure(market: Market, query: Query) -> list[Row]:
     period = (end.year() == int(query["year"])) & (end.quarter() == int(query["quarter"]))
     usual = {"lei": "N/A", "units": "NS", "cur_cd": "USD", "payoffProfile": "Long", "assetCat": "EC"}
     usual |= {"issuerCat": "CORP", "invCountry": "US", "fairValLevel": "1"}
-    usual |= dict.fromkeys(
-        ("isRestrictedSec", "isCashCollateral", "isNonCashCollateral", "isLoanByFund"), "N"
-    )
+    usual |= dict.fromkeys(("isRestrictedSec", "isCashCollateral", "isNonCashCollateral", "isLoanByFund"), "N")
     return [
         {"cik": f"{_FUND_CIK:010}", "date": row["period_end"], "acceptedDate": row["accepted"], **usual}
         | {name: row[name] for name in ("symbol", "name", "cusip", "isin")}

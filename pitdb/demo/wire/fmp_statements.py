@@ -6,7 +6,7 @@ from pitdb.demo.market import Market
 from pitdb.demo.truth import books
 from pitdb.demo.truth.roster import Security
 from pitdb.demo.truth.statements import BASIC_SHARES, DILUTED_SHARES
-from pitdb.demo.wire import common
+from pitdb.demo.wire import vendor
 from pitdb.demo.wire.common import Query, Row
 
 _DEBT = "LongTermDebtCurrent LongTermDebtNoncurrent"
@@ -99,7 +99,7 @@ def _periods(market: Market, security: Security, query: Query) -> list[tuple[Row
     head = {"symbol": security.symbol_on(market.today, "-"), "reportedCurrency": "USD"}
     return [
         (head | {"date": row["period_end"], "period": "FY" if annual else f"Q{row['fiscal_quarter']}"}, row)
-        for row in common.vendor_statements(market, security, annual)
+        for row in vendor.statements(market, security, annual)
     ]
 
 
@@ -124,7 +124,7 @@ def standardized(statement: str, market: Market, security: Security, query: Quer
 
 
 def as_reported(statement: str, market: Market, security: Security, query: Query) -> list[Row]:
-    tags = common.statement_tags(market, security, statement)
+    tags = vendor.statement_tags(market, security, statement)
     return [
         head | {"fiscalYear": row["fiscal_year"], "data": {tag.lower(): row[tag] for tag in tags}}
         for head, row in _periods(market, security, query)

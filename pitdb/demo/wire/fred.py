@@ -42,16 +42,12 @@ def _page(query: Query, head: Row, key: str, rows: list[Row] | list[date], order
     order, offset = query.get("sort_order", "asc"), int(query.get("offset", 0))
     limit = min(int(query.get("limit", most)), most)
     paging = {"order_by": order_by, "sort_order": order, "count": len(rows), "offset": offset, "limit": limit}
-    return json_reply(
-        head | paging | {key: (rows if order == "asc" else rows[::-1])[offset : offset + limit]}
-    )
+    return json_reply(head | paging | {key: (rows if order == "asc" else rows[::-1])[offset : offset + limit]})
 
 
 def _observations(market: Market, name: str, query: Query) -> Reply:
     window, output = _window(query, _today(market)), int(query.get("output_type", 1))
-    rows = _vintages(market, name, window).filter(
-        within("date", query, "observation_start", "observation_end")
-    )
+    rows = _vintages(market, name, window).filter(within("date", query, "observation_start", "observation_end"))
     rows = rows.filter(pl.col("is_first") | (output != 4)).drop("is_first")
     span = _window(query, {"observation_start": "1600-01-01", "observation_end": "9999-12-31"})
     head = window | span | {"units": "lin", "output_type": output, "file_type": "json"}
@@ -59,17 +55,13 @@ def _observations(market: Market, name: str, query: Query) -> Reply:
 
 
 def _publications(market: Market, names: list[str], window: Row) -> list[date]:
-    rows = market.table("macro").filter(
-        pl.col("series_id").is_in(names), within("published_on", window, *_EVER)
-    )
+    rows = market.table("macro").filter(pl.col("series_id").is_in(names), within("published_on", window, *_EVER))
     return rows["published_on"].unique().sort().to_list()
 
 
 def _vintage_dates(market: Market, name: str, query: Query) -> Reply:
     window = _window(query, _EVER)
-    return _page(
-        query, window, "vintage_dates", _publications(market, [name], window), "vintage_date", 10_000
-    )
+    return _page(query, window, "vintage_dates", _publications(market, [name], window), "vintage_date", 10_000)
 
 
 def _series(market: Market, name: str, query: Query) -> Reply:
@@ -107,9 +99,7 @@ def _release_dates(market: Market, query: Query, only: int | None) -> Reply:
         {"release_id": number, **({} if only else {"release_name": title}), "date": day}
         for number, title in RELEASES.items()
         if only in (None, number)
-        for day in _publications(
-            market, [name for name in SERIES if SERIES[name].release_id == number], window
-        )
+        for day in _publications(market, [name for name in SERIES if SERIES[name].release_id == number], window)
     ]
     rows.sort(key=lambda row: str(row["date"]))
     return _page(query, window, "release_dates", rows, "release_date", 10_000 if only else 1_000)
@@ -132,9 +122,7 @@ def render(market: Market, path: str, query: Query) -> Reply:
     if path in _OF_A_SERIES:
         if query["series_id"] in SERIES:
             return _OF_A_SERIES[path](market, query["series_id"], query)
-        return json_reply(
-            {"error_code": 400, "error_message": "Bad Request.  The series does not exist."}, 400
-        )
+        return json_reply({"error_code": 400, "error_message": "Bad Request.  The series does not exist."}, 400)
     if path == "/fred/releases":
         releases = [_release(market, number) | {"notes": "Simulated."} for number in RELEASES]
         return _page(query, _today(market), "releases", releases, "release_id", 1_000)

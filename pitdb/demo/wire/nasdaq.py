@@ -24,9 +24,7 @@ def render(market: Market, path: str, query: Query) -> Reply:
         return NOT_FOUND
     (exchange, header, row), today = _FILES[path.lower()], market.today
     rows = sorted(
-        row.format(
-            symbol=security.symbol_on(today), name=security.company.name_on(today), title=security.title
-        )
+        row.format(symbol=security.symbol_on(today), name=security.company.name_on(today), title=security.title)
         for security in market.listed()
         if security.company.exchange == exchange
     )

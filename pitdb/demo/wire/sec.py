@@ -7,12 +7,12 @@ from datetime import date
 import msgspec
 import polars as pl
 
+from pitdb.clock.instants import from_new_york
 from pitdb.demo.market import Market
 from pitdb.demo.server import Reply
 from pitdb.demo.truth.ownership import MANAGERS
 from pitdb.demo.truth.roster import Company
 from pitdb.demo.truth.statements import COVER_SHARES, XBRL_FROM
-from pitdb.demo.truth.world import to_utc
 from pitdb.demo.wire import sec_datasets, sec_documents
 from pitdb.demo.wire.common import ACCESS_DENIED, Query, Row, delimited, json_reply, wall_time, zip_reply
 
@@ -67,18 +67,14 @@ def submission_pages(market: Market, cik: int) -> dict[str, bytes]:
         for name, page in pages.items()
         for days in [page["filingDate"]]
     ]
-    main = _filer(market, cik, company) | {
-        "filings": {"recent": recent.to_dict(as_series=False), "files": files}
-    }
-    contents = {f"CIK{cik:010}.json": main} | {
-        name: page.to_dict(as_series=False) for name, page in pages.items()
-    }
+    main = _filer(market, cik, company) | {"filings": {"recent": recent.to_dict(as_series=False), "files": files}}
+    contents = {f"CIK{cik:010}.json": main} | {name: page.to_dict(as_series=False) for name, page in pages.items()}
     return {name: msgspec.json.encode(content) for name, content in contents.items()}
 
 
 def _filing_list(filings: pl.DataFrame, false_z: bool) -> pl.DataFrame:
     form, filed = pl.col("form"), pl.col("filing_date")
-    midnight = to_utc(filed)
+    midnight = from_new_york(filed)
     stamped = pl.when(filed < sec_documents.STAMPS_FROM).then(midnight).otherwise("accepted_at")
     tagged = (form.str.starts_with("10-") & (filed >= XBRL_FROM)).cast(pl.Int64)
     return filings.with_columns(stamp=stamped).select(
@@ -104,9 +100,7 @@ def _filing_list(filings: pl.DataFrame, false_z: bool) -> pl.DataFrame:
 
 
 def _filer(market: Market, cik: int, company: Company | None) -> Row:
-    address = dict.fromkeys(
-        ("street2", "isForeignLocation", "foreignStateTerritory", "country", "countryCode")
-    )
+    address = dict.fromkeys(("street2", "isForeignLocation", "foreignStateTerritory", "country", "countryCode"))
     address |= {"street1": "1 SIMULATED WAY", "city": "NOWHERE", "zipCode": "00000"}
     address |= {"stateOrCountry": "DE", "stateOrCountryDescription": "DE"}
     filer: Row = {
@@ -211,20 +205,14 @@ def _quarterly_index(market: Market, year: str, quarter: str) -> Reply:
     if first > market.today:
         return ACCESS_DENIED
     received = min(last, market.today)
-    return _index(
-        market, first, last, f"Master Index of EDGAR Dissemination Feed\n{_RECEIVED}{received:%B %d, %Y}"
-    )
+    return _index(market, first, last, f"Master Index of EDGAR Dissemination Feed\n{_RECEIVED}{received:%B %d, %Y}")
 
 
 def _index(market: Market, first: date, last: date, description: str) -> Reply:
     """A Form 4 is listed once for the issuer and once for the owner."""
     daily, filed = first == last, pl.col("filing_date").is_between(first, last)
-    filings = pl.concat(
-        [market.table("filings").filter(filed), market.table("manager_filings").filter(filed)]
-    )
-    names = [
-        sec_documents.name_of(market, cik, day) for cik, day in filings["cik", "filing_date"].iter_rows()
-    ]
+    filings = pl.concat([market.table("filings").filter(filed), market.table("manager_filings").filter(filed)])
+    names = [sec_documents.name_of(market, cik, day) for cik, day in filings["cik", "filing_date"].iter_rows()]
     issuers = filings.select("cik", pl.Series("name", names, pl.String), "form", "filing_date", "accession")
     owners = (
         market.table("insider_trades")

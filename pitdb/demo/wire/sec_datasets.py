@@ -93,9 +93,7 @@ def statements(market: Market, year: str, quarter: str) -> Reply:
         return NOT_FOUND
     filed = pl.col("filing_date").is_between(first, last)
     facts = pl.concat(market.table("facts", each).filter(filed) for each in market.companies)
-    stamps = market.table("filings").select(
-        "accession", pl.col("accepted_at").dt.round("1m"), period="period_end"
-    )
+    stamps = market.table("filings").select("accession", pl.col("accepted_at").dt.round("1m"), period="period_end")
     rows = _with_issuer(market, facts.filter(pl.col("statement") != "CP"))
     rows = rows.join(stamps, on="accession", maintain_order="left").with_columns(
         adsh="accession",
@@ -109,9 +107,7 @@ def statements(market: Market, year: str, quarter: str) -> Reply:
         fp=FISCAL_PERIOD,
         filed=pl.col("filing_date").dt.strftime("%Y%m%d"),
         accepted=wall_time("accepted_at", "%Y-%m-%d %H:%M:00.0"),
-        instance=pl.format(
-            "{}-{}.xml", pl.col("symbol").str.to_lowercase(), pl.col("period").dt.strftime("%Y%m%d")
-        ),
+        instance=pl.format("{}-{}.xml", pl.col("symbol").str.to_lowercase(), pl.col("period").dt.strftime("%Y%m%d")),
         qtrs="quarters",
         uom=pl.col("unit").str.strip_suffix("/shares"),
         value=fixed("value", 4),

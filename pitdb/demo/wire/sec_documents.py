@@ -7,11 +7,11 @@ from zoneinfo import ZoneInfo
 
 import polars as pl
 
+from pitdb.clock.instants import NEW_YORK
 from pitdb.demo.market import Market
 from pitdb.demo.server import Reply
 from pitdb.demo.truth.ownership import MANAGERS
 from pitdb.demo.truth.roster import Company
-from pitdb.demo.truth.world import NEW_YORK
 from pitdb.demo.wire.common import ACCESS_DENIED, Row
 
 STAMPS_FROM = date(2002, 5, 1)
@@ -20,17 +20,14 @@ UNDATED_FORMS = ("8-A12B", "25-NSE")
 HTML_DOCUMENT = "document.htm"
 XML_DOCUMENTS = {"4": "form4.xml", "13F-HR": "primary_doc.xml", "25-NSE": "primary_doc.xml"}
 # 13F values were filed in thousands of dollars until 2023.
-FILED_VALUE = (
-    pl.when(pl.col("filing_date") < date(2023, 1, 3)).then((pl.col("value") + 500) // 1000).otherwise("value")
-)
+FILED_VALUE = pl.when(pl.col("filing_date") < date(2023, 1, 3)).then((pl.col("value") + 500) // 1000).otherwise("value")
 
 _EXCHANGE_CIK, _EXCHANGE_NAME = 9_990_001, "Simulated Stock Exchange LLC"
 _ITEMS = {
     "1.03": "Bankruptcy or Receivership",
     "2.01": "Completion of Acquisition or Disposition of Assets",
     "2.02": "Results of Operations and Financial Condition",
-    "3.01": "Notice of Delisting or Failure to Satisfy a Continued Listing Rule or Standard; "
-    "Transfer of Listing",
+    "3.01": "Notice of Delisting or Failure to Satisfy a Continued Listing Rule or Standard; Transfer of Listing",
     "5.01": "Changes in Control of Registrant",
     "9.01": "Financial Statements and Exhibits",
 }
@@ -129,9 +126,7 @@ def _contents(market: Market, filing: Row) -> tuple[list[_Party], list[_Document
     if company is None:
         return [filer], _form_13f(market, filing)
     if form == "4":
-        trade = (
-            market.table("insider_trades", company).filter(accession=filing["accession"]).row(0, named=True)
-        )
+        trade = market.table("insider_trades", company).filter(accession=filing["accession"]).row(0, named=True)
         owner = _Party("REPORTING-OWNER", trade["owner_cik"], trade["owner"])
         return [owner, filer._replace(role="ISSUER")], [_form_4(company, trade)]
     if form == "25-NSE":
