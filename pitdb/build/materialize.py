@@ -74,7 +74,7 @@ def _build_year(workspace: Workspace, step: Step, year: int) -> Built | list[Vio
         load = results[table]
         assert isinstance(load, Load), f"{step.name} must return a Load for {table.name}"
         logs += (each.with_columns(table_name=pl.lit(table.name)).select(LOG_SCHEMA.names()) for each in load.rejected)
-        parsed = inputs[dataset].select(pl.len()).collect().item()
+        parsed = inputs[dataset].select(pl.len()).collect().item() + load.brought_in
         counts[table.name] = Counts(parsed, rows[table].height, load.duplicates, sum(map(len, load.rejected)))
         violations += check_counts(table, counts[table.name], year)
     if violations:

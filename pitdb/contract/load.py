@@ -17,6 +17,8 @@ class Load:
     key: tuple[str, ...]
     duplicates: int = 0
     rejected: tuple[pl.DataFrame, ...] = ()
+    brought_in: int = 0
+    """Rows that came from outside the dataset, less those that went to another table."""
 
     def then(self, transform: Callable[..., pl.DataFrame], *args: Any) -> Self:
         """Applies a transform that keeps every row. One that does not fails the table's count check."""
@@ -37,6 +39,21 @@ class Load:
     def merge(self, condition: pl.Expr) -> Self:
         """Counts the rows that meet the condition as duplicates of rows that stay."""
         return self._keeping(self.rows.filter(~condition.fill_null(False)))
+
+    def split(self, condition: pl.Expr) -> tuple[Self, Self]:
+        """Shares the rows between two tables: those that meet the condition, and all else so far."""
+        meets = self.rows.select(condition.fill_null(False)).to_series()
+        chosen, others = self.rows.filter(meets), self.rows.filter(~meets)
+        counted = self.duplicates + sum(map(len, self.rejected)) - self.brought_in
+        return (
+            replace(self, rows=chosen, duplicates=0, rejected=(), brought_in=-(others.height + counted)),
+            replace(self, rows=others, brought_in=self.brought_in - chosen.height),
+        )
+
+    def extend(self, rows: pl.DataFrame) -> Self:
+        """Adds rows that another table gives evidence of."""
+        joined = pl.concat([self.rows, rows], how="diagonal")
+        return replace(self, rows=joined, brought_in=self.brought_in + rows.height)
 
     def keep_first(self, key: Sequence[str], *order: pl.Expr | str) -> Self:
         """One row per key: the first in `order`, then by raw file, then by its place in that file."""
