@@ -2,6 +2,7 @@
 
 import tomllib
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import tomli_w
@@ -14,6 +15,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     format: int = SETTINGS_FORMAT
     sec_contact: str = ""
     watchlist: tuple[str, ...] = ()
+    replay_cutoffs: Annotated[int, msgspec.Meta(ge=1)] = 2
 
 
 def read_settings(path: Path) -> Settings:

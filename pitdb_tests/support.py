@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 
 from pitdb.build.checks import check_rows
-from pitdb.build.materialize import rows_of, run_step
+from pitdb.build.running import rows_of, run_step
 from pitdb.build.typing_rows import typed
 from pitdb.contract.dataset import Dataset
 from pitdb.contract.step import Books, Inputs

@@ -8,7 +8,7 @@ import msgspec
 import polars as pl
 
 from pitdb.build.dev import Counts
-from pitdb.contract.step import Step
+from pitdb.contract.step import Books, Step
 from pitdb.contract.table import Rule, Table
 from pitdb.contract.years import UNDATED
 
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 SCHEMA_CHECK = "types_nulls_and_unique_key"
 COUNT_CHECK = "every_parsed_row_is_accounted_for"
-_SAMPLE_ROWS = 20
+REPLAY_CHECK = "replay_proof"
+SAMPLE_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,18 @@ def checks_of(step: Step, table: Table) -> dict[str, str]:
     checks = {SCHEMA_CHECK: f"Columns have their declared types and nulls, and ({', '.join(table.key)}) is unique."}
     if table in step.loads:
         checks[COUNT_CHECK] = "Parsed rows equal those loaded, merged as duplicates, or rejected."
+    if table in replayed_tables(step):
+        checks[REPLAY_CHECK] = "Built again with everything after a sampled cutoff erased, it has the same rows."
     return checks | {rule.name: rule.description for rule in table.all_rules}
+
+
+def replayed_tables(step: Step) -> tuple[Table, ...]:
+    """The tables with `available_at` that a step derives from others that have it."""
+    inputs = [use.input for use in step.uses]
+    erasable = any(isinstance(each, Table) and "available_at" in each.schema for each in inputs)
+    if step.loads or not erasable or Books.ID_LEDGER in inputs:
+        return ()
+    return tuple(table for table in step.tables if "available_at" in table.schema)
 
 
 def check_rows(table: Table, rows: pl.DataFrame, year: int) -> list[Violation]:
@@ -59,7 +71,7 @@ def check_rows(table: Table, rows: pl.DataFrame, year: int) -> list[Violation]:
             else:
                 offending, detail = rows.clear(), str(error)
             check = str(name) if name in rules else SCHEMA_CHECK
-            violations.append(Violation(table, check, year, detail, offending.head(_SAMPLE_ROWS)))
+            violations.append(Violation(table, check, year, detail, offending.head(SAMPLE_ROWS)))
         return violations
     return []
 

@@ -1,20 +1,23 @@
 """Builds the stale years of one step: compute, check, and only then write."""
 
 import os
-from collections.abc import Container, Mapping
+from collections.abc import Container
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import polars as pl
 
-from pitdb.build.checks import Violation, check_counts, check_rows
+from pitdb.build.checks import REPLAY_CHECK, Violation, check_counts, check_rows, replayed_tables
+from pitdb.build.cutoffs import choose_cutoffs, share_out
 from pitdb.build.dev import Built, Counts
+from pitdb.build.replay import replay
+from pitdb.build.running import rows_of, run_step, year_of
 from pitdb.build.workspace import Workspace
 from pitdb.contract.dataset import LOG_SCHEMA
 from pitdb.contract.load import Load
-from pitdb.contract.step import Books, Inputs, Result, Step
+from pitdb.contract.step import Books, Step
 from pitdb.contract.table import Table
-from pitdb.contract.years import UNDATED, partition_year
+from pitdb.contract.years import UNDATED
 from pitdb.progress import progress
 from pitdb.store.ledger import append_to_ledger
 from pitdb.store.parts import Part, write_part
@@ -31,7 +34,10 @@ class Outcome:
 
 
 def materialize(workspace: Workspace, step: Step, among: Container[int] | None = None) -> Outcome:
-    """A year that fails a check keeps its old files, and so stays stale."""
+    """A year that fails a check keeps its old files, and so stays stale.
+
+    The replay proof sees only a sample of the years, so when it fails, all of them do.
+    """
     stale = [year for year in workspace.stale_years(step) if among is None or year in among]
     if not stale:
         return Outcome()
@@ -39,31 +45,23 @@ def materialize(workspace: Workspace, step: Step, among: Container[int] | None =
     wanted = set(workspace.years(step))
     built = {year: each for year, each in workspace.dev.built(step).items() if year in wanted or year not in stale}
     due, outcome = [year for year in stale if year in wanted], Outcome()
+    cutoffs = share_out(due, workspace.home.settings.replay_cutoffs)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_YEARS_AT_ONCE)) as pool:
-        for year, result in zip(due, pool.map(lambda year: _build_year(workspace, step, year), due), strict=True):
+        results = pool.map(lambda year: _build_year(workspace, step, year, cutoffs[year]), due)
+        for year, result in zip(due, results, strict=True):
             if isinstance(result, Built):
                 built[year] = result
                 outcome.years.append(year)
             else:
                 outcome.violations += result
+    if any(each.check == REPLAY_CHECK for each in outcome.violations):
+        return Outcome(violations=outcome.violations)
     workspace.dev.save(step, built)
     return outcome
 
 
-def run_step(step: Step, inputs: Inputs) -> dict[Table | Books, Result]:
-    result = step.build(inputs)
-    return dict(result) if isinstance(result, Mapping) else {step.tables[0]: result}
-
-
-def rows_of(table: Table, result: Result, year: int) -> pl.DataFrame:
-    """The table's columns for that year, in the order of its key."""
-    rows = (result.rows if isinstance(result, Load) else result).lazy().select(table.schema.names())
-    if year != UNDATED:
-        rows = rows.filter(_year_of(table) == year)
-    return rows.sort(table.key or table.schema.names(), maintain_order=True).collect()
-
-
-def _build_year(workspace: Workspace, step: Step, year: int) -> Built | list[Violation]:
+def _build_year(workspace: Workspace, step: Step, year: int, cutoffs: int) -> Built | list[Violation]:
+    step = workspace.as_configured(step)
     inputs = workspace.inputs(step, year)
     results = run_step(step, inputs)
     own_year = UNDATED if step.refiles else year
@@ -77,6 +75,8 @@ def _build_year(workspace: Workspace, step: Step, year: int) -> Built | list[Vio
         parsed = inputs[dataset].select(pl.len()).collect().item() + load.brought_in
         counts[table.name] = Counts(parsed, rows[table].height, load.duplicates, sum(map(len, load.rejected)))
         violations += check_counts(table, counts[table.name], year)
+    if cutoffs and not violations and (derived := {table: rows[table] for table in replayed_tables(step)}):
+        violations = replay(workspace, step, year, derived, choose_cutoffs(derived.values(), year, cutoffs))
     if violations:
         return violations
     storage, log = workspace.storage, pl.concat(logs)
@@ -94,10 +94,5 @@ def _write(storage: Storage, table: Table, rows: pl.DataFrame, year: int) -> lis
     folder = f"{TABLES}/{table.name}"
     if year != UNDATED or table.dated_by is None:
         return [write_part(storage, folder, rows, year)] if rows.height else []
-    by_year = rows.with_columns(_year=_year_of(table)).partition_by("_year", as_dict=True, include_key=False)
+    by_year = rows.with_columns(_year=year_of(table)).partition_by("_year", as_dict=True, include_key=False)
     return [write_part(storage, folder, each, its_year) for (its_year,), each in sorted(by_year.items())]
-
-
-def _year_of(table: Table) -> pl.Expr:
-    assert table.dated_by, f"{table.name} is built by year, so it needs dated_by"
-    return partition_year(table.dated_by, table.schema[table.dated_by])

@@ -60,9 +60,9 @@ def roll_back(home: Home, to: str | None = None) -> Release:
 
 
 def _described(workspace: Workspace, table: Table) -> ReleasedTable:
-    parts = workspace.dev.parts(table) or [
-        write_part(workspace.storage, f"{TABLES}/{table.name}", table.empty(), UNDATED)
-    ]
+    parts, step = workspace.dev.parts(table), catalog.step_of(table)
+    table = workspace.as_configured(step).tables[step.tables.index(table)]
+    parts = parts or [write_part(workspace.storage, f"{TABLES}/{table.name}", table.empty(), UNDATED)]
     columns = [ReleasedColumn(each.name, each.description, each.known_at) for each in table.columns]
     return ReleasedTable(table.schema_name, table.description, columns, list(table.key), table.dated_by, parts)
 

@@ -1,7 +1,7 @@
 """What each year of each step sees, its fingerprint, and so what is stale."""
 
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
 
 import polars as pl
@@ -13,6 +13,7 @@ from pitdb.build.parsed_index import ParsedIndex
 from pitdb.contract.dataset import Dataset
 from pitdb.contract.step import Books, Inputs, Step, Use
 from pitdb.contract.table import Table
+from pitdb.contract.visibility import as_stored_at
 from pitdb.contract.years import FIRST_YEAR, UNDATED
 from pitdb.store.archive import Archive
 from pitdb.store.home import Home
@@ -30,10 +31,16 @@ class Workspace:
         self.dev = Dev(self.storage)
         self._undated: dict[tuple[Part, ...], pl.DataFrame] = {}
         self._narrowed: dict[object, object] = {}
+        self._configured: dict[Step, Step] = {}
 
     @cached_property
     def parsed(self) -> ParsedIndex:
         return ParsedIndex(self.storage, self.segments)
+
+    def as_configured(self, step: Step) -> Step:
+        if step.configure and step not in self._configured:
+            self._configured[step] = step.configure(self.home.settings, self.home.path)
+        return self._configured.get(step, step)
 
     def stale(self) -> dict[Step, list[int]]:
         """The one answer for the command line, the sensor and the release gate."""
@@ -52,10 +59,11 @@ class Workspace:
 
     def fingerprint(self, step: Step, year: int) -> str:
         code = code_version(step.build.__module__, "pitdb.build.materialize")
-        return digest([code, year, [self._checksum(use, year) for use in step.uses]])
+        return digest([code, self.as_configured(step).version, year, [self._checksum(use, year) for use in step.uses]])
 
-    def inputs(self, step: Step, year: int) -> Inputs:
-        return Inputs({use.input: self._scan(use, year) for use in step.uses}, year)
+    def inputs(self, step: Step, year: int, cutoff: datetime | None = None) -> Inputs:
+        """With a cutoff, tables lose everything later before they are narrowed, so that no window can keep it."""
+        return Inputs({use.input: self._scan(use, year, cutoff) for use in step.uses}, year)
 
     def _years_of(self, use: Use) -> list[int]:
         if isinstance(use.input, Dataset):
@@ -88,14 +96,15 @@ class Workspace:
             case Books.ID_LEDGER:
                 return None  # Only the step that reads it adds to it, and gives the same ids afterwards.
 
-    def _scan(self, use: Use, year: int) -> pl.LazyFrame:
+    def _scan(self, use: Use, year: int, cutoff: datetime | None) -> pl.LazyFrame:
         match use.input:
             case Dataset() as dataset:
                 return self.parsed.scan(dataset, self._seen_years(use, year))
             case Table() as table if use.during or use.columns:
-                return self._narrow(table, use, year).lazy()
+                return self._narrow(table, use, year, cutoff).lazy()
             case Table() as table:
-                return self.dev.scan(table, self.dev.parts(table, self._seen_years(use, year)))
+                rows = self.dev.scan(table, self.dev.parts(table, self._seen_years(use, year)))
+                return as_stored_at(rows, table.hindsight, cutoff) if cutoff else rows
             case Books.MANIFEST:
                 return books.manifest(self.storage, self.segments)
             case Books.LOG:
@@ -105,11 +114,13 @@ class Workspace:
             case Books.ID_LEDGER:
                 return read_ledger(self.storage, self.storage.keys(LEDGER)).lazy()
 
-    def _narrow(self, table: Table, use: Use, year: int) -> pl.DataFrame:
+    def _narrow(self, table: Table, use: Use, year: int, cutoff: datetime | None = None) -> pl.DataFrame:
         parts = tuple(self.dev.parts(table))
         if parts not in self._undated or not parts:
             self._undated[parts] = self.dev.scan(table).collect()
         rows = self._undated[parts] if parts else table.empty()
+        if cutoff:
+            rows = as_stored_at(rows.lazy(), table.hindsight, cutoff).collect()
         if use.during and year != UNDATED:
             rows = _spans_during(rows, *use.during, years=(year - use.back, year + use.ahead))
         return rows.select(use.columns) if use.columns else rows

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum
+from pathlib import Path
 
 import polars as pl
 
 from pitdb.contract.dataset import Dataset
 from pitdb.contract.load import Load
 from pitdb.contract.table import Table
+from pitdb.settings import Settings
 
 
 class Books(Enum):
@@ -65,6 +67,10 @@ class Step:
     loads: Mapping[Table, Dataset]
     yearly: bool
     refiles: bool
+    configure: "Callable[[Settings, Path], Step] | None" = None
+    """Gives the step as a home's settings extend it: the same inputs, and tables with more columns."""
+    version: str = ""
+    """Stands in the fingerprint for whatever the settings added."""
 
     @property
     def name(self) -> str:

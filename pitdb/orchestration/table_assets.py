@@ -86,7 +86,7 @@ def _materialization(
 
 
 def _check_result(table: Table, name: str, violations: list[Violation]) -> dg.AssetCheckResult:
-    own = [each for each in violations if each.table is table and each.check == name]
+    own = [each for each in violations if each.table.name == table.name and each.check == name]
     if not own:
         return dg.AssetCheckResult(passed=True, asset_key=table_key(table), check_name=name)
     return dg.AssetCheckResult(
