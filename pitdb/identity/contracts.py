@@ -50,13 +50,35 @@ ISSUER_HISTORY = Table(
 
 HISTORY_OWNERS = Table(
     "work.history_owners",
-    "Whose history a vendor filed under a symbol on a capture day.",
+    "Whose history a vendor filed under a symbol, from one capture day until the next row's.",
     columns=(
         Column("symbol", pl.String, "The symbol asked for."),
-        Column("symbol_date", pl.Date, "The capture day."),
-        Column("first_date", pl.Date, "The first day of the history that belongs to the security."),
+        Column("symbol_date", pl.Date, "The first capture day."),
+        Column("first_date", pl.Date, "The first day that those files cover."),
         Column("last_date", pl.Date, "The last such day."),
-        SECURITY_ID,
+        Column("security_id", pl.Int64, "Null where the evidence does not tell.", nullable=True),
     ),
-    key=("symbol", "symbol_date", "first_date"),
+    key=("symbol", "symbol_date"),
+)
+
+OWN_IDS = Table(
+    "work.own_ids",
+    "The security behind a source's own permanent id.",
+    columns=(Column("symbol", pl.String, "Such as `crsp:14593`."), SECURITY_ID),
+    key=("symbol",),
+)
+
+ENDINGS = Table(
+    "work.endings",
+    "The day on which a security left the exchanges, as the evidence gives it.",
+    columns=(
+        SECURITY_ID,
+        Column("date", pl.Date, "The last day of trading there."),
+        Column("reason", pl.String, "Why it left."),
+        Column("is_performance", pl.Boolean, "Where the source says.", nullable=True),
+        Column("ret", pl.Float64, "Where the source says.", nullable=True),
+        Column("evidence", pl.String, "What gave the day."),
+        Column("known_on", pl.Date, "The day by whose end it was public."),
+    ),
+    key=("security_id",),
 )

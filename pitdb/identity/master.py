@@ -10,7 +10,7 @@ from pitdb.contract.dataset import HISTORIES
 from pitdb.contract.step import Books, Inputs, Result, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.identity import SYMBOL_EVIDENCE
-from pitdb.identity.contracts import HISTORY_OWNERS, ISSUER_HISTORY, SECURITY, SYMBOL_HISTORY
+from pitdb.identity.contracts import ENDINGS, HISTORY_OWNERS, ISSUER_HISTORY, OWN_IDS, SECURITY, SYMBOL_HISTORY
 
 
 @builds(
@@ -18,6 +18,8 @@ from pitdb.identity.contracts import HISTORY_OWNERS, ISSUER_HISTORY, SECURITY, S
     SYMBOL_HISTORY,
     ISSUER_HISTORY,
     HISTORY_OWNERS,
+    OWN_IDS,
+    ENDINGS,
     uses=[SYMBOL_EVIDENCE, HISTORIES, Books.ID_LEDGER],
 )
 def security_master(inputs: Inputs) -> dict[Table | Books, Result]:
@@ -47,5 +49,7 @@ def security_master(inputs: Inputs) -> dict[Table | Books, Result]:
         SYMBOL_HISTORY: rows,
         ISSUER_HISTORY: rows.drop_nulls("cik"),
         HISTORY_OWNERS: owners.join(ids, on="symbol"),
+        OWN_IDS: OWN_IDS.empty(),
+        ENDINGS: ENDINGS.empty(),
         Books.ID_LEDGER: minted,
     }

@@ -4,7 +4,8 @@ import polars as pl
 
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, Use
-from pitdb.identity.contracts import HISTORY_OWNERS, SYMBOL_HISTORY
+from pitdb.identity.contracts import HISTORY_OWNERS, OWN_IDS, SYMBOL_HISTORY
+from pitdb.symbols import without_punctuation
 
 PLACING = (
     Use(
@@ -12,32 +13,51 @@ PLACING = (
         during=("start_date", "end_date"),
         columns=("symbol", "start_date", "end_date", "security_id"),
     ),
-    Use(HISTORY_OWNERS, during=("first_date", "last_date")),
+    Use(HISTORY_OWNERS, during=("first_date", "last_date"), columns=("symbol", "symbol_date", "security_id")),
+    Use(OWN_IDS),
 )
 """What a step must use to call `place`."""
 
 
-def place(load: Load, inputs: Inputs, day: str | pl.Expr) -> Load:
-    """Looks `symbol` up on `day`, or on the capture day where the endpoint files whole histories under it."""
-    placed = load.then(with_security_id, inputs, day)
+def place(load: Load, inputs: Inputs, day: str | pl.Expr, *, compact: bool = False) -> Load:
+    """Looks `symbol` up on `day`, or on the capture day where the endpoint files whole histories under it.
+
+    `compact` is for symbols that have lost their punctuation. A source's `own_id` may stand in for a symbol.
+    """
+    placed = load.then(lambda rows: with_security_id(rows, inputs, day, compact=compact))
     return placed.reject(pl.col("security_id").is_null(), "no security is known to hold the symbol on that day")
 
 
-def with_security_id(rows: pl.DataFrame, inputs: Inputs, day: str | pl.Expr) -> pl.DataFrame:
+def with_security_id(rows: pl.DataFrame, inputs: Inputs, day: str | pl.Expr, *, compact: bool = False) -> pl.DataFrame:
     """Null where no security is known."""
-    asked = rows.with_columns(_day=day)
-    spans = inputs[SYMBOL_HISTORY].collect()
-    by_day = (
-        asked.select("symbol", "_day")
+    asked = rows.lazy().with_columns(_day=day)
+    own = inputs[OWN_IDS].rename({"security_id": "_own"})
+    by_symbol = pl.when(pl.col("symbol_date").is_null()).then("_holder").otherwise("_owner")
+    return (
+        asked.join(_holders(asked, inputs, compact), on=["symbol", "_day"], how="left", maintain_order="left")
+        .join(_owners(asked, inputs), on=["symbol", "symbol_date"], how="left", maintain_order="left")
+        .join(own, on="symbol", how="left", maintain_order="left")
+        .with_columns(security_id=pl.coalesce("_own", by_symbol))
+        .drop("_day", "_holder", "_owner", "_own")
+        .collect()
+    )
+
+
+def _holders(asked: pl.LazyFrame, inputs: Inputs, compact: bool) -> pl.LazyFrame:
+    spans = inputs[SYMBOL_HISTORY]
+    return (
+        asked.filter(pl.col("symbol_date").is_null())
+        .select("symbol", "_day")
         .unique()
-        .join(spans, on="symbol")
+        .join(spans.with_columns(without_punctuation(pl.col("symbol"))) if compact else spans, on="symbol")
         .filter(pl.col("_day").is_between("start_date", pl.col("end_date").fill_null(pl.col("_day"))))
         .select("symbol", "_day", _holder="security_id")
+        .unique()
+        .unique(["symbol", "_day"], keep="none")  # Without its dot, AB.C cannot be told from ABC.
     )
-    owners = inputs[HISTORY_OWNERS].select("symbol", "symbol_date", _owner="security_id").collect()
-    return (
-        asked.join(by_day, on=["symbol", "_day"], how="left", maintain_order="left")
-        .join(owners, on=["symbol", "symbol_date"], how="left", maintain_order="left")
-        .with_columns(security_id=pl.when(pl.col("symbol_date").is_null()).then("_holder").otherwise("_owner"))
-        .drop("_day", "_holder", "_owner")
-    )
+
+
+def _owners(asked: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
+    owners = inputs[HISTORY_OWNERS].select("symbol", "symbol_date", _owner="security_id").sort("symbol_date")
+    captures = asked.select("symbol", "symbol_date").drop_nulls().unique().sort("symbol_date")
+    return captures.join_asof(owners, on="symbol_date", by="symbol", check_sortedness=False)
