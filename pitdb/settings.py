@@ -1,7 +1,9 @@
 """`pitdb.toml`. Keys never stand in it: they come from the environment."""
 
 import tomllib
+from datetime import date
 from pathlib import Path
+from typing import Annotated, Literal
 from typing import Annotated
 
 import msgspec
@@ -11,10 +13,27 @@ from pitdb.errors import UsageError, suggest
 from pitdb.formats import SETTINGS_FORMAT, require_known_format
 
 
+class ProviderSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """The user's plan with one provider. A limit that is left out is the provider's usual one, and 0 is none."""
+
+    enabled: bool = True
+    paid: bool = False
+    per_minute: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    per_day: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    skip: tuple[str, ...] = ()
+
+
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     format: int = SETTINGS_FORMAT
     sec_contact: str = ""
     watchlist: tuple[str, ...] = ()
+    universe: Literal["watchlist", "market"] = "watchlist"
+    since: date | None = None
+    base_url: str | None = None
+    base_urls: dict[str, str] = {}
+    providers: dict[str, ProviderSettings] = {}
+    simulated: str | None = None
+    """Names the simulated market in a demo home."""
     replay_cutoffs: Annotated[int, msgspec.Meta(ge=1)] = 2
 
 
@@ -32,4 +51,5 @@ def read_settings(path: Path) -> Settings:
 
 
 def settings_as_toml(settings: Settings) -> bytes:
-    return tomli_w.dumps(msgspec.to_builtins(settings)).encode()
+    written = msgspec.to_builtins(settings, builtin_types=[date])
+    return tomli_w.dumps({name: value for name, value in written.items() if value not in (None, {})}).encode()

@@ -57,3 +57,12 @@ class Crawl:
     """A reply with this many rows is incomplete."""
     follow: Callable[[Capture], Iterable[tuple[str, Params]]] | None = None
     """Further requests that a reply calls for, such as its next page: (endpoint name, parameters)."""
+    window: tuple[str, str] | None = None
+    """For a daily history, the parameters of its first and last day, such as ("from", "to"). Ask for all of it:
+    the crawler walks back past any cap, and later asks only for the days since its last reply."""
+    recent: Params | None = None
+    """Parameters that give only the last few months, for when the crawler has the rest."""
+    fallback: Params | None = None
+    """Parameters that give what the free plan has, for when the request is refused as not paid for."""
+    is_quote: bool = False
+    """The run fails unless every symbol on the watchlist gets a positive `close` from it."""
