@@ -43,6 +43,15 @@ def at_end_of(day: pl.Expr) -> Availability:
     return available(end_of_day(day), "end_of_day")
 
 
+def at_release(day: pl.Expr, released_at: pl.Expr) -> Availability:
+    return either(released_at.is_not_null(), available(released_at, "release_time"), at_end_of(day))
+
+
+def by_capture_at_latest(rule: Availability) -> Availability:
+    """What was fetched was public by then, whatever the rule allows for."""
+    return either(rule.at <= pl.col("captured_at"), rule, at_capture())
+
+
 def at_close(day: pl.Expr) -> Availability:
     return available(calendar.close_of(day), "close")
 

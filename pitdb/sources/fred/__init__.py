@@ -1,0 +1,1 @@
+"""FRED, and ALFRED, its archive of vintages."""

@@ -1,0 +1,1 @@
+"""Ken French's data library."""

@@ -1,0 +1,18 @@
+"""For series that are downloaded whole, and carry no vintage."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+
+def with_outdated(rows: pl.DataFrame, series: Sequence[str]) -> pl.DataFrame:
+    """Marks the rows whose date was already seen in a file that reaches further.
+
+    An old download that is imported late must not pass for a revision.
+    """
+    reach = pl.col("_reach")
+    return (
+        rows.with_columns(_reach=pl.max("date").over(*series, "raw_sha256"))
+        .sort("captured_at", reach, descending=[False, True], maintain_order=True)
+        .with_columns(is_outdated=reach < reach.cum_max().over(*series, "date"))
+    )

@@ -1,0 +1,72 @@
+"""One history for each observation, from files with vintages and files without."""
+
+import polars as pl
+
+from pitdb.clock.availability import (
+    at_capture,
+    at_end_of_next_trading_day,
+    at_release,
+    available,
+    by_capture_at_latest,
+    either,
+)
+from pitdb.clock.instants import at_time, end_of_day
+from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SUPERSEDED_AT, Column
+from pitdb.contract.load import Load
+from pitdb.contract.step import Inputs, builds
+from pitdb.contract.table import Table
+from pitdb.datasets.economy import OBSERVATIONS
+from pitdb.tables.downloads import with_outdated
+
+_KEY = OBSERVATIONS.key
+_HAS_VINTAGE = pl.col("vintage_date").is_not_null()
+
+ECONOMIC_SERIES = Table(
+    "market.economic_series",
+    "Economic data, yields and credit spreads, with a version for each revision.",
+    columns=(
+        Column("series_id", pl.String, "FRED's id, such as `GDP`."),
+        Column("date", pl.Date, "The day, or the first day of the month or quarter."),
+        Column("value", pl.Float64, "In the series' own unit; null in a version that withdraws it.", nullable=True),
+        *AVAILABILITY,
+        SUPERSEDED_AT,
+        *PROVENANCE,
+    ),
+    key=(*_KEY, "available_at"),
+    measures="date",
+)
+
+
+@builds(ECONOMIC_SERIES, loads=OBSERVATIONS)
+def economic_series(inputs: Inputs) -> Load:
+    vintage = pl.col("vintage_date")
+    released = by_capture_at_latest(at_release(vintage, at_time(vintage, pl.col("release_time"))))
+    return (
+        inputs.load(OBSERVATIONS)
+        .reject(vintage < pl.col("date"), "it is a forecast: its vintage is earlier than its date")
+        .with_columns(either(_HAS_VINTAGE, released, at_capture()))
+        .then(with_outdated, ["series_id"])
+        .then(_in_order_of_publication)
+        .merge(~_HAS_VINTAGE & (pl.col("is_outdated") | _is_covered_by_a_vintage()))
+        .then(_lag_market_rates)
+        .reject(pl.col("value").cum_count().over(_KEY) == 0, "the series has no value for that date")
+        .revised(_KEY, ["value"])
+    )
+
+
+def _in_order_of_publication(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.sort(*_KEY, "available_at", ~_HAS_VINTAGE, "captured_at", "raw_sha256", maintain_order=True)
+
+
+def _is_covered_by_a_vintage() -> pl.Expr:
+    """Vintages have the last word on the time that they span: a download can lag a release by an hour."""
+    through = pl.when(_HAS_VINTAGE).then(pl.min_horizontal(end_of_day(pl.col("current_through")), "captured_at"))
+    return pl.col("available_at") <= through.cum_max().forward_fill().over(_KEY)
+
+
+def _lag_market_rates(rows: pl.DataFrame) -> pl.DataFrame:
+    """The market saw a day's rate whenever we did. A later change to it keeps its own date."""
+    lagged = at_end_of_next_trading_day(pl.col("date"))
+    is_first = pl.col("available_at") == pl.min("available_at").over(_KEY)
+    applies = pl.col("is_market_rate") & lagged.at.is_not_null() & (is_first | (pl.col("available_at") < lagged.at))
+    return rows.with_columns(either(applies, lagged, available(pl.col("available_at"), pl.col("available_rule"))))
