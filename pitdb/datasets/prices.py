@@ -13,18 +13,28 @@ BARS = Dataset(
         "close": pl.Float64,
         "volume": pl.Float64,
         "basis": pl.String,  # raw, split or total; null means raw
+        "ret": pl.Float64,  # since the trading day before, where the file itself can tell
+        "ret_basis": pl.String,  # price or total, from two adjusted closes; stated, where the file has a return
     },
     key=("symbol", "date"),
     required=("close",),
     dated_by="date",
 )
 
+SPLIT_ADJUSTED_FILES = Dataset(
+    "split_adjusted_files",
+    columns={"symbol": pl.String, "last_date": pl.Date},
+    key=("symbol",),
+    dated_by="last_date",
+)
+"""Each history whose bars have the basis `split`."""
+
 ACTIONS = Dataset(
     "actions",
     columns={
         "symbol": pl.String,
         "ex_date": pl.Date,
-        "kind": pl.String,  # split: new shares for each old one; dividend: cash for each share as then traded
+        "kind": pl.String,  # split, dividend or spin_off, with the values of `corporate_actions`
         "value": pl.Float64,
     },
     key=("symbol", "ex_date", "kind"),
@@ -42,6 +52,6 @@ ACTION_COVERAGE = Dataset(
         "end_date": pl.Date,
     },
     key=("symbol", "kind"),
-    required=("end_date",),
+    dated_by="end_date",
 )
 """The days on which a file would have shown an action, had there been one."""

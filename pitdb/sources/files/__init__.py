@@ -1,0 +1,1 @@
+"""Files that people already have, which are imported and never crawled."""

@@ -1,0 +1,3 @@
+from pitdb.sources.endpoint import Provider
+
+FILES = Provider("files", "Your own files")

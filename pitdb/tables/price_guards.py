@@ -1,0 +1,66 @@
+"""Tells a fault in a price series from a real move, by what could be seen at that day's close.
+
+News that halves a price brings heavy trading and a wide range. A split or a change of company brings neither.
+"""
+
+import math
+
+import polars as pl
+
+_SPLIT_RATIOS = (1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100)
+_NEAR_A_RATIO = 0.06
+_CALM_SWING = 1.12
+_HEAVY_TURNOVER = 3
+_USUAL_OVER_DAYS = 10
+_FLIP_FACTOR = 2
+_FLIP_RETURNS_WITHIN = 0.15
+_FLIP_MEMORY = pl.duration(days=30)
+_IMPLAUSIBLE_FACTOR = 5
+_TELLING_SPLIT = 1.2
+
+
+def shows_no_jump(close_ratio: pl.Expr, split: pl.Expr) -> pl.Expr:
+    """Whether the closes around a split were adjusted for it already. A small split cannot tell."""
+    is_telling = split.log().abs() > math.log(_TELLING_SPLIT)
+    return is_telling & (close_ratio.log().abs() < (close_ratio * split).log().abs() / 2)
+
+
+def suspicions(days: pl.DataFrame) -> pl.DataFrame:
+    """The days whose move looks like a fault, with their `suspicion`.
+
+    `days` is in order, with `security_id`, `date`, `growth` (one plus the return), `swing` and `turnover`.
+    """
+    move = pl.col("growth").log()
+    is_large = move.abs() > math.log(_SPLIT_RATIOS[0]) - _NEAR_A_RATIO
+    is_calm = (pl.col("swing") <= _CALM_SWING).fill_null(True)
+    movers = days.filter(is_large & is_calm)["security_id"].implode()
+    usual = pl.col("turnover").shift().rolling_median(_USUAL_OVER_DAYS, min_samples=1).over("security_id")
+    is_heavy = (pl.col("turnover") > _HEAVY_TURNOVER * pl.col("usual")).fill_null(False)
+    is_near_ratio = pl.any_horizontal(_is_near(move.abs(), math.log(each)) for each in _SPLIT_RATIOS)
+    undoes_last_jump = pl.all_horizontal(
+        pl.col("security_id") == pl.col("security_id").shift(),
+        pl.col("date") - pl.col("date").shift() <= _FLIP_MEMORY,
+        move.abs() > math.log(_FLIP_FACTOR),
+        (move + move.shift()).abs() < _FLIP_RETURNS_WITHIN,
+    )
+    suspicion = (
+        pl.when(undoes_last_jump)
+        .then(pl.lit("suspected_flip"))
+        .when(is_near_ratio & ~is_heavy)
+        .then(pl.lit("suspected_split"))
+        .when(move.abs() > math.log(_IMPLAUSIBLE_FACTOR))
+        .then(pl.lit("suspected_flip"))
+    )
+    return (
+        days.lazy()
+        .filter(pl.col("security_id").is_in(movers))
+        .with_columns(usual=usual)
+        .filter(is_large & is_calm)
+        .select("security_id", "date", suspicion=suspicion)
+        .collect()
+    )
+
+
+def _is_near(move: pl.Expr, split_move: float) -> pl.Expr:
+    """Real moves of a third are common, so a small ratio must be met more closely."""
+    return (move - split_move).abs() < min(_NEAR_A_RATIO, split_move / 12)

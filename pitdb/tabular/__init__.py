@@ -1,0 +1,14 @@
+"""The one reader of tables that people saved or typed: CSV with any separator, xlsx and Parquet.
+
+    rows = read_table(body, ("symbol", "date", "value"))
+    rows = rows.with_columns(to_dates(rows, "date"), to_numbers(rows, "value"))
+
+What is ambiguous raises `UnreadableFile`, with the cause and the fix.
+"""
+
+from pitdb.tabular.dates import to_dates, to_iso_times
+from pitdb.tabular.headers import header_of, is_workbook
+from pitdb.tabular.numbers import to_numbers
+from pitdb.tabular.reading import read_table
+
+__all__ = ["header_of", "is_workbook", "read_table", "to_dates", "to_iso_times", "to_numbers"]

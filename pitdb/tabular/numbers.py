@@ -1,0 +1,81 @@
+"""Numbers as people write them: `$1,234.50`, `1.234,5`, `1 234`, `(3.2)`, `1.2E+07`."""
+
+from typing import Literal, NoReturn
+
+import polars as pl
+
+from pitdb.errors import UnreadableFile
+
+Mark = Literal[".", ","]
+
+MISSING = ("null", "none", "nan", "na", "n/a", "#n/a", "-", "--", ".")
+
+_ORNAMENTS = r"[\s$'\u2019]|USD|US\$"
+_SHAPES: dict[Mark, str] = {
+    ".": r"^[+-]?(([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][+-]?\d+)?$",
+    ",": r"^[+-]?(([1-9]\d{0,2}(\.\d{3})+|\d+)(,\d*)?|,\d+)([eE][+-]?\d+)?$",
+}
+_EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+
+
+def to_numbers(rows: pl.DataFrame, column: str, *, strict: bool = True) -> pl.Series:
+    """A column of `read_table` as floats. Text that is no number is an error, or null if not `strict`.
+
+    The column's own values decide between a decimal point and a comma, and failing them, the table's.
+    """
+    text = rows[column]
+    numbers = text.cast(pl.Float64, strict=False)
+    could_be_thousands = numbers.drop_nulls().head(1000).abs().is_between(1, 1000, closed="left").any()
+    if numbers.null_count() > text.null_count() or could_be_thousands:
+        bare = _bare(text)
+        mark = _mark_of(bare) or _mark_of_table(rows, bare)
+        digits = bare.str.replace_all("." if mark == "," else ",", "", literal=True).str.replace(",", ".", literal=True)
+        numbers = pl.select(pl.when(bare.str.contains(_SHAPES[mark])).then(digits.cast(pl.Float64, strict=False)))
+        numbers = numbers.to_series().alias(column)
+    numbers = numbers.fill_nan(None)
+    if strict and (lost := text.filter(numbers.is_null() & is_given(text))).len():
+        raise UnreadableFile(f"{lost[0]!r} in the column {column!r} is not a number")
+    return numbers
+
+
+def is_given(text: pl.Series) -> pl.Series:
+    """False for an empty cell, and for the ways of writing that a number is missing."""
+    return (~text.str.to_lowercase().is_in(MISSING)).fill_null(False)
+
+
+def require_known_decimal_mark(cells: pl.DataFrame) -> None:
+    """Where semicolons separate the cells, a point may well group thousands."""
+    every_cell = _bare(pl.concat(cells.head(10_000).get_columns()))
+    doubtful = every_cell.filter(every_cell.str.contains(_EITHER))
+    if doubtful.len() and not _mark_of(every_cell):
+        _refuse(doubtful[0])
+
+
+def _bare(text: pl.Series) -> pl.Series:
+    signed = text.str.replace_all(_ORNAMENTS, "").str.replace("\u2212", "-", literal=True)
+    return signed.str.replace(r"^\((.+)\)$", "-$1")
+
+
+def _mark_of(bare: pl.Series) -> Mark | None:
+    """The mark that most of the values need. The others are then no numbers."""
+    point, comma = (bare.str.contains(shape) for shape in _SHAPES.values())
+    lead = int((point & ~comma).sum()) - int((comma & ~point).sum())
+    return "." if lead > 0 else "," if lead < 0 else None
+
+
+def _mark_of_table(rows: pl.DataFrame, bare: pl.Series) -> Mark:
+    doubtful = bare.filter(bare.str.contains(_EITHER))
+    if doubtful.is_empty():
+        return "."
+    if mark := _mark_of(_bare(pl.concat(rows.select(pl.col(pl.String)).head(10_000).get_columns()))):
+        return mark
+    if (with_comma := doubtful.filter(doubtful.str.contains(",", literal=True))).len():
+        _refuse(with_comma[0])
+    return "."
+
+
+def _refuse(value: str) -> NoReturn:
+    raise UnreadableFile(
+        f"{value!r} could be a decimal or a number in the thousands, and no other value tells which; "
+        "write it without a thousands separator, or with a fourth decimal"
+    )
