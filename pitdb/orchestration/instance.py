@@ -4,7 +4,9 @@ import shutil
 from pathlib import Path
 
 import dagster as dg
+from dagster._core.instance.ref import InstanceRef
 
+from pitdb.orchestration.event_log import PooledEventLog
 from pitdb.shipped import shipped
 from pitdb.store.home import Home
 
@@ -18,4 +20,10 @@ def instance_folder(home: Home) -> Path:
 
 
 def open_instance(home: Home) -> dg.DagsterInstance:
-    return dg.DagsterInstance.from_config(str(instance_folder(home)))
+    folder = instance_folder(home)
+    event_log = {
+        "module": PooledEventLog.__module__,
+        "class": PooledEventLog.__name__,
+        "config": {"base_dir": str(folder / "history" / "runs")},
+    }
+    return dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(folder), overrides={"event_log_storage": event_log}))
