@@ -74,3 +74,9 @@ def trading_days_after(day: pl.Expr, count: int = 1) -> pl.Expr:
 
 def trading_days_before(day: pl.Expr, count: int = 1) -> pl.Expr:
     return _pick(sessions()["date"], _on(day, "coming") - count)
+
+
+def days_around_report(day: pl.Expr) -> dict[int, pl.Expr]:
+    """The trading days -1, 0 and 1. Day 0 of a weekend's report is the Monday."""
+    first = trading_day_on_or_after(day)
+    return {-1: trading_days_before(day), 0: first, 1: trading_days_after(first)}

@@ -1,14 +1,19 @@
 import os
-from datetime import UTC, datetime
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any, TypeVar, cast
 
 import polars as pl
 
 from pitdb.clock.instants import Moment, as_day, as_instant
+from pitdb.reader.joining import Bell, from_pandas, join_as_of
 from pitdb.reader.resolving import holder_of
 from pitdb.reader.snapshot import Snapshot
 from pitdb.reader.stored import Stored
 from pitdb.store.home import Home
 from pitdb.store.releases import Releases
+
+Frame = TypeVar("Frame")
 
 
 class Database:
@@ -28,6 +33,31 @@ class Database:
     def resolve(self, symbol: str, on: Moment | None = None) -> int:
         """The `security_id` that held the symbol on that day (default: today)."""
         return holder_of(self.history("symbol_history"), symbol, as_day(on or datetime.now(UTC)))
+
+    def join(
+        self,
+        rows: Frame,
+        table: str = "fundamentals",
+        *,
+        at: str,
+        items: Sequence[str] | None = None,
+        period: str | None = None,
+        max_age: timedelta | str | None = None,
+        time: Bell | None = None,
+    ) -> Frame:
+        """Adds to each row the latest period that was public at its own time, in the version current then.
+
+        `rows` is a Polars or pandas frame with `security_id` or `symbol`, and comes back in the same order.
+        A column `at` of dates needs `time="open"` or `time="close"`. A period that ended more than `max_age`
+        before a row's time gives nulls.
+        """
+        given: Any = rows.collect() if isinstance(rows, pl.LazyFrame) else rows
+        asked = given if isinstance(given, pl.DataFrame) else from_pandas(given, at)
+        wanted = [items] if isinstance(items, str) else items
+        added = join_as_of(self._stored, asked, table, at=at, items=wanted, period=period, max_age=max_age, time=time)
+        if not isinstance(given, pl.DataFrame):
+            return cast(Frame, given.assign(**added.to_pandas().set_axis(given.index)))
+        return cast(Frame, given.hstack(added).lazy() if isinstance(rows, pl.LazyFrame) else given.hstack(added))
 
     def history(self, table: str) -> pl.LazyFrame:
         """Every stored version, hindsight included."""
