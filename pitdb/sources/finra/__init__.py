@@ -1,0 +1,1 @@
+"""FINRA: short interest and daily short volume."""

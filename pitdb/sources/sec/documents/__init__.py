@@ -1,0 +1,1 @@
+"""What single filings hold: their headers, and the forms that pitdb reads."""

@@ -1,0 +1,36 @@
+"""Which filings the crawler fetches one by one. The whole market's forms come in the quarterly data sets."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from pitdb.sources.crawling import Params, Scope
+from pitdb.sources.sec.documents.holdings_form import HOLDINGS_FORMS
+from pitdb.sources.sec.documents.insider_form import INSIDER_FORMS
+
+_FORM = pl.col("form")
+_EXCHANGE_REMOVAL = _FORM.str.starts_with("25-NSE")
+_REPORTS_RESULTS = _FORM.str.starts_with("8-K") & pl.col("items").str.contains(r"(^|,)(2\.02|12)(,|$)")
+_WORTH_READING = (_REPORTS_RESULTS | _FORM.is_in([*INSIDER_FORMS, *HOLDINGS_FORMS])).fill_null(False)
+_WORTH_TIMING = _FORM.str.contains(r"^(8-K|10-K|10-Q|20-F|40-F|6-K)")
+
+
+def filings_to_read(scope: Scope) -> Iterable[Params]:
+    """No data set has Form 25, so the whole market's are fetched too."""
+    watched = pl.col("cik").is_in(scope.ciks)
+    return _requests(scope, (watched & _WORTH_READING) | (_EXCHANGE_REMOVAL & (watched | scope.whole_market)))
+
+
+def filings_to_time(scope: Scope) -> Iterable[Params]:
+    """Reports whose acceptance time is in doubt. Those that are read whole bring their headers with them."""
+    in_doubt = pl.col("cik").is_in(scope.ciks) & (pl.col("clock") == "assumed_eastern")
+    wanted = _requests(scope, in_doubt & _WORTH_TIMING & ~_WORTH_READING)
+    return ({**each, "folder": each["accession"].replace("-", "")} for each in wanted)
+
+
+def _requests(scope: Scope, condition: pl.Expr) -> Iterable[Params]:
+    """Newest first, and once however many parties a filing has."""
+    filings = scope.table("filings").filter(pl.col("filing_date") >= scope.since, condition)
+    once = filings.group_by("accession").agg(pl.min("cik", "filing_date"))
+    ordered = once.sort("filing_date", "accession", descending=True)
+    return ordered.select(pl.col("cik").cast(pl.String), "accession").collect().to_dicts()

@@ -1,0 +1,62 @@
+"""Fails-to-deliver files, read for what no other free source has: which CUSIP a symbol stood for on a day."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, timedelta
+
+import polars as pl
+
+from pitdb.datasets.identity import SYMBOL_EVIDENCE
+from pitdb.errors import UnreadableFile
+from pitdb.sources.capture import Capture
+from pitdb.sources.crawling import Crawl, Params, Scope
+from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.sec.provider import SEC
+
+_FIRST_FILE = date(2009, 7, 1)
+# From a half month's first day to the earliest that its file comes out.
+_DELAY = timedelta(days=28)
+# The clearing house marks a CUSIP that is being replaced: CTRMXXXX.
+_IN_TRANSITION = r".(XXXX|ZZZZ)$"
+
+
+def _half_months(scope: Scope) -> Iterable[Params]:
+    months = pl.date_range(max(scope.since, _FIRST_FILE).replace(day=1), scope.today, "1mo", eager=True)
+    halves = ((month.replace(day=day), half) for month in months.reverse() for day, half in ((16, "b"), (1, "a")))
+    return ({"half_month": f"{first:%Y%m}{half}"} for first, half in halves if first + _DELAY <= scope.today)
+
+
+@endpoint(
+    SEC,
+    "https://www.sec.gov/files/data/fails-deliver-data/cnsfails{half_month}.zip",
+    yields=(SYMBOL_EVIDENCE,),
+    recognises=lambda capture: capture.head.startswith(b"SETTLEMENT DATE|CUSIP|SYMBOL|"),
+    crawl=Crawl(_half_months, refresh=None, priority=65),
+)
+def fails_to_deliver(capture: Capture) -> Parsed:
+    files = [capture.member(name) for name in capture.zip.namelist()] if capture.is_zip else [capture]
+    for file in files:
+        yield SYMBOL_EVIDENCE, _first_and_last_days(_counted_rows(file.body))
+
+
+def _counted_rows(body: bytes) -> pl.DataFrame:
+    table, _, trailer = body.partition(b"Trailer record count")
+    rows = pl.read_csv(
+        table, separator="|", quote_char=None, infer_schema=False, encoding="utf8-lossy", truncate_ragged_lines=True
+    )
+    if (count := re.match(rb"\s*(\d+)", trailer)) and int(count[1]) != rows.height:
+        raise UnreadableFile(f"it has {rows.height:,} rows, but its trailer counts {int(count[1]):,}")
+    return rows
+
+
+def _first_and_last_days(rows: pl.DataFrame) -> pl.DataFrame:
+    pairs = rows.select(
+        evidence=pl.lit("fails_to_deliver"),
+        date=pl.col("SETTLEMENT DATE").str.replace(r"^(\d{4})(\d\d)(\d\d)$", "$1-$2-$3"),
+        cusip="CUSIP",
+        symbol="SYMBOL",
+        name="DESCRIPTION",
+    )
+    day, pair = pl.col("date"), ("cusip", "symbol")
+    at_an_end = (day == day.min().over(pair)) | (day == day.max().over(pair))
+    return pairs.filter(at_an_end, ~pl.col("symbol").str.contains(_IN_TRANSITION))

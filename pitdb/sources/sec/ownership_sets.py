@@ -1,0 +1,218 @@
+"""The SEC's quarterly data sets of insider forms and of Form 13F: every filer's, with dates but no times."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date, timedelta
+from itertools import pairwise
+
+import polars as pl
+
+from pitdb.datasets.identity import SYMBOL_EVIDENCE
+from pitdb.datasets.ownership import HOLDING_LINES, INSIDER_LINES
+from pitdb.errors import UnreadableFile
+from pitdb.sources.capture import Capture
+from pitdb.sources.crawling import Crawl, Params, Scope
+from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.sec.documents.insider_form import typed_symbol
+from pitdb.sources.sec.provider import SEC
+
+_FOLDERS = ("https://www.sec.gov/files/structureddata/data", "https://www.sec.gov/files/datastandardsinnovation/data")
+_FIRST_INSIDER_SET = date(2006, 1, 1)
+_FIRST_HOLDINGS_SET = date(2013, 4, 1)
+# From here the 13F sets end with the months in which the forms are due. The first has two months.
+_HOLDINGS_SETS_SHIFT = date(2024, 1, 1)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+_INSIDER_FILING = {
+    "ISSUERCIK": "cik",
+    "ISSUERNAME": "name",
+    "ISSUERTRADINGSYMBOL": "symbol",
+    "DOCUMENT_TYPE": "form",
+    "FILING_DATE": "filing_date",
+    "DATE_OF_ORIG_SUB": "original_filing_date",
+    "AFF10B5ONE": "is_planned",
+}
+_OWNER = {
+    "RPTOWNERCIK": "owner_cik",
+    "RPTOWNERNAME": "owner_name",
+    "RPTOWNER_RELATIONSHIP": "roles",
+    "RPTOWNER_TITLE": "officer_title",
+}
+_TRANSACTION = {
+    "SECURITY_TITLE": "security_title",
+    "TRANS_DATE": "transaction_date",
+    "TRANS_CODE": "transaction_code",
+    "TRANS_SHARES": "shares",
+    "TRANS_PRICEPERSHARE": "price",
+    "TRANS_ACQUIRED_DISP_CD": "direction",
+    "SHRS_OWND_FOLWNG_TRANS": "shares_after",
+    "DIRECT_INDIRECT_OWNERSHIP": "ownership",
+}
+_HOLDINGS_FILING = {
+    "CIK": "manager_cik",
+    "SUBMISSIONTYPE": "form",
+    "FILING_DATE": "filing_date",
+    "PERIODOFREPORT": "period_end",
+}
+_COVER = {"AMENDMENTTYPE": "amendment_type", "AMENDMENTNO": "amendment_number"}
+_HOLDING = {
+    "INFOTABLE_SK": "order",
+    "CUSIP": "cusip",
+    "NAMEOFISSUER": "issuer_name",
+    "TITLEOFCLASS": "class_title",
+    "SSHPRNAMT": "amount",
+    "SSHPRNAMTTYPE": "amount_type",
+    "PUTCALL": "put_call",
+    "VALUE": "value_as_filed",
+}
+_ADDED_IN_2023 = {"AFF10B5ONE"}
+_LINE = (pl.col("order").cast(pl.Int64, strict=False).rank("ordinal").over("accession")).alias("line")
+
+
+def _ended(scope: Scope, starts: Iterable[date]) -> list[tuple[date, date]]:
+    """The periods between those starts that the scope wants, newest first. These files hold the whole market."""
+    periods = ((first, following - timedelta(days=1)) for first, following in pairwise(starts))
+    return [(first, last) for first, last in periods if scope.whole_market and scope.since <= last < scope.today][::-1]
+
+
+def _every_three_months(first: date, last: date) -> list[date]:
+    return pl.date_range(first, last, "3mo", eager=True).to_list()
+
+
+def _quarter(day: date) -> str:
+    return f"{day.year}q{(day.month + 2) // 3}"
+
+
+def _insider_quarters(scope: Scope) -> Iterable[Params]:
+    quarters = _ended(scope, _every_three_months(_FIRST_INSIDER_SET, scope.today))
+    return ({"period": _quarter(first)} for first, _ in quarters)
+
+
+def _holdings_periods(scope: Scope) -> Iterable[Params]:
+    starts = _every_three_months(_FIRST_HOLDINGS_SET, _HOLDINGS_SETS_SHIFT)
+    starts += _every_three_months(_HOLDINGS_SETS_SHIFT.replace(month=3), scope.today)
+    for first, last in _ended(scope, starts):
+        days = "-".join(f"{day.day:02}{_MONTHS[day.month - 1]}{day.year}" for day in (first, last))
+        yield {"period": _quarter(first) if first < _HOLDINGS_SETS_SHIFT else days}
+
+
+def _member_named(capture: Capture, name: str) -> str | None:
+    """Some sets keep their files in a folder."""
+    members = capture.zip.namelist() if capture.is_zip else []
+    return next((each for each in members if each.rpartition("/")[2] == name), None)
+
+
+@endpoint(
+    SEC,
+    *(folder + "/insider-transactions-data-sets/{period}_form345.zip" for folder in _FOLDERS),
+    yields=(INSIDER_LINES, SYMBOL_EVIDENCE),
+    recognises=lambda capture: bool(_member_named(capture, "REPORTINGOWNER.tsv")),
+    crawl=Crawl(_insider_quarters, refresh=None, priority=65),
+)
+def insider_data_set(capture: Capture) -> Parsed:
+    filings = _read(capture, "SUBMISSION.tsv", _INSIDER_FILING).with_columns(
+        _iso("filing_date", "original_filing_date")
+    )
+    lines = (
+        _transactions(capture)
+        .join(filings, on="accession", how="left", maintain_order="left", validate="m:1")
+        .join(_owners(capture), on="accession", how="left", maintain_order="left")
+    )
+    yield INSIDER_LINES, _never_empty(lines)
+    yield SYMBOL_EVIDENCE, _symbols(filings)
+
+
+def _symbols(filings: pl.DataFrame) -> pl.DataFrame:
+    """The first and last day on which each issuer was given each symbol."""
+    cleaned = {text: typed_symbol(text) for text in filings["symbol"].drop_nulls().unique()}
+    symbol = pl.col("symbol").replace_strict(cleaned, default=None, return_dtype=pl.String)
+    named = filings.select("cik", "name", symbol, date="filing_date").drop_nulls("symbol")
+    day, pair = pl.col("date"), ("cik", "symbol")
+    ends = named.filter((day == day.min().over(pair)) | (day == day.max().over(pair)))
+    once = ends.unique([*pair, "date"], keep="first", maintain_order=True)
+    return once.with_columns(evidence=pl.lit("ownership_form"))
+
+
+@endpoint(
+    SEC,
+    *(folder + "/form-13f-data-sets/{period}_form13f.zip" for folder in _FOLDERS),
+    yields=(HOLDING_LINES,),
+    recognises=lambda capture: bool(_member_named(capture, "COVERPAGE.tsv")),
+    crawl=Crawl(_holdings_periods, refresh=None, priority=70),
+)
+def holdings_data_set(capture: Capture) -> Parsed:
+    filings = (
+        _read(capture, "SUBMISSION.tsv", _HOLDINGS_FILING)
+        .with_columns(_iso("filing_date", "period_end"))
+        .join(_read(capture, "COVERPAGE.tsv", _COVER), on="accession", how="left")
+        .with_columns(filed_in="filing_date")
+    )
+    lines = _read(capture, "INFOTABLE.tsv", _HOLDING).with_columns(_LINE)
+    yield (
+        HOLDING_LINES,
+        _never_empty(lines.join(filings, on="accession", how="left", maintain_order="left", validate="m:1")),
+    )
+
+
+def _transactions(capture: Capture) -> pl.DataFrame:
+    """Numbered as on the form: the derivatives come last."""
+    tables = [
+        _read(capture, f"{table}.tsv", {**_TRANSACTION, f"{table}_SK": "order"}).with_columns(
+            is_derivative=is_derivative
+        )
+        for table, is_derivative in (("NONDERIV_TRANS", False), ("DERIV_TRANS", True))
+    ]
+    return (
+        pl.concat(tables)
+        .sort("accession", "is_derivative", pl.col("order").cast(pl.Int64, strict=False), maintain_order=True)
+        .with_columns(
+            _iso("transaction_date"),
+            line=pl.int_range(1, pl.len() + 1).over("accession"),
+            is_acquisition=pl.col("direction").replace_strict({"A": True, "D": False}, default=None),
+            is_direct=pl.col("ownership").replace_strict({"D": True, "I": False}, default=None),
+        )
+    )
+
+
+def _owners(capture: Capture) -> pl.DataFrame:
+    """One row for each filing, as for a single form: the lowest CIK, with the roles of all who sign."""
+    roles = pl.col("roles").str.to_lowercase().str.replace_all(" ", "")
+    return (
+        _read(capture, "REPORTINGOWNER.tsv", _OWNER)
+        .sort(pl.col("owner_cik").str.zfill(10), maintain_order=True)
+        .group_by("accession")
+        .agg(
+            pl.first("owner_cik", "owner_name"),
+            pl.col("officer_title").drop_nulls().first(),
+            owner_count=pl.len(),
+            is_director=roles.str.contains("director").any(),
+            is_officer=roles.str.contains("officer").any(),
+            is_ten_percent_owner=roles.str.contains("tenpercent").any(),
+        )
+    )
+
+
+def _read(capture: Capture, name: str, fields: Mapping[str, str]) -> pl.DataFrame:
+    member = _member_named(capture, name)
+    if member is None:
+        raise UnreadableFile(f"the data set lacks {name}")
+    rows = pl.scan_csv(
+        capture.member(member).body, separator="\t", quote_char=None, infer_schema=False, encoding="utf8-lossy"
+    )
+    absent = fields.keys() - rows.collect_schema().names()
+    if lacking := sorted(absent - _ADDED_IN_2023):
+        raise UnreadableFile(f"{name} lacks the column {lacking[0]}")
+    columns = {new: pl.lit(None, pl.String) if old in absent else pl.col(old) for old, new in fields.items()}
+    return rows.select(accession="ACCESSION_NUMBER", **columns).collect()
+
+
+def _iso(*names: str) -> list[pl.Expr]:
+    """`31-MAR-2025`. Other text is left for the log."""
+    return [
+        pl.col(name).str.to_date("%d-%b-%Y", strict=False).cast(pl.String).fill_null(pl.col(name)) for name in names
+    ]
+
+
+def _never_empty(rows: pl.DataFrame) -> pl.DataFrame:
+    if rows.is_empty():
+        raise UnreadableFile("the data set has no rows")
+    return rows

@@ -1,0 +1,106 @@
+from datetime import date
+
+import polars as pl
+
+from pitdb.clock.availability import at_capture, available, either
+from pitdb.clock.instants import day_of
+from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SUPERSEDED_AT, Column
+from pitdb.contract.load import Load
+from pitdb.contract.step import Inputs, Use, builds
+from pitdb.contract.table import Table
+from pitdb.datasets.ownership import INSIDER_LINES
+from pitdb.tables.filings import FILINGS, with_filing_availability
+from pitdb.tables.from_filings import one_copy_of_each_filing
+
+_EARLIEST_TRADE = date(1980, 1, 1)
+_TERMS = ("transaction_date", "transaction_code", "shares", "price")
+
+INSIDER_TRADES = Table(
+    "public.insider_trades",
+    "The transactions on Forms 4 and 5, each booked once to the issuer, however many owners sign.",
+    columns=(
+        Column("cik", pl.Int64, "The issuer."),
+        Column("transaction_date", pl.Date, "The day of the transaction."),
+        Column("transaction_code", pl.String, "The form's code: `P` and `S` are purchases and sales in the market."),
+        Column("is_acquisition", pl.Boolean, "False for a disposal.", nullable=True),
+        Column("shares", pl.Float64, "As filed, on that day's split basis.", nullable=True),
+        Column("price", pl.Float64, "Per share; null where the form gives only a footnote.", nullable=True),
+        Column("shares_after", pl.Float64, "Held afterwards, in the same form of ownership.", nullable=True),
+        Column("security_title", pl.String, "What was traded, in the filer's words.", nullable=True),
+        Column("is_derivative", pl.Boolean, "Whether it is an option, a stock unit or the like."),
+        Column("is_direct", pl.Boolean, "False if held through a trust, a fund or a relative.", nullable=True),
+        Column("is_planned", pl.Boolean, "The form's Rule 10b5-1 box, which dates from April 2023.", nullable=True),
+        Column("owner_cik", pl.Int64, "The reporting owner; of several, the lowest CIK."),
+        Column("owner_name", pl.String, "That owner's name.", nullable=True),
+        Column("owner_count", pl.Int32, "How many owners signed."),
+        Column("is_director", pl.Boolean, "Whether any of them is a director."),
+        Column("is_officer", pl.Boolean, "Whether any of them is an officer."),
+        Column("is_ten_percent_owner", pl.Boolean, "Whether any of them owns a tenth of a class."),
+        Column("officer_title", pl.String, "In the filer's words.", nullable=True),
+        Column("form", pl.String, "`4`, `5`, `4/A` or `5/A`."),
+        Column("accession", pl.String, "The filing; null for a bare form that came without it.", nullable=True),
+        Column("line", pl.Int32, "The transaction's place on the form."),
+        Column("filing_date", pl.Date, "The filing's official date, where it is known.", nullable=True),
+        *AVAILABILITY,
+        SUPERSEDED_AT,
+        *PROVENANCE,
+    ),
+    key=("cik", "transaction_date", "accession", "line", "raw_sha256", "available_at"),
+    dated_by="transaction_date",
+    measures="transaction_date",
+)
+
+
+@builds(INSIDER_TRADES, loads=INSIDER_LINES, uses=[Use(FILINGS, ahead=1)], yearly=True)
+def insider_trades(inputs: Inputs) -> Load:
+    lines = one_copy_of_each_filing(inputs.load(INSIDER_LINES)).then(_dated, inputs[FILINGS])
+    day = pl.col("transaction_date")
+    same_trade = ("cik", "owner_cik", "form", "line", "shares_after", *_TERMS)
+    return (
+        lines.reject(day > day_of(pl.col("available_at")), "the transaction is dated after its filing")
+        .reject(day < _EARLIEST_TRADE, "the transaction's year is mistyped")
+        .reject((pl.col("shares") < 0) | (pl.col("price") < 0), "the shares or the price are negative")
+        .merge(pl.col("accession").is_null() & pl.col("accession").is_not_null().any().over(same_trade))
+        .merge(
+            pl.col("accession").is_null() & (pl.struct("available_at", "raw_sha256").rank("min").over(same_trade) > 1)
+        )
+        .then(_supersede_amended)
+    )
+
+
+def _dated(lines: pl.DataFrame, filings: pl.LazyFrame) -> pl.DataFrame:
+    """A bare form has no date of its own. Unless `filings` knows it, only its capture proves that it was public."""
+    known = filings.join(lines.lazy().select("accession"), on="accession", how="semi").collect()
+    days = known.group_by("accession").agg(_filed=pl.min("filing_date"))
+    lines = lines.join(days, on="accession", how="left", maintain_order="left")
+    dated = with_filing_availability(lines.with_columns(pl.coalesce("filing_date", "_filed")), known.lazy())
+    filed = available(pl.col("available_at"), pl.col("available_rule"))
+    return dated.with_columns(either(filed.at.is_null(), at_capture(), filed))
+
+
+def _supersede_amended(lines: pl.DataFrame) -> pl.DataFrame:
+    """An amendment gives only its original's date, and need not repeat the lines that stand.
+
+    Each of its lines replaces the one earlier line that it is most like, if they differ in no more than one term.
+    """
+    numbered = lines.with_row_index("_row").with_columns(
+        _first_filed=pl.coalesce("original_filing_date", "filing_date")
+    )
+    report = ["cik", "owner_cik", "is_derivative", "_first_filed"]
+    sides = numbered.select(*report, *_TERMS, "_row", "line", "available_at", "accession", "original_filing_date")
+    likeness = pl.sum_horizontal(pl.col(term).eq_missing(pl.col(f"{term}_new")) for term in _TERMS)
+    replaced = (
+        sides.join(sides.drop_nulls("original_filing_date"), on=report, suffix="_new")
+        .filter(pl.col("available_at") < pl.col("available_at_new"), likeness >= len(_TERMS) - 1)
+        .sort(
+            -likeness.cast(pl.Int8),
+            -pl.col("available_at").dt.epoch(),
+            (pl.col("line") - pl.col("line_new")).abs(),
+            "accession",
+            "line",
+        )
+        .unique("_row_new", keep="first")
+        .group_by("_row")
+        .agg(superseded_at=pl.min("available_at_new"))
+    )
+    return numbered.join(replaced, on="_row", how="left", maintain_order="left")

@@ -1,0 +1,126 @@
+import polars as pl
+
+from pitdb.clock.calendar import trading_day_on_or_before
+from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SUPERSEDED_AT, Column
+from pitdb.contract.step import Inputs, builds
+from pitdb.contract.table import Table
+from pitdb.tables.cusip_links import LINKING, with_linked_security
+from pitdb.tables.holding_reports import HOLDING_REPORTS, POSITION_COLUMNS
+from pitdb.tables.prices import PRICES
+
+_REPORT = ("manager_cik", "period_end")
+_POSITION = (*_REPORT, "cusip", "kind")
+
+_TOLERANCE = 0.1
+_ROUNDING_DOLLARS = 1000
+# A filing in the wrong unit is off by 1,000; this is about halfway there.
+_WRONG_UNIT_FACTOR = 30
+# The median price of a filing's stocks, where no close is known.
+_USUAL_PRICES = (0.5, 5000)
+
+INSTITUTIONAL_HOLDINGS = Table(
+    "public.institutional_holdings",
+    "What each manager held at a quarter's end, from Form 13F and its amendments.",
+    columns=(
+        *POSITION_COLUMNS,
+        Column("security_id", pl.Int64, "The security; null where the CUSIP cannot be linked.", nullable=True),
+        Column("shares", pl.Float64, "Shares held outright; null for options and bonds.", nullable=True),
+        Column("value_status", pl.String, "`value` against the close: agrees, disagrees, wrong_unit or unchecked."),
+        *AVAILABILITY,
+        SUPERSEDED_AT,
+        *PROVENANCE,
+    ),
+    key=(*_POSITION, "available_at"),
+    dated_by="period_end",
+    measures="period_end",
+)
+
+
+@builds(INSTITUTIONAL_HOLDINGS, uses=[HOLDING_REPORTS, LINKING, PRICES], yearly=True)
+def institutional_holdings(inputs: Inputs) -> pl.DataFrame:
+    positions = with_linked_security(inputs[HOLDING_REPORTS].collect(), inputs, "period_end")
+    checked = _with_value_status(positions, inputs[PRICES])
+    return _versions(checked).with_columns(shares=pl.when(pl.col("kind") == "shares").then("amount"))
+
+
+def _with_value_status(positions: pl.DataFrame, prices: pl.LazyFrame) -> pl.DataFrame:
+    """Flags, and changes nothing. A wrong unit is the whole filing's fault, so it also marks lines with no close."""
+    days = positions.select("period_end").unique().with_columns(date=trading_day_on_or_before(pl.col("period_end")))
+    closes = prices.join(days.lazy(), on="date").select("security_id", "period_end", "close").collect()
+    value, is_stock = pl.col("value"), (pl.col("kind") == "shares") & (pl.col("amount") > 0)
+    expected = pl.when(is_stock).then(pl.col("amount") * pl.col("close"))
+    ratio = pl.when(value > 0).then(value / expected).median().over("accession")
+    price = pl.when(is_stock & (value > 0)).then(value / pl.col("amount")).median().over("accession")
+    in_right_unit = pl.coalesce(
+        ratio.is_between(1 / _WRONG_UNIT_FACTOR, _WRONG_UNIT_FACTOR), price.is_between(*_USUAL_PRICES)
+    )
+    agrees = (value - expected).abs() <= _TOLERANCE * expected + _ROUNDING_DOLLARS
+    status = (
+        pl.when(~in_right_unit)
+        .then(pl.lit("wrong_unit"))
+        .when(agrees)
+        .then(pl.lit("agrees"))
+        .when(~agrees)
+        .then(pl.lit("disagrees"))
+        .otherwise(pl.lit("unchecked"))
+    )
+    return positions.join(closes, on=["security_id", "period_end"], how="left").with_columns(value_status=status)
+
+
+def _versions(positions: pl.DataFrame) -> pl.DataFrame:
+    """Most reports are never amended, and need no sorting."""
+    amended = _editions(positions).filter(pl.len().over(_REPORT) > 1)
+    alone = positions.join(amended, on="accession", how="anti")
+    rivals = positions.drop("available_at").join(amended.drop(_REPORT), on="accession").sort(*_POSITION, "turn")
+    return pl.concat([_without_repeats(_accumulated(rivals)), alone], how="diagonal")
+
+
+def _editions(positions: pl.DataFrame) -> pl.DataFrame:
+    """Each filing's turn, and its edition: an original or a restatement, with the additions that follow it."""
+    filings = positions.group_by("accession").agg(
+        pl.first(*_REPORT, "filing_date", "amendment_number", "adds", "available_at")
+    )
+    at, replaces = pl.col("available_at"), ~pl.col("adds")
+    return (
+        filings.sort(*_REPORT, "filing_date", "amendment_number", "available_at", "accession")
+        .with_columns(at.cum_max().over(_REPORT))
+        .select(
+            *_REPORT,
+            "accession",
+            "available_at",
+            turn=pl.int_range(pl.len()),
+            edition=replaces.cum_sum().over(_REPORT),
+            replaced_at=pl.when(replaces).then(at).shift(-1).backward_fill().over(_REPORT),
+        )
+    )
+
+
+def _accumulated(rivals: pl.DataFrame) -> pl.DataFrame:
+    """Managers often repeat standing lines among their new holdings. The very same amount adds nothing."""
+    position = (*_POSITION, "edition")
+    return (
+        rivals.unique([*position, "amount"], keep="first", maintain_order=True)
+        .with_columns(
+            pl.col("amount", "value").cum_sum().over(position),
+            value_status=_worst_status_so_far(position),
+            superseded_at=pl.col("available_at").shift(-1).over(position).fill_null(pl.col("replaced_at")),
+        )
+        .filter(pl.col("superseded_at").ne_missing(pl.col("available_at")))
+    )
+
+
+def _worst_status_so_far(position: tuple[str, ...]) -> pl.Expr:
+    statuses = pl.Enum(["agrees", "unchecked", "disagrees", "wrong_unit"])
+    worst = pl.col("value_status").cast(statuses).to_physical().cum_max().over(position)
+    return worst.replace_strict(dict(enumerate(statuses.categories)), return_dtype=pl.String)
+
+
+def _without_repeats(versions: pl.DataFrame) -> pl.DataFrame:
+    """A position that a restatement leaves as it was is no new version."""
+    unchanged = (pl.col(name) == pl.col(name).shift() for name in (*_POSITION, "amount", "value"))
+    repeats = pl.all_horizontal(*unchanged, pl.col("available_at") == pl.col("superseded_at").shift()).fill_null(False)
+    return (
+        versions.with_columns(_repeats=repeats, _run=(~repeats).cum_sum())
+        .with_columns(pl.col("superseded_at").last().over("_run"))
+        .filter(~pl.col("_repeats"))
+    )
