@@ -3,3 +3,7 @@
 import logging
 
 progress = logging.getLogger("pitdb.progress")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -4,7 +4,6 @@ import tomllib
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
-from typing import Annotated
 
 import msgspec
 import tomli_w

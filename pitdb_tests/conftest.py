@@ -6,6 +6,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 import pitdb
+from pitdb.store.home import Home
 from pitdb_tests import support
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -72,3 +73,9 @@ def starter(starter_home):
 @pytest.fixture(scope="session")
 def full(full_home):
     return pitdb.connect(full_home)
+
+
+@pytest.fixture
+def home(tmp_path):
+    """An empty home."""
+    return Home(tmp_path / "home")

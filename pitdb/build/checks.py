@@ -11,6 +11,7 @@ from pitdb.build.dev import Counts
 from pitdb.contract.step import Books, Step
 from pitdb.contract.table import Rule, Table
 from pitdb.contract.years import UNDATED
+from pitdb.progress import counted
 
 if TYPE_CHECKING:
     import pandera.polars as pa
@@ -67,7 +68,7 @@ def check_rows(table: Table, rows: pl.DataFrame, year: int) -> list[Violation]:
             if isinstance(passed := error.check_output, pl.DataFrame):
                 offending = rows.filter(~passed["check_output"])
                 what = "" if name in rules else f" ({str(error).partition(chr(10))[0]})"
-                detail = f"{offending.height:,} rows{what}"
+                detail = f"{counted(offending.height, 'row')}{what}"
             else:
                 offending, detail = rows.clear(), str(error)
             check = str(name) if name in rules else SCHEMA_CHECK
@@ -80,7 +81,7 @@ def check_counts(table: Table, counts: Counts, year: int) -> list[Violation]:
     unexplained = counts.parsed - counts.loaded - counts.duplicate - counts.rejected
     if not unexplained:
         return []
-    detail = f"{abs(unexplained):,} rows {'vanished' if unexplained > 0 else 'appeared'}"
+    detail = f"{counted(abs(unexplained), 'row')} {'vanished' if unexplained > 0 else 'appeared'}"
     return [Violation(table, COUNT_CHECK, year, detail, pl.DataFrame([msgspec.structs.asdict(counts)]))]
 
 

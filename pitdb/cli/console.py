@@ -9,6 +9,7 @@ import polars as pl
 from rich.console import Console
 from rich.progress import track
 
+from pitdb.progress import counted as counted
 from pitdb.progress import progress
 
 FAILURE = 1
@@ -23,10 +24,6 @@ stderr = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_w
 
 def complain(message: str) -> None:
     stderr.print(message, style="red")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def print_table(rows: pl.DataFrame, most_rows: int = -1) -> None:

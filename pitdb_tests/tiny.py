@@ -1,0 +1,59 @@
+"""A few invented files, and a build without Dagster, for tests of the machinery itself."""
+
+import json
+from datetime import UTC, date, datetime
+
+import polars as pl
+
+from pitdb.build import catalog
+from pitdb.build.importing import Wanted, import_files
+from pitdb.build.materialize import materialize
+from pitdb.build.parse import parse_segment
+from pitdb.build.workspace import Workspace
+from pitdb.clock.calendar import sessions
+
+CAPTURED_AT = datetime(2022, 6, 1, tzinfo=UTC)
+
+
+def daily_csv(first=date(2020, 12, 1), last=date(2021, 1, 29), price=100.0):
+    days = sessions().filter(pl.col("date").is_between(first, last))["date"]
+    closes = [round(price + step / 10, 2) for step in range(len(days))]
+    lines = [f"{day},{close},{close},{close},{close},1000" for day, close in zip(days, closes, strict=True)]
+    return "\n".join(["timestamp,open,high,low,close,volume", *reversed(lines), ""])
+
+
+def company_facts(cik, *facts):
+    """Each fact is (accession, filed, period end, assets)."""
+    rows = [
+        {"accn": accn, "filed": filed, "end": end, "val": value, "form": "10-K"} for accn, filed, end, value in facts
+    ]
+    return json.dumps(
+        {"cik": cik, "entityName": "Invented", "facts": {"us-gaap": {"Assets": {"units": {"USD": rows}}}}}
+    )
+
+
+def adopt(home, name, content, captured_at=CAPTURED_AT, **params):
+    path = home.path.parent / name
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return import_files(home, [Wanted(path, None, captured_at, params)])
+
+
+def parse_all(home):
+    for segment in Workspace(home).parsed.unparsed:
+        parse_segment(home.storage, segment)
+
+
+def build(home):
+    """The years that were rebuilt, by step."""
+    parse_all(home)
+    workspace, rebuilt = Workspace(home), {}
+    for step in catalog.steps():
+        outcome = materialize(workspace, step)
+        assert [str(each) for each in outcome.violations] == []
+        if outcome.years:
+            rebuilt[step.name] = outcome.years
+    return rebuilt
+
+
+def dev(home, name):
+    return Workspace(home).dev.scan(catalog.tables()[name]).collect()
