@@ -13,3 +13,6 @@ NoPromoteOption = Annotated[bool, typer.Option("--no-promote", help="Build, but 
 AllowShrinkOption = Annotated[
     bool, typer.Option("--allow-shrink", help="Promote even if a table became empty or shrank.")
 ]
+ProvidersOption = Annotated[
+    list[str] | None, typer.Option("--provider", help="Only this provider, such as sec. May be repeated.")
+]

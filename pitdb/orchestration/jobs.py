@@ -1,5 +1,7 @@
 """The three jobs of a build, and which of them is due. The command line and the sensors run the same ones."""
 
+from collections.abc import Collection
+
 import dagster as dg
 
 from pitdb.build import catalog
@@ -7,6 +9,7 @@ from pitdb.build.parsed_index import index_key
 from pitdb.build.plan import plan_build
 from pitdb.build.promotion import awaits_promotion, dev_tables
 from pitdb.build.workspace import Workspace
+from pitdb.contract.table import Table
 from pitdb.orchestration.lineage import table_key
 from pitdb.orchestration.partitions import DAYS_NAME, YEARS, range_tags
 from pitdb.orchestration.release_asset import release
@@ -28,11 +31,13 @@ BUILD = dg.define_asset_job(
 PROMOTE = dg.define_asset_job("promote", [release], description="Runs the gates, and promotes the dev build.")
 
 
-def next_build_run(workspace: Workspace, instance: dg.DagsterInstance) -> dg.RunRequest | None:
+def next_build_run(
+    workspace: Workspace, instance: dg.DagsterInstance, only: Collection[Table] | None = None
+) -> dg.RunRequest | None:
     """None once the dev build is up to date. A run's key changes with its inputs."""
     if waiting := workspace.parsed.unparsed:
         return _parse_run(waiting, instance)
-    if (plan := plan_build(workspace)) is None:
+    if (plan := plan_build(workspace, only)) is None:
         return None
     newest = str(YEARS.get_last_partition_key())
     years = [min(str(year), newest) for year in plan.years] or [newest]

@@ -1,9 +1,12 @@
 """Runs the jobs from the command line, in this process."""
 
+from collections.abc import Collection
+
 import dagster as dg
 
 from pitdb.build.promotion import awaits_promotion
 from pitdb.build.workspace import Workspace
+from pitdb.contract.table import Table
 from pitdb.errors import PitdbError
 from pitdb.orchestration.definitions import definitions
 from pitdb.orchestration.instance import open_instance
@@ -13,11 +16,13 @@ from pitdb.store.home import Home
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
-def build(home: Home, *, promote: bool = True, allow_shrink: bool = False) -> None:
+def build(
+    home: Home, *, promote: bool = True, allow_shrink: bool = False, only: Collection[Table] | None = None
+) -> None:
     """Parses and builds until nothing is stale, then promotes what is new."""
     with home.build_lock(), open_instance(home) as instance:
         defs, tried = definitions(home), set[str | None]()
-        while request := next_build_run(workspace := Workspace(home), instance):
+        while request := next_build_run(workspace := Workspace(home), instance, only):
             if request.run_key in tried:
                 raise PitdbError(f"The {request.job_name} job ran but left its work undone. `pitdb ui` shows the run.")
             tried.add(request.run_key)

@@ -28,6 +28,8 @@ class Scope:
     ciks: tuple[int, ...]
     table: Callable[[str], pl.LazyFrame]
     """Every stored row of a table, by name; empty before the first build."""
+    watchlist: tuple[str, ...] = ()
+    """The same as `symbols`, unless those are the whole market's. `ciks` are always those of the watchlist."""
 
 
 def once(scope: Scope) -> Iterable[Params]:

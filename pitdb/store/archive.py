@@ -88,8 +88,7 @@ class Archive:
     def store(self, body: bytes | IO[bytes]) -> Stored:
         """Keeps a body, which may be a file too large for memory. It counts once `record` lists it."""
         file = io.BytesIO(body) if isinstance(body, bytes) else body
-        file.seek(0)
-        stored = Stored(_sha256(file), file.seek(0, io.SEEK_END))
+        stored = Stored(checksum(file), file.seek(0, io.SEEK_END))
         if not self._storage.exists(object_key(stored.sha256)):
             file.seek(0)
             packer = zstandard.ZstdCompressor(level=_COMPRESSION_LEVEL)
@@ -139,15 +138,15 @@ class Archive:
                 raise DamagedArchive(f"{key} is missing. {advice}") from None
             except zstandard.ZstdError as error:
                 raise DamagedArchive(f"{key} is damaged ({error}). {advice}") from None
-            body.seek(0)
-            if _sha256(body) != sha256:
+            if checksum(body) != sha256:
                 raise DamagedArchive(f"{key} does not match its checksum. {advice}")
             body.seek(0)
             yield body
 
 
-def _sha256(file: IO[bytes]) -> str:
-    checksum = hashlib.sha256()
+def checksum(file: IO[bytes]) -> str:
+    file.seek(0)
+    running = hashlib.sha256()
     while chunk := file.read(1 << 20):
-        checksum.update(chunk)
-    return checksum.hexdigest()
+        running.update(chunk)
+    return running.hexdigest()

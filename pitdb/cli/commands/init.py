@@ -1,0 +1,73 @@
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import msgspec
+import typer
+
+from pitdb.cli.crawling import symbols_in
+from pitdb.cli.options import HomeOption
+from pitdb.clock.instants import as_day
+from pitdb.crawl.access import Access, accesses
+from pitdb.crawl.crawler import wall_clock
+from pitdb.crawl.report import some_of
+from pitdb.crawl.scoping import default_since, watchlist_of
+from pitdb.errors import UsageError
+from pitdb.store.home import SETTINGS_FILE, Home
+
+
+class Universe(StrEnum):
+    WATCHLIST = "watchlist"
+    MARKET = "market"
+
+
+def command(
+    symbols: Annotated[list[str] | None, typer.Argument(help="Symbols to add to the watchlist.")] = None,
+    contact: Annotated[str | None, typer.Option(help="Your name and e-mail address, which the SEC requires.")] = None,
+    universe: Annotated[Universe | None, typer.Option(help="What to keep current. Default: the watchlist.")] = None,
+    since: Annotated[
+        str | None, typer.Option(help="How far back files of a day, month or quarter go. Default: 90 days, or 1993.")
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    """Write the settings, and say what each key would unlock. Run it again to change one.
+
+    Example: pitdb init --contact "Ada Lovelace ada@example.com"
+    """
+    database = Home(home)
+    old = database.settings
+    if old.simulated:
+        raise UsageError(f"{database.path} holds the simulated market. Use another --home for real data.")
+    if contact is None and not old.sec_contact and sys.stdin.isatty():
+        contact = typer.prompt("Your name and e-mail address, which the SEC requires", err=True)
+    new = msgspec.structs.replace(
+        old,
+        sec_contact=old.sec_contact if contact is None else _checked(contact),
+        watchlist=tuple(dict.fromkeys([*watchlist_of(old), *symbols_in(symbols or ())])),
+        universe=universe.value if universe else old.universe,
+    )
+    kept = old.since if new.universe == old.universe else None
+    first_day = as_day(since) if since else kept or default_since(new, as_day(wall_clock()))
+    providers = accesses(new)
+    database.save_settings(msgspec.structs.replace(new, since=first_day))
+
+    print(f"Wrote {database.path / SETTINGS_FILE}.\n")
+    for access in providers.values():
+        print(f"{access.provider.title}\n" + "\n".join(f"  {line}" for line in _offer(access)))
+    step = "pitdb update" if new.watchlist or new.universe == "market" else "pitdb update AAPL MSFT"
+    print("\nNext:", step if new.sec_contact else 'pitdb init --contact "Your Name you@example.com"')
+
+
+def _checked(contact: str) -> str:
+    if "@" not in contact or not contact.isprintable():
+        raise UsageError('The contact needs an e-mail address, on one line: "Ada Lovelace ada@example.com".')
+    return contact.strip()
+
+
+def _offer(access: Access) -> list[str]:
+    """The kinds of data that are ready, and those that wait for something."""
+    kinds: dict[str, dict[str, None]] = {}
+    for endpoint in sorted(access.endpoints, key=lambda each: each.crawl.priority if each.crawl else 0):
+        obstacle = access.obstacle(endpoint)
+        kinds.setdefault(obstacle[1] if obstacle else "ready", {})[endpoint.name.replace("_", " ")] = None
+    return [f"{state}: {some_of(list(names), most=8)}" for state, names in kinds.items()]

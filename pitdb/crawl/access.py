@@ -1,0 +1,85 @@
+"""What the settings and the keys allow with each provider."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pitdb.errors import UsageError, suggest
+from pitdb.settings import ProviderSettings, Settings
+from pitdb.sources.endpoint import Endpoint, Provider
+from pitdb.sources.registry import endpoints, providers
+from pitdb.sources.sec.provider import SEC
+
+NOT_ENABLED = "not enabled"
+NOT_PAID = "not paid for"
+
+
+@dataclass(frozen=True)
+class Access:
+    provider: Provider
+    settings: Settings
+    key: str = field(default="", repr=False)
+
+    @property
+    def plan(self) -> ProviderSettings:
+        return self.settings.providers.get(self.provider.name, ProviderSettings())
+
+    @property
+    def per_minute(self) -> float:
+        """0 is no limit."""
+        return self.provider.per_minute if self.plan.per_minute is None else self.plan.per_minute
+
+    @property
+    def per_day(self) -> int:
+        """0 is no limit. A provider's declared quota is that of its free plan."""
+        usual = 0 if self.plan.paid else self.provider.per_day or 0
+        return usual if self.plan.per_day is None else self.plan.per_day
+
+    @property
+    def user_agent(self) -> str:
+        """Only the SEC asks who is calling, so only the SEC is told."""
+        return f"pitdb {self.settings.sec_contact}" if self.provider is SEC else "pitdb"
+
+    @property
+    def endpoints(self) -> list[Endpoint]:
+        """Those that can be crawled, given the right plan."""
+        return [each for each in endpoints().values() if each.provider is self.provider and each.crawl]
+
+    @property
+    def enabled(self) -> list[Endpoint]:
+        return [each for each in self.endpoints if not self.obstacle(each)]
+
+    def obstacle(self, endpoint: Endpoint) -> tuple[str, str] | None:
+        """Why the endpoint is not asked: the kind of reason, and its remedy."""
+        section = f"[providers.{self.provider.name}]"
+        if not self.plan.enabled or endpoint.name in self.plan.skip:
+            return NOT_ENABLED, f"switched off under {section}"
+        if endpoint.needs_key and not self.key:
+            return NOT_ENABLED, f"set {self.provider.key_variable}"
+        if endpoint.crawl and endpoint.crawl.paid and not self.plan.paid:
+            return NOT_PAID, f"with a paid plan, set paid = true under {section}"
+        return None
+
+
+def accesses(settings: Settings, keys: Mapping[str, str] = os.environ) -> dict[str, Access]:
+    """For each provider that can be crawled."""
+    every = {name: Access(provider, settings, _key_of(provider, keys)) for name, provider in providers().items()}
+    found = {name: access for name, access in sorted(every.items()) if access.endpoints}
+    for name, plan in settings.providers.items():
+        known = [each.name for each in access_to(name, found).endpoints]
+        for skipped in set(plan.skip) - set(known):
+            raise UsageError(f"{name} has no endpoint {skipped!r} to skip.{suggest(skipped, known)}")
+    return found
+
+
+def access_to(name: str, among: Mapping[str, Access]) -> Access:
+    if name not in among:
+        raise UsageError(f"There is no provider {name!r}.{suggest(name, among)} There are {', '.join(among)}.")
+    return among[name]
+
+
+def _key_of(provider: Provider, keys: Mapping[str, str]) -> str:
+    key = keys.get(provider.key_variable or "", "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise UsageError(f"{provider.key_variable} holds characters that no key has.")
+    return key

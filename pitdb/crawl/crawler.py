@@ -1,0 +1,176 @@
+"""A crawl: plans what is due, runs a lane for each provider, and records what lands."""
+
+import os
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing
+from datetime import UTC, datetime
+from typing import Self
+
+from pitdb.clock.instants import as_day
+from pitdb.contract.table import Table
+from pitdb.crawl.access import access_to, accesses
+from pitdb.crawl.database import Database
+from pitdb.crawl.lane import WORKERS, Lane
+from pitdb.crawl.pace import Halted
+from pitdb.crawl.queue import Queue
+from pitdb.crawl.report import Report, missing_quotes, not_asked, not_landed, save_undone
+from pitdb.crawl.request import Request, State, crawl_of
+from pitdb.crawl.scoping import TICKER_FILE, Known, ciks_in, watchlist_of
+from pitdb.progress import progress
+from pitdb.sources.capture import Capture
+from pitdb.sources.crawling import Scope
+from pitdb.sources.endpoint import Endpoint
+from pitdb.store.archive import Archive
+from pitdb.store.home import Home
+
+Watcher = Callable[[Mapping[str, tuple[int, int]]], None]
+"""Is told, for each provider, how many requests are done and how many there are."""
+
+_ANY_PRIORITY = 1_000_000
+_TICK_SECONDS = 1.0
+_FILES_PER_RECORDING = 10_000
+_SECONDS_PER_RECORDING = 900
+
+
+def wall_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+def wanted(endpoint: Endpoint, scope: Scope) -> Iterator[Request]:
+    requests = crawl_of(endpoint).requests
+    return (Request.of(endpoint, params) for params in (requests(scope) if requests else ()))
+
+
+class Crawler(ExitStack):
+    def __init__(
+        self,
+        home: Home,
+        sources: Collection[str] = (),
+        *,
+        keys: Mapping[str, str] = os.environ,
+        clock: Callable[[], datetime] = wall_clock,
+        watch: Watcher = lambda counts: None,
+    ) -> None:
+        """Crawls the named providers, or all."""
+        super().__init__()
+        every = accesses(home.settings, keys)
+        chosen = [access_to(name, every) for name in dict.fromkeys(sources or every)]
+        self.home, self.clock, self._watch = home, clock, watch
+        self._archive, self._database = Archive(home.storage), self.enter_context(closing(Database(home)))
+        self.queue = Queue(self._database)
+        self.lanes = [Lane(access, self._database, self.queue, self._archive, clock) for access in chosen]
+        self.tables_read: set[Table] = set()
+        self._planned: set[str] = set()
+
+    def __enter__(self) -> Self:
+        for lane in self.lanes:
+            self.callback(lane.fetcher.close)
+        return self
+
+    @property
+    def enabled(self) -> list[Endpoint]:
+        return [endpoint for lane in self.lanes for endpoint in lane.access.enabled]
+
+    def known(self) -> Known:
+        if (sha256 := self.queue.checksum_of(Request.of(TICKER_FILE, {}))) is None:
+            return Known(self.home, {})
+        with self._archive.open(sha256) as file:
+            return Known(self.home, ciks_in(Capture(file, self.clock())))
+
+    def update(self, build: Callable[[Collection[Table]], object], *, again: bool = False) -> None:
+        """Fetches in rounds until nothing new is due. Between them `build` renews the tables that plans read."""
+        self.queue.record_landed(self._archive)
+        for lane in self.lanes:
+            self.queue.reopen(lane.name, [each.name for each in lane.access.enabled])
+        if TICKER_FILE in self.enabled:
+            self._add([Request.of(TICKER_FILE, {})], again)
+            self._drain(crawl_of(TICKER_FILE).priority)
+        self._plan(again)
+        while True:
+            self._drain()
+            if not self._has_healthy_lane():
+                return
+            build(self.tables_read)
+            if not self._plan(again):
+                return
+
+    def fetch(self, requests: Sequence[Request]) -> None:
+        """Fetches these now, whether or not they are due."""
+        self._add(requests, again=True)
+        self._drain(max((each.crawl.priority for each in requests), default=0))
+
+    def report(self) -> Report:
+        watchlist = watchlist_of(self.home.settings)
+        undone = {
+            lane.name: [
+                *not_asked(lane.access),
+                *not_landed(lane, self.queue),
+                *missing_quotes(lane, self.queue, watchlist),
+            ]
+            for lane in self.lanes
+        }
+        save_undone(self._database, undone)
+        return Report(
+            landed=sum(lane.landed for lane in self.lanes),
+            new_files=sum(lane.new_files for lane in self.lanes),
+            undone=[each for its in undone.values() for each in its],
+            is_worth_promoting=self._has_healthy_lane(),
+        )
+
+    def _has_healthy_lane(self) -> bool:
+        """A provider that had nothing due counts as healthy only if no other was asked in vain."""
+        asked = [lane for lane in self.lanes if lane.results or lane.is_down]
+        return not asked or any(not lane.is_down and lane.landed > lane.results[State.FAILED] for lane in asked)
+
+    def _plan(self, again: bool) -> int:
+        progress.info("Planning")
+        known = self.known()
+        scope = known.scope(as_day(self.clock()))
+        added = sum(self._add(wanted(endpoint, scope), again) for endpoint in self.enabled)
+        self.tables_read |= known.tables_read
+        return added
+
+    def _add(self, requests: Iterable[Request], again: bool) -> int:
+        """No request is planned twice in one crawl, so the rounds come to an end."""
+        now, new = self.clock(), {each.url: each for each in requests if each.url not in self._planned}
+        self._planned.update(new)
+        due = {each.url for each in self.queue.due(new.values(), now)}
+        chosen = [each for url, each in new.items() if url in due or (again and each.crawl.refresh)]
+        self.queue.add(chosen, now)
+        return len(chosen)
+
+    def _drain(self, up_to_priority: int = _ANY_PRIORITY) -> None:
+        lanes = [lane for lane in self.lanes if self.queue.open_requests(lane.name, up_to_priority)]
+        if not lanes:
+            return
+        progress.info("Fetching from %s", ", ".join(lane.access.provider.title for lane in lanes))
+        try:
+            with ThreadPoolExecutor(len(lanes) * WORKERS) as pool:
+                try:
+                    self._supervise(pool, lanes, up_to_priority)
+                except BaseException:
+                    for lane in lanes:
+                        lane.fetcher.halt(Halted("the crawl was stopped"))
+                    raise
+        finally:
+            self.queue.record_landed(self._archive)
+            self._watch({})
+
+    def _supervise(self, pool: ThreadPoolExecutor, lanes: list[Lane], up_to_priority: int) -> None:
+        names, before = [lane.name for lane in lanes], {lane: lane.results.total() for lane in lanes}
+        self.queue.renew_leases(names)
+        running = {pool.submit(lane.work, up_to_priority) for lane in lanes for _ in range(WORKERS)}
+        recorded, recorded_at = sum(lane.new_files for lane in lanes), time.monotonic()
+        while running:
+            finished, running = wait(running, _TICK_SECONDS, FIRST_EXCEPTION)
+            for worker in finished:
+                worker.result()
+            self.queue.renew_leases(names)
+            done = {lane.name: lane.results.total() - before[lane] for lane in lanes}
+            self._watch({name: (n, n + self.queue.open_requests(name, up_to_priority)) for name, n in done.items()})
+            files = sum(lane.new_files for lane in lanes)
+            if files - recorded > _FILES_PER_RECORDING or time.monotonic() - recorded_at > _SECONDS_PER_RECORDING:
+                self.queue.record_landed(self._archive)
+                recorded, recorded_at = files, time.monotonic()

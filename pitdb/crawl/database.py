@@ -1,0 +1,115 @@
+"""What crawlers share, in SQLite or PostgreSQL. Times are seconds since 1970."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from pitdb.errors import PitdbError
+from pitdb.store.home import Home
+
+URL_VARIABLE = "PITDB_QUEUE_URL"
+_SECONDS_TO_WAIT_FOR_A_LOCK = 120
+_SERIAL = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+
+_SCHEMA = sa.MetaData()
+
+REQUESTS = sa.Table(
+    "crawl_requests",
+    _SCHEMA,
+    sa.Column("id", _SERIAL, primary_key=True),
+    sa.Column("url", sa.Text, nullable=False, unique=True),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("endpoint", sa.Text, nullable=False),
+    sa.Column("priority", sa.Integer, nullable=False),
+    sa.Column("trail", sa.Text, nullable=False, default=""),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("detail", sa.Text, nullable=False, default=""),
+    sa.Column("owner", sa.Text),
+    sa.Column("lease_until", sa.Double),
+    sa.Column("asked_at", sa.Double, nullable=False),
+    sa.Column("tried_at", sa.Double, nullable=False, default=0),
+    sa.Column("landed_at", sa.Double),
+    sa.Column("complete_at", sa.Double),
+    sa.Column("sha256", sa.Text),
+    sa.Index("crawl_requests_in_turn", "source", "state", "priority", "tried_at", "id"),
+)
+
+UNRECORDED = sa.Table(
+    "crawl_unrecorded",
+    _SCHEMA,
+    sa.Column("id", _SERIAL, primary_key=True),
+    sa.Column("batch", sa.Text),
+    sa.Column("entry", sa.LargeBinary, nullable=False),
+)
+
+PACES = sa.Table(
+    "crawl_paces",
+    _SCHEMA,
+    sa.Column("source", sa.Text, primary_key=True),
+    sa.Column("limiter", sa.BigInteger, nullable=False, default=0),
+    sa.Column("paused_until", sa.Double, nullable=False, default=0),
+    sa.Column("day", sa.Integer, nullable=False, default=0),
+    sa.Column("used", sa.Integer, nullable=False, default=0),
+)
+
+REPORTS = sa.Table(
+    "crawl_reports",
+    _SCHEMA,
+    sa.Column("source", sa.Text, primary_key=True),
+    sa.Column("undone", sa.LargeBinary, nullable=False),
+)
+
+
+class Database:
+    def __init__(self, home: Home) -> None:
+        url = os.environ.get(URL_VARIABLE)
+        self._engine = sa.create_engine(url, pool_pre_ping=True) if url else _sqlite(_file_of(home))
+        self._is_sqlite = self._engine.dialect.name == "sqlite"
+        # SQLite makes a second writer sleep and poll, which is far slower than taking turns.
+        self._turn: AbstractContextManager[Any] = threading.Lock() if self._is_sqlite else nullcontext()
+        with self.transaction() as connection:
+            if not self._is_sqlite:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(REQUESTS.name))))
+            _SCHEMA.create_all(connection)
+
+    @staticmethod
+    def exists(home: Home) -> bool:
+        return URL_VARIABLE in os.environ or _file_of(home).exists()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sa.Connection]:
+        try:
+            with self._turn, self._engine.begin() as connection:
+                yield connection
+        except sa.exc.DatabaseError as error:
+            raise PitdbError(f"The request queue at {self._engine.url} cannot be used: {error.orig}") from None
+
+    def upsert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+        return sqlite.insert(table) if self._is_sqlite else postgresql.insert(table)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def _file_of(home: Home) -> Path:
+    return home.path / "crawl" / "queue.sqlite"
+
+
+def _sqlite(file: Path) -> sa.Engine:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    engine = sa.create_engine(
+        sa.URL.create("sqlite", database=str(file)),
+        poolclass=sa.StaticPool,
+        connect_args={"check_same_thread": False, "timeout": _SECONDS_TO_WAIT_FOR_A_LOCK, "isolation_level": None},
+    )
+    pragmas = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"
+    sa.event.listen(engine, "connect", lambda connection, _: connection.executescript(pragmas))
+    # Every transaction may write, and one that began as a reader could not wait for the lock.
+    sa.event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
+    return engine

@@ -1,0 +1,105 @@
+"""Asks one provider with good manners: in turn, again after a wait, and no more once it is plainly down."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+
+import pybreaker
+import tenacity
+
+from pitdb.crawl.access import Access
+from pitdb.crawl.client import Client, Refused, Reply
+from pitdb.crawl.database import Database
+from pitdb.crawl.pace import Halted, Pace
+from pitdb.crawl.request import Request
+from pitdb.sources.endpoint import Cause, Endpoint, Refusal
+
+FIRST_WAIT_SECONDS = 0.5
+_ATTEMPTS = {Cause.BROKEN: 3, Cause.THROTTLED: 8, Cause.BLOCKED: 3}
+"""Eight doubling waits outlast a limit that is counted by the minute."""
+
+_BLOCK_SECONDS = 600
+_LONGEST_RETRY_AFTER_SECONDS = 86_400
+_FAILURES_OF_AN_ENDPOINT = 3
+_FAILURES_OF_A_PROVIDER = 8
+_HALTING = (Cause.THROTTLED, Cause.BLOCKED, Cause.QUOTA, Cause.BAD_KEY)
+
+
+class Fetcher:
+    def __init__(self, access: Access, database: Database, clock: Callable[[], datetime]) -> None:
+        self._stop = threading.Event()
+        self._client, self._pace = Client(access, clock), Pace(database, access, self._stop)
+        self._breaker = pybreaker.CircuitBreaker(_FAILURES_OF_A_PROVIDER)
+        self._breakers: dict[Endpoint, pybreaker.CircuitBreaker] = defaultdict(
+            lambda: pybreaker.CircuitBreaker(_FAILURES_OF_AN_ENDPOINT)
+        )
+        self.halted: Halted | None = None
+
+    def close(self) -> None:
+        self._client.close()
+
+    def halt(self, reason: Halted) -> None:
+        self.halted = self.halted or reason
+        if reason.failed:  # Turns that were booked before the quota ran out are still good.
+            self._stop.set()
+
+    def fetch(self, request: Request) -> Reply:
+        """Raises Refused for this request's sake, and Halted for the provider's."""
+        if self._breakers[request.endpoint].current_state == pybreaker.STATE_OPEN:
+            raise Refused(Refusal(Cause.BROKEN, "not asked, because the endpoint kept failing"))
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(lambda error: isinstance(error, Refused) and not error.is_final),
+            stop=lambda state: state.attempt_number >= _ATTEMPTS.get(_refusal_in(state).cause, 1),
+            wait=_wait,
+            before_sleep=self._hold_back_others,
+            sleep=lambda seconds: None,
+            reraise=True,
+        )
+        try:
+            reply = retrying(self._attempt, request)
+        except Refused as refused:
+            self._judge(request.endpoint, refused)
+            raise
+        self._tell_breakers(request.endpoint, None)
+        return reply
+
+    def _attempt(self, request: Request) -> Reply:
+        self._pace.wait_for_turn()
+        return self._client.get(request)
+
+    def _hold_back_others(self, state: tenacity.RetryCallState) -> None:
+        """A request to slow down is meant for every crawler. A fault delays only the request that met it."""
+        refused = _refusal_in(state)
+        if refused.cause is Cause.BROKEN and refused.retry_after is None:
+            self._stop.wait(state.upcoming_sleep)
+        else:
+            self._pace.pause(state.upcoming_sleep)
+
+    def _judge(self, endpoint: Endpoint, refused: Refused) -> None:
+        if refused.cause in _HALTING:
+            raise Halted(str(refused))
+        self._tell_breakers(endpoint, refused if refused.cause is Cause.BROKEN and not refused.is_final else None)
+        if self._breaker.current_state == pybreaker.STATE_OPEN:
+            self.halt(Halted(f"it kept failing: {refused}"))
+
+    def _tell_breakers(self, endpoint: Endpoint, failure: Refused | None) -> None:
+        """Afterwards, because a breaker lets only one call run inside it at a time."""
+        for breaker in (self._breakers[endpoint], self._breaker):
+            with suppress(Refused, pybreaker.CircuitBreakerError), breaker.calling():
+                if failure:
+                    raise failure
+
+
+def _refusal_in(state: tenacity.RetryCallState) -> Refused:
+    refused = state.outcome and state.outcome.exception()
+    assert isinstance(refused, Refused)
+    return refused
+
+
+def _wait(state: tenacity.RetryCallState) -> float:
+    refused = _refusal_in(state)
+    if refused.retry_after is not None:
+        return min(refused.retry_after, _LONGEST_RETRY_AFTER_SECONDS)
+    return _BLOCK_SECONDS if refused.cause is Cause.BLOCKED else tenacity.wait_exponential(FIRST_WAIT_SECONDS)(state)

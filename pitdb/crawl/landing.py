@@ -1,0 +1,104 @@
+"""Turns one claimed request into its result: a body in the archive, or the reason why not."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+
+import polars as pl
+
+from pitdb.clock.instants import as_day
+from pitdb.crawl.client import Refused
+from pitdb.crawl.fetcher import Fetcher
+from pitdb.crawl.histories import extent_of, narrowed, other_windows
+from pitdb.crawl.queue import Claim, Result
+from pitdb.crawl.request import Request, State
+from pitdb.datasets.identity import SYMBOL_EVIDENCE
+from pitdb.datasets.prices import ACTION_COVERAGE
+from pitdb.sources.capture import Capture
+from pitdb.sources.endpoint import Cause, Endpoint
+from pitdb.sources.registry import endpoint_named
+from pitdb.store.archive import Archive, Entry, checksum
+
+_STATES = {Cause.NOT_YET: State.ABSENT, Cause.UNKNOWN: State.ABSENT, Cause.NOT_PAID: State.NOT_PAID}
+_LONGEST_TRAIL = 20
+
+
+class Lander:
+    def __init__(self, fetcher: Fetcher, archive: Archive, clock: Callable[[], datetime], run_id: str) -> None:
+        self._fetcher, self._archive, self._clock, self._run_id = fetcher, archive, clock, run_id
+        self._free_only: set[Endpoint] = set()
+
+    def land(self, claim: Claim) -> Result:
+        try:
+            request, capture, shortfall = self._fetch(narrowed(claim.request, claim.complete_at, self._clock()))
+        except Refused as refused:
+            return Result(_STATES.get(refused.cause, State.FAILED), str(refused))
+        with capture.file:
+            sha256 = checksum(capture.file)
+            if sha256 in request.trail:
+                return Result(State.CUT_SHORT, "the provider repeated a page")
+            try:
+                result = _read(request, capture, shortfall)
+            except Exception:  # Bytes from outside can trip a parser in any way.
+                return Result(State.FAILED, "the reply is not in the expected layout")
+            if result.state is State.FAILED:
+                return result
+            trail = (*request.trail[-_LONGEST_TRAIL:], sha256)
+            follows = [replace(each, trail=trail) for each in result.follows]
+            entry = self._keep(request, capture) if _is_news(claim, capture, sha256) else None
+            return replace(result, sha256=sha256, entry=entry, follows=follows)
+
+    def _fetch(self, request: Request) -> tuple[Request, Capture, str]:
+        """What was asked in the end, its reply, and what that lacks. The plan is tested once in a run."""
+        if request.endpoint not in self._free_only:
+            try:
+                return request, self._fetcher.fetch(request).capture, ""
+            except Refused as refused:
+                if refused.cause is not Cause.NOT_PAID or not request.crawl.fallback:
+                    raise
+        free = request.with_query(request.crawl.fallback or {})
+        capture = self._fetcher.fetch(free).capture
+        self._free_only.add(request.endpoint)
+        return free, capture, "the free plan gives only part of it"
+
+    def _keep(self, request: Request, capture: Capture) -> Entry:
+        stored = self._archive.store(capture.file)
+        return Entry(
+            source=request.endpoint.provider.name,
+            endpoint=request.endpoint.name,
+            url=request.url,
+            params=request.params,
+            sha256=stored.sha256,
+            size=stored.size,
+            captured_at=capture.captured_at,
+            ingested_at=capture.captured_at,
+            run_id=self._run_id,
+        )
+
+
+def _read(request: Request, capture: Capture, shortfall: str) -> Result:
+    """Looks inside a reply only as far as the endpoint calls for."""
+    endpoint, crawl = request.endpoint, request.crawl
+    if crawl.is_quote and not _has_positive_price(endpoint, capture):
+        return Result(State.FAILED, "the quote has no positive price")
+    named = crawl.follow(capture) if crawl.follow else ()
+    follows = [Request.of(endpoint_named(endpoint.provider.name, name), params) for name, params in named]
+    if crawl.window and not shortfall:
+        follows += other_windows(request, extent_of(endpoint, capture))
+    elif crawl.row_cap and not crawl.follow and extent_of(endpoint, capture).rows >= crawl.row_cap:
+        shortfall = f"the provider gives at most {crawl.row_cap:,} rows"
+    return Result(State.CUT_SHORT if shortfall else State.LANDED, shortfall, follows=follows)
+
+
+def _has_positive_price(endpoint: Endpoint, capture: Capture) -> bool:
+    closes = [close for _, rows in endpoint.parse(capture) for close in rows.get_column("close").cast(pl.Float64)]
+    return bool(closes) and all(close is not None and close > 0 for close in closes)
+
+
+def _is_news(claim: Claim, capture: Capture, sha256: str) -> bool:
+    """The same bytes on a later day are news only where the day is the evidence: still listed, still no split."""
+    if sha256 != claim.sha256 or claim.landed_at is None:
+        return True
+    yields = claim.request.endpoint.yields
+    is_snapshot = ACTION_COVERAGE in yields or yields == (SYMBOL_EVIDENCE,)
+    return is_snapshot and capture.day != as_day(claim.landed_at)

@@ -1,0 +1,63 @@
+"""One provider's part of a crawl. Lanes share nothing but the queue, so a broken one blocks no other."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable
+from datetime import datetime
+
+from pitdb.crawl.access import Access
+from pitdb.crawl.database import Database
+from pitdb.crawl.fetcher import Fetcher
+from pitdb.crawl.landing import Lander
+from pitdb.crawl.pace import Halted
+from pitdb.crawl.queue import Queue, Result
+from pitdb.crawl.request import State
+from pitdb.store.archive import Archive
+
+WORKERS = 4
+_IDLE_SECONDS = 0.2
+
+
+class Lane:
+    def __init__(
+        self, access: Access, database: Database, queue: Queue, archive: Archive, clock: Callable[[], datetime]
+    ) -> None:
+        self.access, self.name = access, access.provider.name
+        self.fetcher = Fetcher(access, database, clock)
+        self._lander = Lander(self.fetcher, archive, clock, queue.owner)
+        self._queue, self._clock = queue, clock
+        self._settled = threading.Condition()
+        self.results: Counter[State] = Counter()
+        self.new_files = 0
+
+    @property
+    def landed(self) -> int:
+        return self.results[State.LANDED] + self.results[State.CUT_SHORT]
+
+    @property
+    def is_down(self) -> bool:
+        return bool(self.fetcher.halted and self.fetcher.halted.failed)
+
+    def work(self, up_to_priority: int) -> None:
+        """Until nothing is open: a request that another is fetching may call for more, or its crawler may die."""
+        while not self.fetcher.halted:
+            if claim := self._queue.claim(self.name, up_to_priority):
+                try:
+                    result = self._lander.land(claim)
+                except Halted as halted:
+                    self.fetcher.halt(halted)
+                    result = Result(State.PENDING)
+                self._queue.settle(claim, result, self._clock())
+                self._count(result)
+            elif self._queue.open_requests(self.name, up_to_priority):
+                with self._settled:
+                    self._settled.wait(_IDLE_SECONDS)
+            else:
+                return
+
+    def _count(self, result: Result) -> None:
+        with self._settled:
+            if result.state is not State.PENDING:
+                self.results[result.state] += 1
+            self.new_files += result.entry is not None
+            self._settled.notify_all()

@@ -1,0 +1,194 @@
+"""The queue of requests. Whatever moment a crawler dies at, no reply that landed is lost or recorded twice."""
+
+import time
+import uuid
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import msgspec
+import sqlalchemy as sa
+
+from pitdb.crawl.database import REQUESTS, UNRECORDED, Database
+from pitdb.crawl.request import Past, Request, State, is_due
+from pitdb.sources.registry import endpoint_named
+from pitdb.store.archive import Archive, Entry
+
+_ROW = REQUESTS.c
+_URLS_PER_QUERY = 500
+
+_NEXT = (
+    sa.select(_ROW.id)
+    .where(_ROW.source == sa.bindparam("of"), _ROW.state == State.PENDING, _ROW.priority <= sa.bindparam("up_to"))
+    .order_by(_ROW.priority, _ROW.tried_at, _ROW.id)
+    .limit(1)
+    .with_for_update(skip_locked=True)
+)
+_CLAIM = sa.update(REQUESTS).where(_ROW.id == _NEXT.scalar_subquery()).returning(REQUESTS)
+_SETTLE = sa.update(REQUESTS).where(_ROW.id == sa.bindparam("row"), _ROW.owner == sa.bindparam("by"))
+
+
+@dataclass(frozen=True)
+class Claim:
+    id: int
+    request: Request
+    sha256: str | None
+    """Of the last reply that landed, at `landed_at`."""
+    landed_at: datetime | None
+    complete_at: datetime | None
+    """When the last reply landed that was not cut short."""
+
+
+@dataclass(frozen=True)
+class Result:
+    state: State
+    detail: str = ""
+    sha256: str | None = None
+    entry: Entry | None = None
+    """None unless the reply says something new."""
+    follows: Sequence[Request] = ()
+
+
+class Tally(NamedTuple):
+    endpoint: str
+    state: str
+    detail: str
+    requests: int
+    example: str
+
+
+class Queue:
+    def __init__(self, database: Database, lease_seconds: float = 15) -> None:
+        self._database = database
+        self.lease_seconds = lease_seconds
+        self.owner = uuid.uuid4().hex
+
+    def due(self, requests: Iterable[Request], now: datetime) -> list[Request]:
+        with self._database.transaction() as connection:
+            return _due(connection, requests, now)
+
+    def add(self, requests: Sequence[Request], now: datetime) -> None:
+        with self._database.transaction() as connection:
+            self._add(connection, requests, now)
+
+    def reopen(self, source: str, endpoints: Collection[str]) -> None:
+        """Drops what earlier plans left waiting, but takes up the pages that no plan would ask for again."""
+        left = sa.update(REQUESTS).where(_ROW.source == source, _ROW.state.in_([State.PENDING, State.FAILED]))
+        is_page = sa.and_(_ROW.trail != "", _ROW.endpoint.in_(endpoints))
+        with self._database.transaction() as connection:
+            connection.execute(left.values(state=sa.case((is_page, State.PENDING), else_=State.WITHDRAWN), detail=""))
+
+    def claim(self, source: str, up_to_priority: int) -> Claim | None:
+        lease = {"state": State.CLAIMED, "owner": self.owner, "lease_until": time.time() + self.lease_seconds}
+        with self._database.transaction() as connection:
+            row = connection.execute(_CLAIM, {"of": source, "up_to": up_to_priority, **lease}).first()
+        if row is None:
+            return None
+        request = Request(endpoint_named(source, row.endpoint), row.url, tuple(row.trail.split()))
+        return Claim(row.id, request, row.sha256, _instant(row.landed_at), _instant(row.complete_at))
+
+    def settle(self, claim: Claim, result: Result, now: datetime) -> None:
+        """One commit for the state, the manifest's entry and the next pages. Does nothing if the lease was lost."""
+        values: dict[str, object] = {"state": result.state, "detail": result.detail, "owner": None}
+        if result.state is not State.PENDING:
+            values["tried_at"] = now.timestamp()
+        if result.sha256:
+            values |= {"sha256": result.sha256, "landed_at": now.timestamp()}
+        if result.state is State.LANDED:
+            values["complete_at"] = now.timestamp()
+        with self._database.transaction() as connection:
+            if not connection.execute(_SETTLE, {"row": claim.id, "by": self.owner, **values}).rowcount:
+                return
+            if result.entry:
+                connection.execute(sa.insert(UNRECORDED), {"entry": msgspec.json.encode(result.entry)})
+            self._add(connection, _due(connection, result.follows, now), now)
+
+    def renew_leases(self, sources: Collection[str]) -> None:
+        """Keeps this crawler's claims, and frees those of crawlers that have died."""
+        claims = sa.update(REQUESTS).where(_ROW.source.in_(sources), _ROW.state == State.CLAIMED)
+        with self._database.transaction() as connection:
+            now = time.time()
+            connection.execute(claims.where(_ROW.owner == self.owner).values(lease_until=now + self.lease_seconds))
+            connection.execute(claims.where(_ROW.lease_until < now).values(state=State.PENDING, owner=None))
+
+    def open_requests(self, source: str, up_to_priority: int) -> int:
+        """How many wait or are being fetched, by anyone."""
+        is_open = _ROW.state.in_([State.PENDING, State.CLAIMED])
+        count = sa.select(sa.func.count()).where(_ROW.source == source, is_open, _ROW.priority <= up_to_priority)
+        with self._database.transaction() as connection:
+            return connection.execute(count).scalar_one()
+
+    def record_landed(self, archive: Archive) -> None:
+        """Entries get their batch before they are written, so a second attempt writes the very same segment."""
+        row = UNRECORDED.c
+        with self._database.transaction() as connection:
+            connection.execute(sa.update(UNRECORDED).where(row.batch.is_(None)).values(batch=uuid.uuid4().hex))
+            batches = connection.scalars(sa.select(row.batch).where(row.batch.is_not(None)).distinct()).all()
+        for batch in batches:
+            with self._database.transaction() as connection:
+                entries = connection.scalars(sa.select(row.entry).where(row.batch == batch).order_by(row.id)).all()
+            archive.record(msgspec.json.decode(entry, type=Entry) for entry in entries)
+            with self._database.transaction() as connection:
+                connection.execute(sa.delete(UNRECORDED).where(row.batch == batch))
+
+    def checksum_of(self, request: Request) -> str | None:
+        """Of its last reply."""
+        with self._database.transaction() as connection:
+            found: str | None = connection.scalar(sa.select(_ROW.sha256).where(_ROW.url == request.url))
+        return found
+
+    def states_of(self, requests: Iterable[Request]) -> dict[str, str]:
+        with self._database.transaction() as connection:
+            return {url: past.state for url, past in _pasts(connection, [each.url for each in requests]).items()}
+
+    def not_landed(self, source: str) -> list[Tally]:
+        groups = (_ROW.endpoint, _ROW.state, _ROW.detail)
+        query = (
+            sa.select(*groups, sa.func.count(), sa.func.max(_ROW.url))
+            .where(_ROW.source == source, _ROW.state.not_in([State.LANDED, State.WITHDRAWN]))
+            .group_by(*groups)
+            .order_by(*groups)
+        )
+        with self._database.transaction() as connection:
+            return [Tally(*row) for row in connection.execute(query)]
+
+    def _add(self, connection: sa.Connection, requests: Sequence[Request], now: datetime) -> None:
+        if not requests:
+            return
+        rows = [
+            {
+                "url": each.url,
+                "source": each.endpoint.provider.name,
+                "endpoint": each.endpoint.name,
+                "priority": each.crawl.priority,
+                "trail": " ".join(each.trail),
+                "state": State.PENDING,
+                "detail": "",
+                "asked_at": now.timestamp(),
+            }
+            for each in requests
+        ]
+        insert = self._database.upsert(REQUESTS)
+        renewed = {name: insert.excluded[name] for name in ("priority", "trail", "state", "detail")}
+        # Another crawler may have taken or landed it since it was found to be due.
+        is_free = sa.and_(_ROW.state != State.CLAIMED, _ROW.tried_at <= insert.excluded.asked_at)
+        connection.execute(insert.on_conflict_do_update(index_elements=[_ROW.url], set_=renewed, where=is_free), rows)
+
+
+def _due(connection: sa.Connection, requests: Iterable[Request], now: datetime) -> list[Request]:
+    by_url = {each.url: each for each in requests}
+    pasts = _pasts(connection, list(by_url))
+    return [each for url, each in by_url.items() if is_due(each.crawl, pasts.get(url), now)]
+
+
+def _pasts(connection: sa.Connection, urls: Sequence[str]) -> dict[str, Past]:
+    found = {}
+    for start in range(0, len(urls), _URLS_PER_QUERY):
+        query = sa.select(_ROW.url, *_ROW[Past._fields]).where(_ROW.url.in_(urls[start : start + _URLS_PER_QUERY]))
+        found |= {url: Past(*past) for url, *past in connection.execute(query)}
+    return found
+
+
+def _instant(seconds: float | None) -> datetime | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)

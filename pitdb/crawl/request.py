@@ -1,0 +1,96 @@
+"""A request, the states that it goes through, and when it is due again."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from enum import StrEnum
+from typing import NamedTuple
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
+from zoneinfo import ZoneInfo
+
+from pitdb.clock.instants import NEW_YORK
+from pitdb.sources.crawling import DAILY, MONTHLY, Crawl, Params
+from pitdb.sources.endpoint import Endpoint
+
+DAY_TURNS_AT = time(18)
+"""New York time. By then the vendors have the day's closing prices, so what was fetched earlier is a day old."""
+
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_SYMBOL_PARAMETERS = ("symbol", "symbols")
+
+
+class State(StrEnum):
+    PENDING = "pending"
+    CLAIMED = "claimed"
+    LANDED = "landed"
+    CUT_SHORT = "cut short"
+    ABSENT = "not available"
+    NOT_PAID = "not paid for"
+    FAILED = "failed"
+    WITHDRAWN = "withdrawn"
+
+
+@dataclass(frozen=True)
+class Request:
+    endpoint: Endpoint
+    url: str
+    """At the real host, and without a key."""
+    trail: tuple[str, ...] = ()
+    """The checksums of the replies that led here."""
+
+    @classmethod
+    def of(cls, endpoint: Endpoint, params: Params) -> "Request":
+        spell, template = endpoint.provider.spell, endpoint.urls[0]
+        spelt = {name: spell(value) if name in _SYMBOL_PARAMETERS else value for name, value in params.items()}
+        address, _, query = template.partition("?")
+        url = _PLACEHOLDER.sub(lambda match: quote(spelt[match[1]], safe=""), address)
+        fixed = {name: value.format_map(spelt) for name, value in parse_qsl(query)}
+        placed = _PLACEHOLDER.findall(template)
+        return cls(endpoint, url).with_query(fixed | {name: spelt[name] for name in spelt if name not in placed})
+
+    def with_query(self, query: Params) -> "Request":
+        parts = urlsplit(self.url)
+        merged = urlencode({**dict(parse_qsl(parts.query)), **query}, safe=",")
+        return Request(self.endpoint, parts._replace(query=merged).geturl(), self.trail)
+
+    @property
+    def params(self) -> dict[str, str]:
+        return self.endpoint.params_in(self.url) or {}
+
+    @property
+    def crawl(self) -> Crawl:
+        return crawl_of(self.endpoint)
+
+
+def crawl_of(endpoint: Endpoint) -> Crawl:
+    assert endpoint.crawl, f"{endpoint.name} does not say how it is crawled"
+    return endpoint.crawl
+
+
+class Past(NamedTuple):
+    """What became of a request so far."""
+
+    state: str
+    asked_at: float
+    tried_at: float
+
+
+def is_due(crawl: Crawl, past: Past | None, now: datetime) -> bool:
+    if past is None:
+        return True
+    tried = datetime.fromtimestamp(past.tried_at, UTC)
+    days = _crawl_day(now) - _crawl_day(tried)
+    match past.state:
+        case State.LANDED | State.CUT_SHORT if crawl.refresh is None:
+            return False
+        case State.LANDED | State.CUT_SHORT | State.ABSENT if crawl.refresh is not None:
+            return (now - tried if crawl.refresh < DAILY else days) >= crawl.refresh
+        case State.ABSENT | State.NOT_PAID:
+            # The longer it has been refused, the less often it is worth asking.
+            refused_for = timedelta(seconds=past.tried_at - past.asked_at)
+            return days >= min(max(refused_for / 4, DAILY), MONTHLY)
+    return True
+
+
+def _crawl_day(moment: datetime) -> date:
+    return (moment.astimezone(ZoneInfo(NEW_YORK)) - timedelta(hours=DAY_TURNS_AT.hour)).date()

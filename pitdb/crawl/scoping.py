@@ -1,0 +1,78 @@
+"""From the settings, and what is known so far, to the symbols and companies that are kept current."""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+
+import polars as pl
+
+from pitdb.build import catalog
+from pitdb.build.dev import Dev
+from pitdb.contract.table import Table
+from pitdb.identity.contracts import ISSUER_HISTORY, SYMBOL_HISTORY
+from pitdb.settings import Settings
+from pitdb.sources.capture import Capture
+from pitdb.sources.crawling import Scope
+from pitdb.sources.sec.tickers import company_tickers_exchange
+from pitdb.store.home import Home
+from pitdb.symbols import canonical_symbol
+
+TICKER_FILE = company_tickers_exchange
+EDGAR_BEGINS = date(1993, 1, 1)
+WATCHLIST_LOOKS_BACK = timedelta(days=90)
+
+
+def default_since(settings: Settings, today: date) -> date:
+    return EDGAR_BEGINS if settings.universe == "market" else today - WATCHLIST_LOOKS_BACK
+
+
+def watchlist_of(settings: Settings) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(canonical_symbol, settings.watchlist)))
+
+
+def ciks_in(ticker_file: Capture) -> dict[str, int]:
+    [(_, rows)] = TICKER_FILE.parse(ticker_file)
+    return dict(rows.select("symbol", pl.col("cik").cast(pl.Int64)).drop_nulls().iter_rows())
+
+
+class Known:
+    """The dev build's tables, and the SEC's ticker file, which gives a CIK before anything is built."""
+
+    def __init__(self, home: Home, listed: dict[str, int]) -> None:
+        self._settings, self._dev, self._listed = home.settings, Dev(home.storage), listed
+        self.tables_read: set[Table] = set()
+
+    def scope(self, today: date) -> Scope:
+        """The whole market's filings come in bulk, so its `ciks` too are only those of the watchlist."""
+        settings, watchlist = self._settings, watchlist_of(self._settings)
+        whole_market = settings.universe == "market"
+        return Scope(
+            today=today,
+            since=settings.since or default_since(settings, today),
+            whole_market=whole_market,
+            symbols=tuple(dict.fromkeys([*watchlist, *(self._last_symbols() if whole_market else ())])),
+            ciks=self.ciks_of(watchlist),
+            table=self.table,
+            watchlist=watchlist,
+        )
+
+    def table(self, name: str) -> pl.LazyFrame:
+        self.tables_read.add(table := catalog.tables()[name.rpartition(".")[2]])
+        return self._dev.scan(table)
+
+    def ciks_of(self, symbols: Iterable[str]) -> tuple[int, ...]:
+        """Today's issuers, and every issuer of the security that held each symbol last."""
+        symbols = list(symbols)
+        spans = self.table(SYMBOL_HISTORY.name).filter(pl.col("symbol").is_in(symbols))
+        holders = spans.sort("start_date").unique("symbol", keep="last")
+        issuers = self.table(ISSUER_HISTORY.name).join(holders, on="security_id", how="semi").select("cik").collect()
+        listed = (self._listed[symbol] for symbol in symbols if symbol in self._listed)
+        return tuple(dict.fromkeys([*listed, *issuers["cik"].sort()]))
+
+    def strangers_among(self, symbols: Iterable[str]) -> list[str]:
+        held = self.table(SYMBOL_HISTORY.name).select("symbol").collect()["symbol"]
+        return sorted(set(symbols) - set(held) - self._listed.keys())
+
+    def _last_symbols(self) -> list[str]:
+        """Vendors file a whole history under its last symbol, whether the security is dead or alive."""
+        spans = self.table(SYMBOL_HISTORY.name).sort("start_date", "symbol")
+        return sorted({*spans.unique("security_id", keep="last").collect()["symbol"], *self._listed})

@@ -1,0 +1,54 @@
+"""A home for the simulated market, and the providers that serve it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+import msgspec
+
+from pitdb.crawl.access import accesses
+from pitdb.demo.market import Market
+from pitdb.demo.server import LoopbackServer
+from pitdb.errors import UsageError
+from pitdb.settings import ProviderSettings, Settings
+from pitdb.sources.registry import providers
+from pitdb.store.archive import Archive
+from pitdb.store.home import Home
+
+DEFAULT_HOME = "~/.pitdb-demo"
+KEYS = {each.key_variable: "simulated-key" for each in providers().values() if each.key_variable}
+
+_LOOKS_BACK = timedelta(days=100)  # Far enough for each company's last report.
+
+
+def simulated_settings(market: Market) -> Settings:
+    """The whole market, on paid plans without limits."""
+    return Settings(
+        sec_contact="Simulated Person nobody@example.com",
+        universe="market",
+        watchlist=tuple(each.symbol_on(market.today) for each in market.listed()[:3]),
+        since=market.today - _LOOKS_BACK,
+        providers={name: ProviderSettings(paid=True, per_minute=0) for name in accesses(Settings(), {})},
+    )
+
+
+def claim_for_demo(home: Home, market: Market, label: str) -> None:
+    """Simulated and real data must never meet, and neither must two simulated markets."""
+    if home.settings.simulated not in (None, label):
+        raise UsageError(f"{home.path} holds another simulated market ({home.settings.simulated}). Use another --home.")
+    if home.settings.simulated is None:
+        if home.settings != Settings() or Archive(home.storage).segments():
+            raise UsageError(f"{home.path} is a real database, which simulated data must not join. Use another --home.")
+        home.save_settings(msgspec.structs.replace(simulated_settings(market), simulated=label))
+
+
+@contextmanager
+def served_by(home: Home, server: LoopbackServer) -> Iterator[None]:
+    """Sends the home's requests to the server. Its address is never saved, as it is gone afterwards."""
+    saved = home.settings
+    with server:
+        home.settings = msgspec.structs.replace(saved, base_url=server.url, base_urls={})
+        try:
+            yield
+        finally:
+            home.settings = saved
