@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
@@ -20,7 +20,6 @@ from pitdb.crawl.request import Request, State, crawl_of
 from pitdb.crawl.scoping import TICKER_FILE, Known, ciks_in, watchlist_of
 from pitdb.progress import progress
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import Scope
 from pitdb.sources.endpoint import Endpoint
 from pitdb.store.archive import Archive
 from pitdb.store.home import Home
@@ -36,11 +35,6 @@ _SECONDS_PER_RECORDING = 900
 
 def wall_clock() -> datetime:
     return datetime.now(UTC)
-
-
-def wanted(endpoint: Endpoint, scope: Scope) -> Iterator[Request]:
-    requests = crawl_of(endpoint).requests
-    return (Request.of(endpoint, params) for params in (requests(scope) if requests else ()))
 
 
 class Crawler(ExitStack):
@@ -128,7 +122,7 @@ class Crawler(ExitStack):
         progress.info("Planning")
         known = self.known()
         scope = known.scope(as_day(self.clock()))
-        added = sum(self._add(wanted(endpoint, scope), again) for endpoint in self.enabled)
+        added = sum(self._add(lane.wanted(scope), again) for lane in self.lanes)
         self.tables_read |= known.tables_read
         return added
 

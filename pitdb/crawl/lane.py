@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from pitdb.crawl.access import Access
@@ -11,7 +11,8 @@ from pitdb.crawl.fetcher import Fetcher
 from pitdb.crawl.landing import Lander
 from pitdb.crawl.pace import Halted
 from pitdb.crawl.queue import Queue, Result
-from pitdb.crawl.request import State
+from pitdb.crawl.request import Request, State, crawl_of
+from pitdb.sources.crawling import Scope
 from pitdb.store.archive import Archive
 
 WORKERS = 4
@@ -29,6 +30,7 @@ class Lane:
         self._settled = threading.Condition()
         self.results: Counter[State] = Counter()
         self.new_files = 0
+        self.unplanned: dict[str, str] = {}
 
     @property
     def landed(self) -> int:
@@ -37,6 +39,14 @@ class Lane:
     @property
     def is_down(self) -> bool:
         return bool(self.fetcher.halted and self.fetcher.halted.failed)
+
+    def wanted(self, scope: Scope) -> Iterator[Request]:
+        for endpoint in self.access.enabled:
+            try:
+                requests = crawl_of(endpoint).requests
+                yield from [Request.of(endpoint, params) for params in (requests(scope) if requests else ())]
+            except Exception as error:  # A fault in one endpoint's plan must not stop the other feeds.
+                self.unplanned[endpoint.name] = f"its requests could not be planned ({error!r})"
 
     def work(self, up_to_priority: int) -> None:
         """Until nothing is open: a request that another is fetching may call for more, or its crawler may die."""

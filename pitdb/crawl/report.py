@@ -77,6 +77,7 @@ def not_asked(access: Access) -> Iterator[Undone]:
 
 
 def not_landed(lane: Lane, queue: Queue) -> Iterator[Undone]:
+    yield from (Undone(lane.name, (name,), State.FAILED, cause) for name, cause in lane.unplanned.items())
     enabled = {each.name for each in lane.access.enabled}
     tallies = [each for each in queue.not_landed(lane.name) if each.endpoint in enabled]
     waiting = [each for each in tallies if each.state in (State.PENDING, State.CLAIMED)]
