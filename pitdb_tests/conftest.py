@@ -1,4 +1,5 @@
 import os
+import runpy
 from pathlib import Path
 
 import pytest
@@ -15,9 +16,16 @@ settings.load_profile("seeded")
 # No test may reach a user's own database, keys or cloud account.
 for name in [name for name in os.environ if name.startswith("AWS_") or name.endswith("_API_KEY")]:
     del os.environ[name]
-for name in ("PITDB_HOME", "PITDB_POSTGRES_URL", "DAGSTER_HOME"):
+for name in ("PITDB_HOME", "PITDB_POSTGRES_URL", "PITDB_QUEUE_URL", "DAGSTER_HOME"):
     os.environ.pop(name, None)
 os.environ |= {"AWS_EC2_METADATA_DISABLED": "true", "DAGSTER_DISABLE_TELEMETRY": "true"}
+
+# Nor any host but this one, from here or from a child. A proxy on loopback would be a way out.
+for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+    del os.environ[name]
+LOOPBACK_ONLY = Path(__file__).parent / "loopback_only"
+runpy.run_path(str(LOOPBACK_ONLY / "sitecustomize.py"))
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(LOOPBACK_ONLY), os.environ.get("PYTHONPATH")]))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -79,3 +87,14 @@ def full(full_home):
 def home(tmp_path):
     """An empty home."""
     return Home(tmp_path / "home")
+
+
+@pytest.fixture(scope="session")
+def demo_home(shared_home):
+    """What `pitdb demo` makes of `pitdb.demo.simulate()`."""
+    return shared_home("demo", "demo")
+
+
+@pytest.fixture(scope="session")
+def demo(demo_home):
+    return pitdb.connect(demo_home)
