@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 import msgspec
 import polars as pl
 
+from pitdb.clock.instants import from_new_york
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.symbols import canonical
@@ -44,3 +45,22 @@ def read_records(capture: Capture, fields: Mapping[str, str], under: str | None 
         return rows
     asked = pl.lit(capture.params.get("symbol"), pl.String)
     return rows.with_columns(canonical(pl.col("symbol").fill_null(asked)))
+
+
+def wall_time(text: pl.Expr) -> pl.Expr:
+    """`2020-10-29 18:06:25`, which names no zone. Null for a bare date."""
+    return text.str.to_datetime("%Y-%m-%d %H:%M:%S", time_unit="us", strict=False)
+
+
+def acceptance_time(text: pl.Expr) -> pl.Expr:
+    """A vendor's copy of the SEC's stamp, in New York time. Midnight stands for an unknown time."""
+    return pl.when(~text.str.ends_with("00:00:00")).then(from_new_york(wall_time(text)))
+
+
+def date_part(text: pl.Expr) -> pl.Expr:
+    return text.str.head(len("2020-01-31"))
+
+
+def from_unix(seconds: pl.Expr) -> pl.Expr:
+    """Null for zero, which stands for an unknown time."""
+    return pl.from_epoch(seconds.cast(pl.Int64, strict=False).replace(0, None)).dt.replace_time_zone("UTC")

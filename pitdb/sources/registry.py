@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from pitdb.discovery import declared
 from pitdb.errors import PitdbError, UnreadableFile
 from pitdb.sources.capture import Capture
+from pitdb.sources.declined import why_declined
 from pitdb.sources.endpoint import Endpoint, Provider
 
 _KEY_PARAMETERS = {"apikey", "api_key", "token", "key", "access_token"}
@@ -49,6 +50,8 @@ def identify(capture: Capture) -> tuple[Endpoint, Capture] | None:
     if len(matches) > 1:
         names = " or ".join(f"{each.provider.name}/{each.name}" for each, _ in matches)
         raise UnreadableFile(f"it could be {names}; give its URL with --list")
+    if not matches and (reason := why_declined(capture)):
+        raise UnreadableFile(reason)
     return matches[0] if matches else None
 
 

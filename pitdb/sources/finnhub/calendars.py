@@ -1,0 +1,97 @@
+"""Earnings, economic events and news, each asked for by the week."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from pitdb.datasets.earnings import VENDOR_REPORTS
+from pitdb.datasets.economy import ECONOMIC_EVENTS
+from pitdb.datasets.text import ARTICLES
+from pitdb.sources.calendars import economic_events, halves, weeks_around
+from pitdb.sources.capture import Capture
+from pitdb.sources.crawling import DAILY, Crawl, Params, Scope, each_symbol
+from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.finnhub.provider import API, FINNHUB
+from pitdb.sources.records import from_unix, has_fields, read_records
+
+# No cap is documented. These lie below the sizes at which replies were seen to be cut: 246 and 1,297 rows.
+_NEWS_CAP = 200
+_CALENDAR_CAP = 1000
+_TIMINGS = {"bmo": "before_open", "dmh": "during", "amc": "after_close"}
+_REPORTS = {
+    "symbol": "symbol",
+    "report_date": "date",
+    "timing": "hour",
+    "eps_actual": "epsActual",
+    "eps_estimate": "epsEstimate",
+    "revenue_actual": "revenueActual",
+    "revenue_estimate": "revenueEstimate",
+}
+_ARTICLES = {
+    "symbol": "related",
+    "time": "datetime",
+    "url": "url",
+    "publisher": "source",
+    "title": "headline",
+    "summary": "summary",
+}
+
+
+def _reports_due(scope: Scope) -> Iterator[Params]:
+    """The free plan reaches one month back."""
+    weeks = list(weeks_around(scope, back=3, ahead=4))
+    if scope.whole_market:
+        yield from weeks
+    else:
+        yield from ({**each, "from": weeks[0]["from"], "to": weeks[-1]["to"]} for each in each_symbol(scope))
+
+
+@endpoint(
+    FINNHUB,
+    f"{API}calendar/earnings",
+    yields=(VENDOR_REPORTS,),
+    recognises=has_fields("earningsCalendar"),
+    symbols_of="capture_day",
+    crawl=Crawl(
+        _reports_due, refresh=DAILY, priority=40, follow=halves("earnings_calendar", _CALENDAR_CAP, "earningsCalendar")
+    ),
+)
+def earnings_calendar(capture: Capture) -> Parsed:
+    timing = pl.col("timing").replace_strict(_TIMINGS, default=None, return_dtype=pl.String)
+    yield VENDOR_REPORTS, read_records(capture, _REPORTS, under="earningsCalendar").with_columns(timing)
+
+
+@endpoint(
+    FINNHUB,
+    f"{API}calendar/economic",
+    yields=(ECONOMIC_EVENTS,),
+    recognises=has_fields("economicCalendar"),
+    crawl=Crawl(
+        lambda scope: weeks_around(scope, back=1, ahead=1),
+        refresh=DAILY,
+        priority=80,
+        paid=True,
+        follow=halves("economic_calendar", _CALENDAR_CAP, "economicCalendar"),
+    ),
+)
+def economic_calendar(capture: Capture) -> Parsed:
+    yield ECONOMIC_EVENTS, economic_events(capture, {"time": "time", "previous": "prev"}, under="economicCalendar")
+
+
+@endpoint(
+    FINNHUB,
+    f"{API}company-news?symbol={{symbol}}",
+    yields=(ARTICLES,),
+    recognises=has_fields("datetime", "headline", "related"),
+    symbols_of="capture_day",
+    crawl=Crawl(
+        lambda scope: (
+            {**each, **week} for each in each_symbol(scope) for week in weeks_around(scope, back=1, ahead=0)
+        ),
+        refresh=DAILY,
+        priority=80,
+        follow=halves("news", _NEWS_CAP),
+    ),
+)
+def news(capture: Capture) -> Parsed:
+    yield ARTICLES, read_records(capture, _ARTICLES).with_columns(published_at=from_unix(pl.col("time")))

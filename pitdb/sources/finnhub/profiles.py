@@ -1,0 +1,73 @@
+"""What Finnhub knows only as of today."""
+
+import msgspec
+import polars as pl
+
+from pitdb.datasets.profiles import METRICS, PROFILES
+from pitdb.sources.capture import Capture
+from pitdb.sources.crawling import MONTHLY, Crawl, each_symbol
+from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.figures import metrics
+from pitdb.sources.finnhub.provider import API, FINNHUB
+from pitdb.sources.records import has_fields, read_records
+
+_PROFILE = {
+    "symbol": "ticker",
+    "name": "name",
+    "exchange": "exchange",
+    "country": "country",
+    "currency": "currency",
+    "industry": "finnhubIndustry",
+    "website": "weburl",
+}
+_IN_MILLIONS = r"^(market_capitalization|enterprise_value|share_outstanding|.*average_trading_volume)$"
+
+
+class _Metrics(msgspec.Struct):
+    metric: dict[str, object]
+    symbol: str | None = None
+
+
+@endpoint(
+    FINNHUB,
+    f"{API}stock/profile2?symbol={{symbol}}",
+    yields=(PROFILES, METRICS),
+    recognises=has_fields("finnhubIndustry"),
+    crawl=Crawl(each_symbol, refresh=MONTHLY, priority=78),
+)
+def profile(capture: Capture) -> Parsed:
+    yield PROFILES, read_records(capture, _PROFILE)
+    record = msgspec.json.decode(capture.body, type=dict[str, object])
+    rows = metrics([record], {"symbol": "ticker"}, without=("phone", "marketCapitalization"))
+    yield METRICS, _in_whole_units(rows)
+
+
+@endpoint(
+    FINNHUB,
+    f"{API}stock/metric?symbol={{symbol}}&metric=all",
+    yields=(METRICS,),
+    recognises=has_fields("metric", "52WeekHigh"),
+    crawl=Crawl(each_symbol, refresh=MONTHLY, priority=85),
+)
+def key_metrics(capture: Capture) -> Parsed:
+    """Its `series` of past ratios is left out: they are restated, and `fundamentals` gives them as first filed."""
+    reply = msgspec.json.decode(capture.body, type=_Metrics)
+    record = {**reply.metric, "symbol": capture.symbol(reply.symbol)}
+    yield METRICS, _in_whole_units(metrics([record], {"symbol": "symbol"}))
+
+
+@endpoint(
+    FINNHUB,
+    f"{API}stock/price-target?symbol={{symbol}}",
+    yields=(METRICS,),
+    recognises=has_fields("targetMean"),
+    crawl=Crawl(each_symbol, refresh=MONTHLY, priority=85, paid=True),
+)
+def price_target_consensus(capture: Capture) -> Parsed:
+    yield METRICS, metrics([msgspec.json.decode(capture.body, type=dict[str, object])], {"symbol": "symbol"})
+
+
+def _in_whole_units(rows: pl.DataFrame) -> pl.DataFrame:
+    value = pl.col("value")
+    whole = pl.when(pl.col("metric").str.contains(_IN_MILLIONS)).then((value * 1e6).round()).otherwise(value)
+    return rows.with_columns(whole)

@@ -1,0 +1,108 @@
+"""Estimates, grades and price targets."""
+
+import polars as pl
+
+from pitdb.clock.instants import day_of
+from pitdb.datasets.analysts import ESTIMATES, RATINGS, SENTIMENT
+from pitdb.errors import UnreadableFile
+from pitdb.sources.capture import Capture
+from pitdb.sources.crawling import MONTHLY, WEEKLY, Crawl, each_symbol
+from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.fmp.provider import FMP, STABLE
+from pitdb.sources.records import has_fields, read_records
+
+_PERIODS = {"annual": "FY", "quarter": "Q"}
+_GRADES = {
+    "symbol": "symbol",
+    "date": "date",
+    "firm": "gradingCompany",
+    "action": "action",
+    "old_grade": "previousGrade",
+    "new_grade": "newGrade",
+}
+_TARGETS = {
+    "symbol": "symbol",
+    "published_at": "publishedDate",
+    "firm": "analystCompany",
+    "analyst": "analystName",
+    "price_target": "priceTarget",
+}
+_COUNTS = {
+    "strong_buy": "analystRatingsStrongBuy",
+    "buy": "analystRatingsBuy",
+    "hold": "analystRatingsHold",
+    "sell": "analystRatingsSell",
+    "strong_sell": "analystRatingsStrongSell",
+}
+
+
+@endpoint(
+    FMP,
+    f"{STABLE}analyst-estimates?symbol={{symbol}}&period={{period}}",
+    yields=(ESTIMATES,),
+    recognises=has_fields("epsAvg"),
+    symbols_of="capture_day",
+    crawl=Crawl(
+        # The farthest period comes first, so a short list would miss the next one.
+        lambda scope: ({**each, "period": period, "limit": "40"} for each in each_symbol(scope) for period in _PERIODS),
+        refresh=WEEKLY,
+        priority=50,
+        fallback={"period": "annual", "limit": "10"},
+    ),
+)
+def analyst_estimates(capture: Capture) -> Parsed:
+    for item in ("eps", "revenue"):
+        fields = {"mean": f"{item}Avg", "low": f"{item}Low", "high": f"{item}High"}
+        fields |= {"symbol": "symbol", "period_end": "date", "analysts": f"numAnalysts{item.title()}"}
+        if (rows := read_records(capture, fields)).height:
+            yield ESTIMATES, rows.with_columns(item=pl.lit(item), period=pl.lit(_period(capture, rows)))
+
+
+def _period(capture: Capture, rows: pl.DataFrame) -> str:
+    """The rows do not say whether they are years or quarters; without the URL, their spacing does."""
+    if period := _PERIODS.get(capture.params.get("period", "")):
+        return period
+    gap = rows.select(pl.col("period_end").str.to_date("%Y-%m-%d").sort().diff().dt.total_days().median()).item()
+    if gap is None:
+        raise UnreadableFile("the file does not say whether it estimates a year or a quarter; give its URL with --list")
+    return "FY" if gap > 300 else "Q"
+
+
+@endpoint(
+    FMP,
+    f"{STABLE}grades?symbol={{symbol}}",
+    yields=(RATINGS,),
+    recognises=has_fields("gradingCompany", "date"),
+    symbols_of="capture_day",
+    crawl=Crawl(each_symbol, refresh=WEEKLY, priority=70),
+)
+def grades(capture: Capture) -> Parsed:
+    yield RATINGS, read_records(capture, _GRADES).with_columns(pl.col("action").replace("initialise", "initiate"))
+
+
+@endpoint(
+    FMP,
+    f"{STABLE}price-target-news?symbol={{symbol}}",
+    yields=(RATINGS,),
+    recognises=has_fields("adjPriceTarget"),
+    symbols_of="capture_day",
+    crawl=Crawl(
+        lambda scope: ({**each, "limit": "100"} for each in each_symbol(scope)), refresh=WEEKLY, priority=72, paid=True
+    ),
+)
+def price_targets(capture: Capture) -> Parsed:
+    day = day_of(pl.col("published_at").str.to_datetime("%+", time_zone="UTC", strict=False))
+    yield RATINGS, read_records(capture, _TARGETS).with_columns(date=day, action=pl.lit("price_target"))
+
+
+@endpoint(
+    FMP,
+    f"{STABLE}grades-historical?symbol={{symbol}}",
+    yields=(SENTIMENT,),
+    recognises=has_fields("analystRatingsBuy"),
+    symbols_of="capture_day",
+    crawl=Crawl(each_symbol, refresh=MONTHLY, priority=85),
+)
+def grade_counts(capture: Capture) -> Parsed:
+    rows = read_records(capture, {"symbol": "symbol", "month": "date", **_COUNTS})
+    yield SENTIMENT, rows.unpivot(index=["symbol", "month"], variable_name="measure").drop_nulls("value")

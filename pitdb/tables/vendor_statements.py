@@ -1,0 +1,122 @@
+"""Vendors' statements, dated by the SEC filings that they were taken from."""
+
+import polars as pl
+
+from pitdb.clock.availability import at_filing, available, either
+from pitdb.clock.instants import day_of
+from pitdb.contract.columns import AVAILABILITY, CIK, PROVENANCE, SUPERSEDED_AT, Column
+from pitdb.contract.load import Load
+from pitdb.contract.step import Inputs, Use, builds
+from pitdb.contract.table import Table
+from pitdb.datasets.vendor_statements import LINE_ITEMS
+from pitdb.identity.contracts import ISSUER_HISTORY
+from pitdb.identity.placing import PLACING, with_security_id
+from pitdb.tables.filings import FILINGS
+
+_STATEMENT = ("cik", "security_id", "source", "layout", "statement", "period", "period_end")
+_KEY = (*_STATEMENT, "item")
+_PERIODIC_REPORT = r"^(10-?[KQ](405|SB|T)?|[24]0-F)$"
+# Vendors move a period's end by a day, or to the nearest end of a month.
+_NEAR = "16d"
+
+VENDOR_STATEMENTS = Table(
+    "public.vendor_statements",
+    "Vendors' statements. The first value fetched is dated by the filing, though the vendor may have restated it.",
+    columns=(
+        CIK,
+        Column("security_id", pl.Int64, "The holder of the symbol asked for, where known.", nullable=True),
+        Column("layout", pl.String, "standardized or as_reported."),
+        Column("statement", pl.String, "income, balance or cash_flow."),
+        Column("period", pl.String, "Q, YTD or FY: the report that the vendor lists it under."),
+        Column("period_end", pl.Date, "As the vendor gives it."),
+        Column("item", pl.String, "As in `fundamentals`, or else the vendor's name; as reported, the lower-case tag."),
+        Column("value", pl.Float64, "In whole units. Shares are on the split basis of the day they were fetched."),
+        Column("currency", pl.String, "Where the vendor says.", nullable=True),
+        Column("accession", pl.String, "The filing that it matches.", nullable=True),
+        *AVAILABILITY,
+        SUPERSEDED_AT,
+        *PROVENANCE,
+    ),
+    key=(*_KEY, "available_at"),
+    dated_by="period_end",
+    measures="period_end",
+)
+
+
+@builds(
+    VENDOR_STATEMENTS,
+    loads=LINE_ITEMS,
+    uses=[
+        *PLACING,
+        Use(
+            ISSUER_HISTORY, during=("start_date", "end_date"), columns=("security_id", "cik", "start_date", "end_date")
+        ),
+        Use(FILINGS, ahead=2),
+    ],
+    yearly=True,
+)
+def vendor_statements(inputs: Inputs) -> Load:
+    undated = pl.col("available_at").is_null()
+    return (
+        inputs.load(LINE_ITEMS)
+        .then(with_security_id, inputs, "period_end")
+        .then(_with_filer, inputs[ISSUER_HISTORY])
+        .then(_with_filing, inputs[FILINGS])
+        .then(_dated)
+        .reject(undated & pl.col("filing_date").is_not_null(), "its date is a placeholder, with no filing behind it")
+        .reject(undated, "it has no filing date, and no filing matches it")
+        .reject(pl.col("cik").is_null(), "it names no filer, and none is known for its symbol at the time")
+        .then(_as_first_dated)
+        .revised(_KEY, ["value"])
+    )
+
+
+def _with_filer(rows: pl.DataFrame, issuers: pl.LazyFrame) -> pl.DataFrame:
+    """A blank CIK is that of the issuer which stood behind the security when the period ended."""
+    filers = (
+        rows.lazy()
+        .select("security_id", "period_end")
+        .unique()
+        .join(issuers, on="security_id")
+        .filter(pl.col("period_end").is_between("start_date", pl.coalesce("end_date", "period_end")))
+        .select("security_id", "period_end", _issuer="cik")
+    )
+    joined = rows.join(filers.collect(), on=["security_id", "period_end"], how="left", maintain_order="left")
+    return joined.with_columns(pl.coalesce("cik", "_issuer"))
+
+
+def _with_filing(rows: pl.DataFrame, filings: pl.LazyFrame) -> pl.DataFrame:
+    """The filer's first report on the period."""
+    reports = (
+        filings.filter(pl.col("form").str.contains(_PERIODIC_REPORT), pl.col("report_date") < pl.col("filing_date"))
+        .sort("report_date", "available_at", "accession")
+        .unique(["cik", "report_date"], keep="first", maintain_order=True)
+        .select("cik", "report_date", "accession", _filed_at="available_at", _filed_rule="available_rule")
+    )
+    periods = rows.lazy().select("cik", "period_end").drop_nulls().unique().sort("period_end")
+    matches = periods.join_asof(
+        reports,
+        left_on="period_end",
+        right_on="report_date",
+        by="cik",
+        strategy="nearest",
+        tolerance=_NEAR,
+        check_sortedness=False,
+    ).filter(day_of(pl.col("_filed_at")) >= pl.col("period_end"))
+    return rows.join(matches.collect(), on=["cik", "period_end"], how="left", maintain_order="left")
+
+
+def _dated(rows: pl.DataFrame) -> pl.DataFrame:
+    """A vendor's stamp counts if it is after the period. One that is days after the filing points to an amendment."""
+    end, filed_at = pl.col("period_end"), pl.col("_filed_at")
+    stamped_on = pl.when(pl.col("filing_date") > end).then("filing_date")
+    accepted_at = pl.when(day_of(pl.col("accepted_at")) > end).then("accepted_at")
+    stamp = available(at_filing(accepted_at, stamped_on).at, "vendor_stamp")
+    is_later = (stamped_on > day_of(filed_at).dt.offset_by("4d")).fill_null(False)
+    return rows.with_columns(either(filed_at.is_null() | is_later, stamp, available(filed_at, pl.col("_filed_rule"))))
+
+
+def _as_first_dated(rows: pl.DataFrame) -> pl.DataFrame:
+    """A later capture keeps the first one's date, so that a rewritten value cannot slip in under a new stamp."""
+    in_order = rows.sort("captured_at", "raw_sha256", maintain_order=True)
+    return in_order.with_columns(pl.col("available_at", "available_rule").first().over(_KEY))
