@@ -10,11 +10,12 @@ from pitdb.build import books, catalog
 from pitdb.build.code_version import code_version
 from pitdb.build.dev import Dev
 from pitdb.build.parsed_index import ParsedIndex
+from pitdb.clock.instants import INSTANT
 from pitdb.contract.dataset import Dataset
 from pitdb.contract.step import Books, Inputs, Step, Use
 from pitdb.contract.table import Table
 from pitdb.contract.visibility import as_stored_at
-from pitdb.contract.years import FIRST_YEAR, UNDATED
+from pitdb.contract.years import FIRST_YEAR, UNDATED, partition_year
 from pitdb.store.archive import Archive
 from pitdb.store.home import Home
 from pitdb.store.ledger import LEDGER, read_ledger
@@ -79,7 +80,7 @@ class Workspace:
         match use.input:
             case Dataset() as dataset:
                 return self.parsed.checksum(dataset, self._seen_years(use, year))
-            case Table() as table if use.during or use.columns:
+            case Table() as table if use.narrows:
                 asked = (use, year, *self.dev.parts(table))
                 if asked not in self._narrowed:
                     rows = self._narrow(table, use, year)
@@ -100,7 +101,7 @@ class Workspace:
         match use.input:
             case Dataset() as dataset:
                 return self.parsed.scan(dataset, self._seen_years(use, year))
-            case Table() as table if use.during or use.columns:
+            case Table() as table if use.narrows:
                 return self._narrow(table, use, year, cutoff).lazy()
             case Table() as table:
                 rows = self.dev.scan(table, self.dev.parts(table, self._seen_years(use, year)))
@@ -121,6 +122,8 @@ class Workspace:
         rows = self._undated[parts] if parts else table.empty()
         if cutoff:
             rows = as_stored_at(rows.lazy(), table.hindsight, cutoff).collect()
+        if use.known_by_then and year != UNDATED:
+            rows = rows.filter(partition_year("available_at", INSTANT) <= year + use.ahead)
         if use.during and year != UNDATED:
             rows = _spans_during(rows, *use.during, years=(year - use.back, year + use.ahead))
         return rows.select(use.columns) if use.columns else rows

@@ -39,6 +39,12 @@ class Use:
     and an end beyond them reads as null."""
     columns: tuple[str, ...] | None = None
     """For an undated table: the only columns that are seen."""
+    known_by_then: bool = False
+    """For an undated table: only the rows that were public by the year's end are seen."""
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self.during or self.columns or self.known_by_then)
 
 
 @dataclass(frozen=True)
