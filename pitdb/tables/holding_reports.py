@@ -4,6 +4,7 @@ from datetime import date
 
 import polars as pl
 
+from pitdb.clock.availability import at_latest_input, available, either
 from pitdb.clock.instants import day_of
 from pitdb.contract.columns import ACCESSION, AVAILABILITY, PROVENANCE, Column
 from pitdb.contract.load import Load
@@ -33,7 +34,6 @@ HOLDING_REPORTS = Table(
     "The positions of each Form 13F, before amendments are applied.",
     columns=(
         *POSITION_COLUMNS,
-        Column("filing_date", pl.Date, "The filing's official date."),
         Column("amendment_number", pl.Int32, "0 for an original."),
         Column("adds", pl.Boolean, "Whether the filing adds to the standing report. Any other replaces it."),
         *AVAILABILITY,
@@ -70,9 +70,11 @@ def holding_reports(inputs: Inputs) -> Load:
             adds=amends & (amendment_type == "NEW HOLDINGS"),
             amendment_number=pl.when(amends).then(pl.col("amendment_number").fill_null(1).clip(1)).otherwise(0),
         )
+        .then(_amendments_after_originals)
         .reject(pl.col("kind").is_null(), "the line is neither shares, principal nor an option")
-        .with_columns(pl.col("amount").sum().over(_POSITION), value=pl.sum("value_as_filed").over(_POSITION) * dollars)
-        .merge(pl.col("line") != pl.min("line").over(_POSITION))
+        .then(_with_position_totals)
+        .merge(pl.col("line") != pl.col("first_line"))
+        .with_columns(amount="total_amount", value=pl.col("total_value") * dollars)
     )
 
 
@@ -82,6 +84,24 @@ def _with_cover(lines: pl.DataFrame, reports: pl.LazyFrame) -> pl.DataFrame:
     known = covers.select("accession", "form", "filing_date", manager_cik="cik", period_end="report_date").collect()
     joined = lines.join(known, on="accession", how="left", maintain_order="left", suffix="_listed")
     return joined.with_columns(pl.coalesce(name, f"{name}_listed") for name in known.columns[1:])
+
+
+def _amendments_after_originals(lines: pl.DataFrame) -> pl.DataFrame:
+    """Where only the original's date is known, an amendment timed on that day waits for it."""
+    day = ("manager_cik", "period_end", "filing_date")
+    filings = lines.group_by("accession").agg(pl.first(*day, "amendment_number", "available_at", "available_rule"))
+    own = available(pl.col("available_at"), pl.col("available_rule"))
+    latest = at_latest_input(own.at.cum_max().over(day))
+    ordered = filings.sort("amendment_number", "available_at").select("accession", *either(latest.at > own.at, latest, own))
+    return lines.drop("available_at", "available_rule").join(ordered, on="accession", maintain_order="left")
+
+
+def _with_position_totals(lines: pl.DataFrame) -> pl.DataFrame:
+    """A manager gives a position a line for each combination of advisers and voting rights."""
+    totals = lines.group_by(_POSITION).agg(
+        first_line=pl.min("line"), total_amount=pl.sum("amount"), total_value=pl.sum("value_as_filed")
+    )
+    return lines.join(totals, on=_POSITION, maintain_order="left")
 
 
 def _kind() -> pl.Expr:

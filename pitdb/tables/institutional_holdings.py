@@ -46,9 +46,9 @@ def institutional_holdings(inputs: Inputs) -> pl.DataFrame:
 def _with_value_status(positions: pl.DataFrame, prices: pl.LazyFrame) -> pl.DataFrame:
     """Flags, and changes nothing. A wrong unit is the whole filing's fault, so it also marks lines with no close."""
     days = positions.select("period_end").unique().with_columns(date=trading_day_on_or_before(pl.col("period_end")))
-    closes = prices.join(days.lazy(), on="date").select("security_id", "period_end", "close").collect()
+    closes = prices.join(days.lazy(), on="date").select("security_id", "period_end", "close", closed_at="available_at").collect()
     value, is_stock = pl.col("value"), (pl.col("kind") == "shares") & (pl.col("amount") > 0)
-    expected = pl.when(is_stock).then(pl.col("amount") * pl.col("close"))
+    expected = pl.when(is_stock & (pl.col("closed_at") <= pl.col("available_at"))).then(pl.col("amount") * pl.col("close"))
     ratio = pl.when(value > 0).then(value / expected).median().over("accession")
     price = pl.when(is_stock & (value > 0)).then(value / pl.col("amount")).median().over("accession")
     in_right_unit = pl.coalesce(
@@ -71,23 +71,21 @@ def _versions(positions: pl.DataFrame) -> pl.DataFrame:
     """Most reports are never amended, and need no sorting."""
     amended = _editions(positions).filter(pl.len().over(_REPORT) > 1)
     alone = positions.join(amended, on="accession", how="anti")
-    rivals = positions.drop("available_at").join(amended.drop(_REPORT), on="accession").sort(*_POSITION, "turn")
+    rivals = positions.join(amended.drop(_REPORT), on="accession").sort(*_POSITION, "turn")
     return pl.concat([_without_repeats(_accumulated(rivals)), alone], how="diagonal")
 
 
 def _editions(positions: pl.DataFrame) -> pl.DataFrame:
     """Each filing's turn, and its edition: an original or a restatement, with the additions that follow it."""
     filings = positions.group_by("accession").agg(
-        pl.first(*_REPORT, "filing_date", "amendment_number", "adds", "available_at")
+        pl.first(*_REPORT, "amendment_number", "adds", "available_at")
     )
     at, replaces = pl.col("available_at"), ~pl.col("adds")
     return (
-        filings.sort(*_REPORT, "filing_date", "amendment_number", "available_at", "accession")
-        .with_columns(at.cum_max().over(_REPORT))
+        filings.sort(*_REPORT, "available_at", "amendment_number", "accession")
         .select(
             *_REPORT,
             "accession",
-            "available_at",
             turn=pl.int_range(pl.len()),
             edition=replaces.cum_sum().over(_REPORT),
             replaced_at=pl.when(replaces).then(at).shift(-1).backward_fill().over(_REPORT),

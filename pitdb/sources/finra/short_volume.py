@@ -10,6 +10,7 @@ from pitdb.clock import calendar
 from pitdb.datasets.short_selling import FACILITY_SHORT_SALES, SHORT_SALES
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
+from pitdb.sources.compact_dates import iso_dates
 from pitdb.sources.crawling import Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.finra.provider import FINRA
@@ -44,7 +45,7 @@ def short_volume(capture: Capture) -> Parsed:
         SHORT_SALES if facility in (_LISTED, _UNLISTED) else FACILITY_SHORT_SALES,
         rows.rename(_FIELDS, strict=False).with_columns(
             symbol=canonical(pl.col("Symbol")),
-            date=pl.col("Date").str.replace(r"^(\d{4})(\d\d)(\d\d)$", "$1-$2-$3"),
+            date=iso_dates(pl.col("Date")),
             facility=pl.lit(facility),
         ),
     )

@@ -9,6 +9,7 @@ import polars as pl
 from pitdb.datasets.identity import SYMBOL_EVIDENCE
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
+from pitdb.sources.compact_dates import iso_dates
 from pitdb.sources.crawling import Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.sec.provider import SEC
@@ -52,7 +53,7 @@ def _counted_rows(body: bytes) -> pl.DataFrame:
 def _first_and_last_days(rows: pl.DataFrame) -> pl.DataFrame:
     pairs = rows.select(
         evidence=pl.lit("fails_to_deliver"),
-        date=pl.col("SETTLEMENT DATE").str.replace(r"^(\d{4})(\d\d)(\d\d)$", "$1-$2-$3"),
+        date=iso_dates(pl.col("SETTLEMENT DATE")),
         cusip="CUSIP",
         symbol="SYMBOL",
         name="DESCRIPTION",

@@ -10,6 +10,7 @@ from pitdb.clock.instants import end_of_day
 from pitdb.datasets.filings import FILING_ENTRIES
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
+from pitdb.sources.compact_dates import iso_dates
 from pitdb.sources.crawling import Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.sec.provider import SEC
@@ -22,7 +23,7 @@ _FILED = r"(?<filing_date>\d{4}-?\d\d-?\d\d)[ |]+edgar/data/\S*?(?<accession>\d{
 # By the heading's first word. A form's type can hold single spaces, and a long one is cut at its column's width.
 _LAYOUTS = {
     "CIK": r"^(?<cik>\d+)\|.*\|(?<form>[^|]+)\|" + _FILED,
-    "Company": r"^.{62}(?<form>.+?) *(?<cik>\d+) +" + _FILED,
+    "Company": r"^.{62}(?<form>.+?) +(?<cik>\d+) +" + _FILED,
     "Form": r"^(?<form>.{FORM_WIDTH}).* (?<cik>\d+) +" + _FILED,
 }
 
@@ -84,10 +85,12 @@ def _entries(capture: Capture) -> pl.DataFrame:
     heading = re.search(r"^(CIK|Company|Form)\b.*\n(?:.*\n)?-{20,}\s*\n", text, re.MULTILINE)
     if not heading:
         raise UnreadableFile("it lacks the column headings of an EDGAR index")
+    if not text.rstrip().endswith((".txt", "---")):
+        raise UnreadableFile("it is cut short: its last line is incomplete")
     layout = _LAYOUTS[heading[1]].replace("FORM_WIDTH", str(heading[0].find("Company Name")))
     lines = pl.Series("line", text[heading.end() :].rstrip().split("\n")).to_frame().filter(pl.col("line") != "")
     return lines.select(pl.col("line").str.extract_groups(layout).struct.unnest()).with_columns(
-        pl.col("filing_date").str.replace(r"^(\d{4})(\d\d)(\d\d)$", "$1-$2-$3"),
+        iso_dates(pl.col("filing_date")),
         clock=pl.lit("date_only"),
         problem=pl.when(pl.col("accession").is_null()).then(pl.lit("the line is not an index entry")),
     )

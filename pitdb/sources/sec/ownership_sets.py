@@ -160,6 +160,7 @@ def _transactions(capture: Capture) -> pl.DataFrame:
             is_derivative=is_derivative
         )
         for table, is_derivative in (("NONDERIV_TRANS", False), ("DERIV_TRANS", True))
+        if not is_derivative or _member_named(capture, f"{table}.tsv")
     ]
     return (
         pl.concat(tables)
@@ -201,8 +202,14 @@ def _read(capture: Capture, name: str, fields: Mapping[str, str]) -> pl.DataFram
     absent = fields.keys() - rows.collect_schema().names()
     if lacking := sorted(absent - _ADDED_IN_2023):
         raise UnreadableFile(f"{name} lacks the column {lacking[0]}")
-    columns = {new: pl.lit(None, pl.String) if old in absent else pl.col(old) for old, new in fields.items()}
+    columns = {new: pl.lit(None, pl.String) if old in absent else _unquoted(old) for old, new in fields.items()}
     return rows.select(accession="ACCESSION_NUMBER", **columns).collect()
+
+
+def _unquoted(name: str) -> pl.Expr:
+    """Newer sets wrap a field that holds a quote. Quoting stays off, so that a stray quote cannot swallow rows."""
+    inside = pl.col(name).str.extract(r'^"(.*)"$').str.replace_all('""', '"', literal=True)
+    return inside.fill_null(pl.col(name))
 
 
 def _iso(*names: str) -> list[pl.Expr]:

@@ -9,6 +9,7 @@ from pitdb.clock.instants import END_OF_DAY, as_instant
 from pitdb.datasets.filings import FILING_ENTRIES
 from pitdb.datasets.industries import FILING_INDUSTRIES
 from pitdb.errors import UnreadableFile
+from pitdb.sources.compact_dates import iso_date
 from pitdb.sources.endpoint import Parsed
 from pitdb.sources.sec.documents.items import item_codes
 from pitdb.sources.sec.documents.records import Filing, as_rows
@@ -35,10 +36,6 @@ def _value(text: str, tag: str) -> str:
     return next(iter(_values(text, tag)), "")
 
 
-def _iso_date(digits: str) -> str:
-    return re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", digits)
-
-
 @dataclass(frozen=True)
 class Header:
     text: str
@@ -48,7 +45,7 @@ class Header:
         accession, filed = _value(self.text, "ACCESSION-NUMBER"), _value(self.text, "FILING-DATE")
         if not (accession and filed):
             raise UnreadableFile("its header lacks the accession number or the filing date")
-        return Filing(accession, _iso_date(filed))
+        return Filing(accession, iso_date(filed))
 
     @cached_property
     def form(self) -> str:
@@ -74,7 +71,7 @@ class Header:
             **filing,
             **self._acceptance(),
             "form": self.form,
-            "report_date": _iso_date(_value(self.text, "PERIOD")),
+            "report_date": iso_date(_value(self.text, "PERIOD")),
             "items": item_codes(self.items, self.filing.filing_date or "") if self.form.startswith("8-K") else None,
             "released_at": self._release(),
         }

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 _IS_HTML = re.compile(r"<(html|body|div|p|font)\b", re.IGNORECASE)
 _PAGE_MARKUP = re.compile(r"</?(PAGE|TABLE|CAPTION|S|C|FN)>", re.IGNORECASE)
-_UNSEEN = r"head, script, style, ix\:header"
+_UNSEEN = r"title, script, style, ix\:header"
 _BLOCKS = "p, div, br, tr, li, table, h1, h2, h3, h4, h5, h6"
 # Stands for a line break until the source's own, which mean nothing in HTML, are gone.
 _BREAK = "\ue000"
