@@ -63,7 +63,7 @@ def holding_reports(inputs: Inputs) -> Load:
         )
         .then(with_filing_availability, reports)
         .reject(pl.col("period_end") > day_of(pl.col("available_at")), "the period ends after the filing")
-        .reject(pl.col("cusip").str.contains("^0+$"), "the line is a placeholder for a report with no holdings")
+        .reject(pl.col("cusip").str.contains("^0+$") & (pl.col("amount") != 0), "the holding has no CUSIP")
         .with_columns(
             pl.col("cusip").str.to_uppercase().str.zfill(9),
             kind=_kind(),
@@ -92,7 +92,9 @@ def _amendments_after_originals(lines: pl.DataFrame) -> pl.DataFrame:
     filings = lines.group_by("accession").agg(pl.first(*day, "amendment_number", "available_at", "available_rule"))
     own = available(pl.col("available_at"), pl.col("available_rule"))
     latest = at_latest_input(own.at.cum_max().over(day))
-    ordered = filings.sort("amendment_number", "available_at").select("accession", *either(latest.at > own.at, latest, own))
+    ordered = filings.sort("amendment_number", "available_at").select(
+        "accession", *either(latest.at > own.at, latest, own)
+    )
     return lines.drop("available_at", "available_rule").join(ordered, on="accession", maintain_order="left")
 
 

@@ -40,15 +40,23 @@ INSTITUTIONAL_HOLDINGS = Table(
 def institutional_holdings(inputs: Inputs) -> pl.DataFrame:
     positions = with_linked_security(inputs[HOLDING_REPORTS].collect(), inputs, "period_end")
     checked = _with_value_status(positions, inputs[PRICES])
-    return _versions(checked).with_columns(shares=pl.when(pl.col("kind") == "shares").then("amount"))
+    # A report of nothing has one line of zeros. It is no holding, but as a restatement it ends the others.
+    held = _versions(checked).filter((pl.col("amount") != 0) | (pl.col("value") != 0))
+    return held.with_columns(shares=pl.when(pl.col("kind") == "shares").then("amount"))
 
 
 def _with_value_status(positions: pl.DataFrame, prices: pl.LazyFrame) -> pl.DataFrame:
     """Flags, and changes nothing. A wrong unit is the whole filing's fault, so it also marks lines with no close."""
     days = positions.select("period_end").unique().with_columns(date=trading_day_on_or_before(pl.col("period_end")))
-    closes = prices.join(days.lazy(), on="date").select("security_id", "period_end", "close", closed_at="available_at").collect()
+    closes = (
+        prices.join(days.lazy(), on="date")
+        .select("security_id", "period_end", "close", closed_at="available_at")
+        .collect()
+    )
     value, is_stock = pl.col("value"), (pl.col("kind") == "shares") & (pl.col("amount") > 0)
-    expected = pl.when(is_stock & (pl.col("closed_at") <= pl.col("available_at"))).then(pl.col("amount") * pl.col("close"))
+    expected = pl.when(is_stock & (pl.col("closed_at") <= pl.col("available_at"))).then(
+        pl.col("amount") * pl.col("close")
+    )
     ratio = pl.when(value > 0).then(value / expected).median().over("accession")
     price = pl.when(is_stock & (value > 0)).then(value / pl.col("amount")).median().over("accession")
     in_right_unit = pl.coalesce(
@@ -77,19 +85,14 @@ def _versions(positions: pl.DataFrame) -> pl.DataFrame:
 
 def _editions(positions: pl.DataFrame) -> pl.DataFrame:
     """Each filing's turn, and its edition: an original or a restatement, with the additions that follow it."""
-    filings = positions.group_by("accession").agg(
-        pl.first(*_REPORT, "amendment_number", "adds", "available_at")
-    )
+    filings = positions.group_by("accession").agg(pl.first(*_REPORT, "amendment_number", "adds", "available_at"))
     at, replaces = pl.col("available_at"), ~pl.col("adds")
-    return (
-        filings.sort(*_REPORT, "available_at", "amendment_number", "accession")
-        .select(
-            *_REPORT,
-            "accession",
-            turn=pl.int_range(pl.len()),
-            edition=replaces.cum_sum().over(_REPORT),
-            replaced_at=pl.when(replaces).then(at).shift(-1).backward_fill().over(_REPORT),
-        )
+    return filings.sort(*_REPORT, "available_at", "amendment_number", "accession").select(
+        *_REPORT,
+        "accession",
+        turn=pl.int_range(pl.len()),
+        edition=replaces.cum_sum().over(_REPORT),
+        replaced_at=pl.when(replaces).then(at).shift(-1).backward_fill().over(_REPORT),
     )
 
 

@@ -14,7 +14,9 @@ from pitdb.sources.finra.short_interest import short_interest, short_interest_qu
 from pitdb.sources.finra.short_volume import short_volume
 from pitdb_tests.support import parsed
 
-INTEREST = "symbolCode|issueName|marketClassCode|currentShortPositionQuantity|previousShortPositionQuantity|revisionFlag"
+INTEREST = (
+    "symbolCode|issueName|marketClassCode|currentShortPositionQuantity|previousShortPositionQuantity|revisionFlag"
+)
 VOLUME = "Date|Symbol|ShortVolume|ShortExemptVolume|TotalVolume|Market"
 
 

@@ -84,7 +84,9 @@ def test_a_part_of_the_items_never_passes_for_all():
 def test_entities_are_never_resolved(tmp_path, entity, wrapped):
     (secret := tmp_path / "secret").write_text("AAA")
     xml = f"<!DOCTYPE d [<!ENTITY e {entity.format(secret=secret)}>]><ownershipDocument>&e;</ownershipDocument>"
-    endpoint, body = (complete_submission, submission("4", f"<XML>{xml}</XML>")) if wrapped else (xml_form, xml.encode())
+    endpoint, body = (
+        (complete_submission, submission("4", f"<XML>{xml}</XML>")) if wrapped else (xml_form, xml.encode())
+    )
     with pytest.raises(UnreadableFile, match="entities"):
         parsed(endpoint, body, INSIDER_LINES)
 
@@ -127,12 +129,17 @@ def test_a_typed_symbol_is_cleaned_or_left_out(typed, symbol):
 
 
 def test_plain_text_keeps_words_whole_and_table_rows_on_one_line():
-    page = "<html><title>x</title><p>Re<b>venue</b>\n rose&nbsp;5%</p><table><tr><td><p>EPS</p></td><td>1.25</td></table>"
+    page = (
+        "<html><title>x</title><p>Re<b>venue</b>\n rose&nbsp;5%</p><table><tr><td><p>EPS</p></td><td>1.25</td></table>"
+    )
     assert plain_text(page) == "Revenue rose 5%\nEPS 1.25"
 
 
 def test_a_daily_index_releases_what_it_lists_under_an_earlier_date():
-    lines = [f"1|A|DRS|20220105|edgar/data/1/{ACCESSION}.txt", "2|B | C|4|20240429|edgar/data/2/0000000002-24-000001.txt"]
+    lines = [
+        f"1|A|DRS|20220105|edgar/data/1/{ACCESSION}.txt",
+        "2|B | C|4|20240429|edgar/data/2/0000000002-24-000001.txt",
+    ]
     body = "\n".join(["CIK|Company Name|Form Type", "-" * 80, *lines]).encode()
     rows, _ = parsed(daily_index, body, FILING_ENTRIES)
     assert rows["form", "released_at"].rows() == [("DRS", as_instant("2024-04-29 23:59:59")), ("4", None)]
@@ -140,7 +147,9 @@ def test_a_daily_index_releases_what_it_lists_under_an_earlier_date():
 
 def test_fails_keep_the_first_and_last_day_of_each_pair():
     lines = [f"2021060{day}|000000001|AAA|5|A INC|." for day in (1, 2, 3)] + ["20210601|000000002|BBBXXXX|5|B|1"]
-    body = "\n".join(["SETTLEMENT DATE|CUSIP|SYMBOL|QUANTITY (FAILS)|DESCRIPTION|PRICE", *lines, "Trailer record count "])
+    body = "\n".join(
+        ["SETTLEMENT DATE|CUSIP|SYMBOL|QUANTITY (FAILS)|DESCRIPTION|PRICE", *lines, "Trailer record count "]
+    )
     rows, _ = parsed(fails_to_deliver, f"{body}4\n".encode(), SYMBOL_EVIDENCE)
     assert rows["symbol", "date"].rows() == [("AAA", date(2021, 6, 1)), ("AAA", date(2021, 6, 3))]
     with pytest.raises(UnreadableFile, match="trailer counts 5"):
@@ -156,7 +165,10 @@ def test_a_data_set_and_the_filing_itself_give_the_same_rows(market, endpoint, p
     accession = rows["accession"][0]
     filed, _ = parsed(complete_submission, fetch(market, complete_submission, cik=1, accession=accession), dataset)
     assert log.is_empty()
-    assert rows.filter(accession=accession).drop("issuer_name", strict=False).rows() == filed.drop("issuer_name", strict=False).rows()
+    assert (
+        rows.filter(accession=accession).drop("issuer_name", strict=False).rows()
+        == filed.drop("issuer_name", strict=False).rows()
+    )
 
 
 def test_the_simulated_filings_are_read(market):

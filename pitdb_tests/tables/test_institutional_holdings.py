@@ -27,19 +27,25 @@ def filing(day, positions, amendment_type=None, **changed):
     cover = {"accession": f"{day}{amendment_type}", "manager_cik": 1, "period_end": PERIOD, "amount_type": "SH"}
     cover |= {"filing_date": date(2023, 1, day), "form": "13F-HR/A" if amendment_type else "13F-HR"}
     return [
-        cover | {"amendment_type": amendment_type, "line": at, "cusip": cusip, "amount": n, "value_as_filed": 50 * n} | changed
+        cover
+        | {"amendment_type": amendment_type, "line": at, "cusip": cusip, "amount": n, "value_as_filed": 50 * n}
+        | changed
         for at, (cusip, n) in enumerate(positions)
     ]
 
 
 def reports(lines, filings=()):
-    return built(holding_reports, {HOLDING_LINES: frame(HOLDING_LINES, *lines), FILINGS: frame(FILINGS, *filings)}, 2023)
+    return built(
+        holding_reports, {HOLDING_LINES: frame(HOLDING_LINES, *lines), FILINGS: frame(FILINGS, *filings)}, 2023
+    )
 
 
 def holdings(reported, close=None):
     bar = {"security_id": 7, "date": date(2022, 12, 30), "close": close, "available_at": as_instant("2022-12-30 16:00")}
     links = frame(CUSIP_LINKS, {"cusip": A, "security_id": 7})
-    return built(institutional_holdings, {HOLDING_REPORTS: reported, CUSIP_LINKS: links, PRICES: frame(PRICES, bar)}, 2022)
+    return built(
+        institutional_holdings, {HOLDING_REPORTS: reported, CUSIP_LINKS: links, PRICES: frame(PRICES, bar)}, 2022
+    )
 
 
 def held(rows, moment):
@@ -90,6 +96,11 @@ def test_amendments_restate_or_add():
     assert rows.filter(cusip=A).height == 1
 
 
+def test_a_restatement_to_nothing_ends_every_holding():
+    rows = holdings(reports(filing(10, [(A, 100)]) + filing(12, [("000000000", 0)], "RESTATEMENT")))
+    assert (held(rows, "2023-01-11"), held(rows, "2023-01-13")) == ({A: 100}, {})
+
+
 def test_an_amendment_timed_on_its_originals_day_still_replaces_it():
     timed = {"accession": "10RESTATEMENT", "form": "13F-HR/A", "available_at": as_instant("2023-01-10 15:00")}
     lines = filing(10, [(A, 100)]) + filing(10, [(A, 110)], "RESTATEMENT")
@@ -98,7 +109,13 @@ def test_an_amendment_timed_on_its_originals_day_still_replaces_it():
 
 def test_a_bare_table_waits_for_its_filing_and_a_bare_amendment_is_never_guessed():
     bare = filing(10, [(A, 100)], manager_cik=None, period_end=None, form=None, filing_date=None)
-    listed = {"cik": 3, "accession": "10None", "form": "13F-HR", "filing_date": date(2023, 1, 10), "report_date": PERIOD}
+    listed = {
+        "cik": 3,
+        "accession": "10None",
+        "form": "13F-HR",
+        "filing_date": date(2023, 1, 10),
+        "report_date": PERIOD,
+    }
     assert reports(bare, [listed])["manager_cik", "period_end"].rows() == [(3, PERIOD)]
     for filings, reason in [([], "not known until"), ([listed | {"form": "13F-HR/A"}], "restates or adds")]:
         inputs = {HOLDING_LINES: frame(HOLDING_LINES, *bare), FILINGS: frame(FILINGS, *filings)}
@@ -117,7 +134,9 @@ def test_a_bare_table_waits_for_its_filing_and_a_bare_amendment_is_never_guessed
     )
 )
 def test_no_later_amendment_changes_what_was_known(filings):
-    reported = reports([line for at, (kind, held) in enumerate(filings) for line in filing(10 + at, held.items(), kind)])
+    reported = reports(
+        [line for at, (kind, held) in enumerate(filings) for line in filing(10 + at, held.items(), kind)]
+    )
     cutoff = as_instant(date(2023, 1, 9 + len(filings)))
     replayed = holdings(reported.filter(pl.col("available_at") <= cutoff))
     assert as_stored_at(holdings(reported).lazy(), HINDSIGHT, cutoff).collect().equals(replayed)

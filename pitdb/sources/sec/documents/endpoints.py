@@ -103,8 +103,13 @@ def xml_form(capture: Capture) -> Parsed:
     root = read_xml(capture.body)
     if root.tag not in _BARE_READERS:
         raise UnreadableFile("it is not a Form 3, 4, 5, 13F or 25")
+    yield from _BARE_READERS[root.tag](root, Filing(_accession_of(capture)))
+
+
+def _accession_of(capture: Capture) -> str | None:
+    """From the URL's folder or the file's name. Its middle digits are a year, and XML forms date from this century."""
     named = re.search(r"(?<!\d)(\d{10})-?(\d\d)-?(\d{6})(?!\d)", f"{capture.params.get('folder')} {capture.name}")
-    yield from _BARE_READERS[root.tag](root, Filing(accession="-".join(named.groups()) if named else None))
+    return "-".join(named.groups()) if named and int(named[2]) <= capture.day.year % 100 else None
 
 
 def _document(part: bytes) -> _Document:
