@@ -1,0 +1,119 @@
+"""What each filing says on its own: its items, and whether its balance sheet balances."""
+
+import polars as pl
+
+from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, PROVENANCE, SUPERSEDED_AT, Column
+from pitdb.contract.load import supersede
+from pitdb.contract.step import Books, Inputs, builds
+from pitdb.contract.table import Rule, Table
+from pitdb.tables.statements.counts import COVER_COUNT
+from pitdb.tables.statements.items import has_unit
+from pitdb.tables.statements.periods import IS_ANNUAL_REPORT, IS_QUARTERLY_REPORT
+from pitdb.tables.statements.reading import Statements, read_statements, unit_of_item
+from pitdb.tables.statements.reconciling import STATUSES, reconcile
+from pitdb.tables.statements.vintages import continues
+from pitdb.tables.xbrl_facts import XBRL_FACTS
+
+ITEM = Column("item", pl.String, "The standard name, such as `revenue`.")
+PERIOD_END = Column("period_end", pl.Date, "The period's last day; for `shares_outstanding`, the day of the count.")
+UNIT = Column("unit", pl.String, "The filing's reporting currency, that currency per share, or `shares`.")
+FIGURE_COLUMNS = (
+    Column("period_start", pl.Date, "The period's first day; null for an instant.", nullable=True),
+    PERIOD_END,
+    Column("fiscal_year", pl.Int32, "The calendar year in which the fiscal year ends.", nullable=True),
+    Column("fiscal_quarter", pl.Int8, "The fiscal quarter in which the period ends, 1 to 4.", nullable=True),
+    Column("value", pl.Float64, "In whole units."),
+    UNIT,
+    ACCESSION,
+    Column("concept", pl.String, "The tag that the value came from, or the formula."),
+    Column("is_derived", pl.Boolean, "Computed from other tags or other periods."),
+    Column("is_fallback", pl.Boolean, "The filing lacks the item, and a near equivalent stands in."),
+    Column(
+        "split_basis_date",
+        pl.Date,
+        "A share count or an amount per share reflects the splits up to this day, and none after.",
+        nullable=True,
+    ),
+)
+_FORM = Column("form", pl.String, "The filing's form type.", nullable=True)
+_FILING_DATE = Column("filing_date", pl.Date, "The filing's official date.")
+_REPORT = ("cik", "accession", "item", "period_start", "period_end")
+
+REPORTED_ITEMS = Table(
+    "work.reported_items",
+    "Each item as each filing gives it, for every period that the filing covers.",
+    columns=(
+        CIK,
+        ITEM,
+        *FIGURE_COLUMNS,
+        Column("opens", pl.Date, "The month end nearest to the period's start.", nullable=True),
+        Column("closes", pl.Date, "The month end nearest to its end."),
+        Column("is_prospectus", pl.Boolean, "From a filing that may fill a gap, but overrides nothing."),
+        _FILING_DATE,
+        *AVAILABILITY,
+        *PROVENANCE,
+    ),
+    key=(*_REPORT, "available_at"),
+    dated_by="closes",
+)
+
+BALANCE_CHECKS = Table(
+    "public.balance_checks",
+    "Whether assets equal liabilities plus equity on the latest balance sheet of each filing.",
+    columns=(
+        CIK,
+        ACCESSION,
+        _FORM,
+        _FILING_DATE,
+        Column("period_end", pl.Date, "The balance sheet's date.", nullable=True),
+        Column("status", pl.String, f"One of {', '.join(STATUSES)}."),
+        Column("reason", pl.String, "Why it does not reconcile.", nullable=True),
+        Column("difference", pl.Float64, "Assets less what they were compared with.", nullable=True),
+        Column("assets", pl.Float64, "Total assets.", nullable=True),
+        Column("liabilities", pl.Float64, "Total liabilities, if the filing reports them.", nullable=True),
+        Column("total_equity", pl.Float64, "Equity with noncontrolling interests.", nullable=True),
+        Column("temporary_equity", pl.Float64, "Redeemable stock and interests.", nullable=True),
+        Column("unit", pl.String, "The filing's reporting currency.", nullable=True),
+        *AVAILABILITY,
+        SUPERSEDED_AT,
+        *PROVENANCE,
+    ),
+    key=("cik", "accession", "available_at"),
+    dated_by="filing_date",
+    measures="period_end",
+    rules=(
+        Rule(
+            "every_failure_has_a_reason",
+            "A filing has a reason unless it reconciles.",
+            (pl.col("status") == "reconciles") == pl.col("reason").is_null(),
+        ),
+    ),
+)
+
+
+@builds(REPORTED_ITEMS, BALANCE_CHECKS, uses=[XBRL_FACTS], yearly=True, refiles=True)
+def reported_items(inputs: Inputs) -> dict[Table | Books, pl.DataFrame]:
+    statements = read_statements(inputs[XBRL_FACTS])
+    checks = _without_repeats(reconcile(statements), ("cik", "accession"), ("status", "reason", "difference"))
+    return {REPORTED_ITEMS: _reports(statements), BALANCE_CHECKS: supersede(checks, ("cik", "accession"))}
+
+
+def _reports(statements: Statements) -> pl.DataFrame:
+    """Other filings than periodic reports count only if they hold whole statements, which a proxy's table is not."""
+    is_periodic = IS_ANNUAL_REPORT | IS_QUARTERLY_REPORT
+    whole = statements.items.filter(pl.col("item") == "assets")["filing"].implode()
+    filings = statements.filings.filter(is_periodic | pl.col("filing").is_in(whole)).with_columns(
+        is_prospectus=~(is_periodic | pl.col("form").str.contains("^[68]-K")).fill_null(False)
+    )
+    # Statements are adjusted for splits up to the day they are issued. The cover's count is not.
+    basis = pl.when(pl.col("concept") == COVER_COUNT).then("period_end").when(~has_unit("money")).then("filing_date")
+    rows = statements.items.join(filings, on="filing").with_columns(
+        pl.col("item").cast(pl.String), unit=unit_of_item(), split_basis_date=basis
+    )
+    is_edited = pl.col("accession").is_in(filings.filter(pl.col("accession").is_duplicated())["accession"].implode())
+    return pl.concat([rows.filter(~is_edited), _without_repeats(rows.filter(is_edited), _REPORT, ("value",))])
+
+
+def _without_repeats(rows: pl.DataFrame, key: tuple[str, ...], values: tuple[str, ...]) -> pl.DataFrame:
+    """The SEC's edit of a filing is news only where it changed something."""
+    return rows.sort(*key, "available_at").filter(~continues([*key, *values]))

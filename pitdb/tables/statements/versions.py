@@ -1,0 +1,78 @@
+"""From every report of every figure to the versions of one year's figures."""
+
+import polars as pl
+
+from pitdb.tables.statements.arithmetic import derive
+from pitdb.tables.statements.items import ITEM, ITEMS, has_unit
+from pitdb.tables.statements.periods import END, IS_QUARTER, IS_YEAR, START
+from pitdb.tables.statements.vintages import authoritative, continues, so_far, with_settled_dates, with_vintages
+
+FIGURE = ("cik", "item", "period", "period_end")
+_AT, _VALUE = pl.col("available_at"), pl.col("value")
+_LABELS = ("fiscal_year", "fiscal_quarter")
+_NEVER_NEGATIVE = ["revenue", *(name for name, item in ITEMS.items() if item.positive)]
+
+
+def versions_of(reported: pl.LazyFrame, year: int) -> pl.DataFrame:
+    """A repeated value is no new version, and a period keeps the fiscal labels that it first had."""
+    is_flow, in_year = START.is_not_null() & has_unit("money"), END.dt.year() == year
+    near_year = pl.col("closes").is_between(pl.date(year - 1, 12, 31), pl.date(year, 12, 31))
+    needed = reported.with_columns(pl.col("item").cast(ITEM)).filter(is_flow | near_year).collect()
+    reports = authoritative(with_settled_dates(needed)).with_row_index("report")
+    candidates = pl.concat([_as_reported(reports.filter(in_year)), _derived(reports, is_flow, year)], how="diagonal")
+    standing = _standing(candidates)
+    repeats = continues([*FIGURE, "value", "unit"])
+    versions = standing.filter(~repeats)
+    return versions.with_columns(
+        (
+            pl.col(name).gather(pl.when(~continues(FIGURE)).then(pl.int_range(pl.len())).forward_fill())
+            for name in _LABELS
+        ),
+        superseded_at=pl.when(continues(FIGURE).shift(-1)).then(_AT.shift(-1)),
+    )
+
+
+def _as_reported(reports: pl.DataFrame) -> pl.DataFrame:
+    """A fiscal year is also a trailing year. Twelve months that end in another quarter are only that."""
+    kinds = {
+        "instant": START.is_null(),
+        "Q": IS_QUARTER,
+        "FY": IS_YEAR & (pl.col("fiscal_quarter") == 4),
+        "TTM": IS_YEAR,
+    }
+    return pl.concat(reports.filter(holds).with_columns(period=pl.lit(name)) for name, holds in kinds.items())
+
+
+def _derived(reports: pl.DataFrame, is_flow: pl.Expr, year: int) -> pl.DataFrame:
+    flows = reports.filter(is_flow)
+    series = flows.select("cik", "item", "unit").unique().with_row_index("series")
+    narrow = flows.join(series, on=["cik", "item", "unit"]).select(
+        *("series", "opens", "closes", "period_start", "period_end", "value", "available_at"),
+        *("report", "accession", "concept", "is_fallback"),
+    )
+    operands = with_vintages(narrow).filter(pl.col("closes") >= pl.date(year - 2, 12, 1))
+    results = derive(operands, year).drop("series", "vintage", "until", "stand_in")
+    described = reports.drop(*results.columns, *_LABELS, strict=False)[results["report"]]
+    rows = results.hstack(described).hstack(reports.select(_LABELS)[results["labelled_by"]])
+    possible = (_VALUE >= 0) | ~pl.col("item").is_in(_NEVER_NEGATIVE)
+    return rows.filter(possible).with_columns(_VALUE.round(6), is_derived=True)
+
+
+def _standing(candidates: pl.DataFrame) -> pl.DataFrame:
+    """A reported figure beats a derived one, and none is derived again until all its operands have caught up."""
+    is_computed = pl.col("derived_from").is_not_null()
+    order = (
+        *FIGURE,
+        "available_at",
+        is_computed,
+        pl.col("oldest_at").dt.epoch().neg(),
+        "period_start",
+        "derived_from",
+        "value",
+    )
+    ordered = candidates.sort(order).filter(~continues([*FIGURE, "available_at"]))
+    last_reported_at = so_far(pl.when(~is_computed).then(_AT), FIGURE)
+    changed_at = pl.col("changed_at")
+    caught_up = pl.col("all_changed") | (pl.col("oldest_at") >= changed_at)
+    is_news = changed_at.is_not_null() & caught_up & (changed_at > last_reported_at).fill_null(True)
+    return ordered.filter(~is_computed | ~continues(FIGURE) | is_news)

@@ -1,0 +1,83 @@
+"""Which reports of a figure count, and which of them are on one accounting basis.
+
+A `series` numbers one item of one company in one unit, and a span is the months that a period `opens` and `closes`.
+"""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+_MATERIAL = 0.01
+_SAME_DATE_DAYS = 7
+_AT, _VALUE = pl.col("available_at"), pl.col("value")
+SPAN = ("series", "opens", "closes")
+
+
+def continues(key: Sequence[str]) -> pl.Expr:
+    """In sorted rows, whether a row has the key of the one before."""
+    same = (pl.col(name).eq_missing(pl.col(name).shift()) for name in key)
+    return pl.all_horizontal(pl.int_range(pl.len()) > 0, *same)
+
+
+def so_far(value: pl.Expr, key: Sequence[str]) -> pl.Expr:
+    """In sorted rows, the key's latest value that is not null. Far cheaper than a window over many small groups."""
+    row = pl.int_range(pl.len())
+    found_at = pl.when(value.is_not_null()).then(row).forward_fill()
+    return pl.when(found_at >= pl.when(~continues(key)).then(row).forward_fill()).then(value.forward_fill())
+
+
+def with_settled_dates(reports: pl.DataFrame) -> pl.DataFrame:
+    """A period keeps the last day that it was first reported with, when a later filing is a few days off."""
+    end, is_cover = pl.col("period_end"), pl.col("item") == "shares_outstanding"
+    first = reports.filter(~is_cover).group_by("cik", "closes", "period_end").agg(_AT.min())
+    first = first.sort("available_at", "period_end").unique(["cik", "closes"], keep="first")
+    is_near = ~is_cover & ((end - pl.col("first_end")).dt.total_days().abs() <= _SAME_DATE_DAYS)
+    return (
+        reports.join(first.select("cik", "closes", first_end="period_end"), on=["cik", "closes"], how="left")
+        .with_columns(period_end=pl.when(is_near).then("first_end").otherwise(end))
+        .drop("first_end")
+    )
+
+
+def authoritative(reports: pl.DataFrame) -> pl.DataFrame:
+    """Leaves out a report that must not override an earlier one of the same figure."""
+    key = ("cik", "item", "opens", "period_end")
+    ordered = reports.sort(*key, "available_at", pl.col("is_prospectus").not_(), "filing_date", "accession")
+    ordered = ordered.with_columns(figure=(~continues(key)).cum_sum())
+
+    def overrides_better(weak: pl.Expr) -> pl.Expr:
+        return weak & so_far(pl.when(~weak).then(True), ["figure"]).is_not_null()
+
+    # An old filing comes again when the SEC edits it. Dates are days, so one number orders figure and date.
+    filed = pl.col("figure").cast(pl.Int64) * 1_000_000 + pl.col("filing_date").to_physical()
+    kept = ordered.filter(
+        ~overrides_better(pl.col("is_prospectus")), ~overrides_better(pl.col("is_fallback")), filed == filed.cum_max()
+    )
+    return kept.filter(~continues(["figure", "available_at"]).shift(-1, fill_value=False)).drop("figure")
+
+
+def with_vintages(flows: pl.DataFrame) -> pl.DataFrame:
+    """Adds `vintage`, when the report's basis began; `until`, its next report; and `changed_at`, its last change."""
+    rows = flows.sort(*SPAN, "available_at", "period_end")
+    repeats = continues(SPAN)
+    changed = repeats & (_VALUE.shift() != _VALUE)
+    rows = rows.with_columns(
+        before=pl.when(repeats).then(_AT.shift()),
+        until=pl.when(repeats.shift(-1)).then(_AT.shift(-1)),
+        changed_at=so_far(pl.when(changed).then(_AT), SPAN),
+        is_material=changed & ((_VALUE - _VALUE.shift()).abs() > _VALUE.shift().abs() * _MATERIAL),
+    )
+    breaks = _breaks(rows.filter("is_material").select("series", "before", "available_at"))
+    dated = rows.sort("available_at").join_asof(
+        breaks, left_on="available_at", right_on="vintage", by="series", check_sortedness=False
+    )
+    return dated.drop("before", "is_material")
+
+
+def _breaks(changes: pl.DataFrame) -> pl.DataFrame:
+    """The filings that began a new basis. One that changes a figure last given on an older basis only catches up."""
+    found = [changes.select("series", vintage="available_at").clear()]
+    while changes.height:
+        found.append(changes.group_by("series").agg(vintage=_AT.min()))
+        changes = changes.join(found[-1], on="series").filter(pl.col("before") >= pl.col("vintage")).drop("vintage")
+    return pl.concat(found).sort("vintage")
