@@ -7,6 +7,7 @@ import polars as pl
 from pitdb.clock.availability import at_latest_input, available, either
 from pitdb.clock.instants import day_of
 from pitdb.contract.columns import ACCESSION, AVAILABILITY, PROVENANCE, Column
+from pitdb.contract.dataset import ORIGIN
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
@@ -16,6 +17,9 @@ from pitdb.tables.from_filings import one_copy_of_each_filing
 
 _FILED_IN_DOLLARS_FROM = date(2023, 1, 3)
 _POSITION = ("accession", "cusip", "kind")
+_COPY = ("accession", "raw_sha256")
+_COVER = ("manager_cik", "period_end", "form", "filing_date")
+_LINE_COLUMNS = (*HOLDING_LINES.key, "issuer_name", "class_title", "amount", "value_as_filed", *ORIGIN)
 
 POSITION_COLUMNS = (
     Column("manager_cik", pl.Int64, "The manager who filed."),
@@ -47,55 +51,69 @@ HOLDING_REPORTS = Table(
 
 @builds(HOLDING_REPORTS, loads=HOLDING_LINES, uses=[FILINGS], yearly=True, refiles=True)
 def holding_reports(inputs: Inputs) -> Load:
-    reports = inputs[FILINGS].filter(pl.col("form").str.starts_with("13F-HR")).collect().lazy()
-    amends, amendment_type = pl.col("form").str.ends_with("/A"), pl.col("amendment_type").str.to_uppercase()
-    dollars = pl.when(pl.col("filing_date") < _FILED_IN_DOLLARS_FROM).then(1000).otherwise(1)
+    """A year has millions of lines, so what holds for a whole filing is worked out apart and joined last."""
+    covers = _covers(inputs[HOLDING_LINES], inputs[FILINGS])
+    lines = inputs[HOLDING_LINES].select(*_LINE_COLUMNS, kind=_kind()).collect()
+    cusip = pl.col("cusip")
     return (
-        one_copy_of_each_filing(inputs.load(HOLDING_LINES))
-        .then(_with_cover, reports)
-        .reject(
-            pl.any_horizontal(pl.col("manager_cik", "period_end", "form", "filing_date").is_null()),
-            "the table's manager and period are not known until `filings` has its filing",
-        )
-        .reject(
-            amends & ~amendment_type.is_in(["RESTATEMENT", "NEW HOLDINGS"]).fill_null(False),
-            "the amendment does not say whether it restates or adds",
-        )
-        .then(with_filing_availability, reports)
-        .reject(pl.col("period_end") > day_of(pl.col("available_at")), "the period ends after the filing")
-        .reject(pl.col("cusip").str.contains("^0+$") & (pl.col("amount") != 0), "the holding has no CUSIP")
-        .with_columns(
-            pl.col("cusip").str.to_uppercase().str.zfill(9),
-            kind=_kind(),
-            adds=amends & (amendment_type == "NEW HOLDINGS"),
-            amendment_number=pl.when(amends).then(pl.col("amendment_number").fill_null(1).clip(1)).otherwise(0),
-        )
-        .then(_amendments_after_originals)
+        one_copy_of_each_filing(Load(lines, HOLDING_LINES.key))
+        .then(_joined, covers.select(*_COPY, "problem"), _COPY)
+        .reject(pl.col("problem").is_not_null(), pl.col("problem"))
         .reject(pl.col("kind").is_null(), "the line is neither shares, principal nor an option")
+        .reject(cusip.str.contains("^0+$") & (pl.col("amount") != 0), "the holding has no CUSIP")
+        .with_columns(cusip.str.to_uppercase().str.zfill(9))
         .then(_with_position_totals)
         .merge(pl.col("line") != pl.col("first_line"))
-        .with_columns(amount="total_amount", value=pl.col("total_value") * dollars)
+        .then(_joined, covers.drop("problem"), _COPY)
+        .with_columns(amount="total_amount", value=pl.col("total_value") * pl.col("dollars_per_unit"))
     )
 
 
-def _with_cover(lines: pl.DataFrame, reports: pl.LazyFrame) -> pl.DataFrame:
-    """What a bare information table lacks comes from the list of filings."""
-    covers = reports.sort("cik").unique("accession", keep="first")
-    known = covers.select("accession", "form", "filing_date", manager_cik="cik", period_end="report_date").collect()
-    joined = lines.join(known, on="accession", how="left", maintain_order="left", suffix="_listed")
-    return joined.with_columns(pl.coalesce(name, f"{name}_listed") for name in known.columns[1:])
+def _covers(lines: pl.LazyFrame, filings: pl.LazyFrame) -> pl.DataFrame:
+    """A row for each copy of each filing. What a bare information table lacks comes from `filings`."""
+    listed = filings.filter(pl.col("form").str.starts_with("13F-HR")).collect().lazy()
+    known = (
+        listed.sort("cik").unique("accession", keep="first").rename({"cik": "manager_cik", "report_date": "period_end"})
+    )
+    covers = (
+        lines.group_by(_COPY)
+        .agg(pl.first(*_COVER, "amendment_type", "amendment_number"))
+        .join(known.select("accession", *_COVER), on="accession", how="left", suffix="_listed")
+        .with_columns(pl.coalesce(name, f"{name}_listed") for name in _COVER)
+        .collect()
+    )
+    amends, amendment_type = pl.col("form").str.ends_with("/A"), pl.col("amendment_type").str.to_uppercase()
+    problem = (
+        pl.when(pl.any_horizontal(pl.col(_COVER).is_null()))
+        .then(pl.lit("the table's manager and period are not known until `filings` has its filing"))
+        .when(amends & ~amendment_type.is_in(["RESTATEMENT", "NEW HOLDINGS"]).fill_null(False))
+        .then(pl.lit("the amendment does not say whether it restates or adds"))
+        .when(pl.col("period_end") > day_of(pl.col("available_at")))
+        .then(pl.lit("the period ends after the filing"))
+    )
+    return _amendments_after_originals(
+        with_filing_availability(covers, listed).select(
+            *_COPY,
+            *_COVER,
+            "available_at",
+            "available_rule",
+            problem=problem,
+            adds=amends & (amendment_type == "NEW HOLDINGS"),
+            amendment_number=pl.when(amends).then(pl.col("amendment_number").fill_null(1).clip(1)).otherwise(0),
+            dollars_per_unit=pl.when(pl.col("filing_date") < _FILED_IN_DOLLARS_FROM).then(1000).otherwise(1),
+        )
+    )
 
 
-def _amendments_after_originals(lines: pl.DataFrame) -> pl.DataFrame:
+def _amendments_after_originals(covers: pl.DataFrame) -> pl.DataFrame:
     """Where only the original's date is known, an amendment timed on that day waits for it."""
-    day = ("manager_cik", "period_end", "filing_date")
-    filings = lines.group_by("accession").agg(pl.first(*day, "amendment_number", "available_at", "available_rule"))
     own = available(pl.col("available_at"), pl.col("available_rule"))
-    latest = at_latest_input(own.at.cum_max().over(day))
-    ordered = filings.sort("amendment_number", "available_at").select(
-        "accession", *either(latest.at > own.at, latest, own)
-    )
-    return lines.drop("available_at", "available_rule").join(ordered, on="accession", maintain_order="left")
+    latest = at_latest_input(own.at.cum_max().over("manager_cik", "period_end", "filing_date"))
+    return covers.sort("amendment_number", "available_at").with_columns(either(latest.at > own.at, latest, own))
+
+
+def _joined(lines: pl.DataFrame, others: pl.DataFrame, on: tuple[str, ...]) -> pl.DataFrame:
+    return lines.join(others, on=on, how="left", maintain_order="left")
 
 
 def _with_position_totals(lines: pl.DataFrame) -> pl.DataFrame:
@@ -103,7 +121,7 @@ def _with_position_totals(lines: pl.DataFrame) -> pl.DataFrame:
     totals = lines.group_by(_POSITION).agg(
         first_line=pl.min("line"), total_amount=pl.sum("amount"), total_value=pl.sum("value_as_filed")
     )
-    return lines.join(totals, on=_POSITION, maintain_order="left")
+    return _joined(lines, totals, _POSITION)
 
 
 def _kind() -> pl.Expr:
