@@ -3,7 +3,7 @@
 import polars as pl
 
 from pitdb.contract.columns import AVAILABILITY, CIK, SECURITY_ID, Column, hindsight_time
-from pitdb.contract.table import Table
+from pitdb.contract.table import Rule, Table
 
 _SPAN = (
     Column("start_date", pl.Date, "The first day."),
@@ -11,19 +11,31 @@ _SPAN = (
     hindsight_time("end_known_at", "When the end became known."),
     *AVAILABILITY,
 )
+_ENDS_AFTER_IT_STARTS = Rule(
+    "ends_after_it_starts", "No span ends before it starts.", pl.col("end_date") >= pl.col("start_date")
+)
+
+
+def _never_overlap(name: str, description: str, column: str) -> Rule:
+    """Rows are checked in the order of their key."""
+    follows = pl.col(column) == pl.col(column).shift()
+    return Rule(name, description, ~follows | (pl.col("end_date").shift() < pl.col("start_date")).fill_null(False))
+
 
 SECURITY = Table(
     "public.security",
     "One row for each security, dead or alive.",
     columns=(
         SECURITY_ID,
-        Column("cik", pl.Int64, "The latest issuer.", nullable=True),
-        Column("name", pl.String, "The latest name.", nullable=True),
+        Column("cik", pl.Int64, "The latest issuer; see `issuer_history`.", nullable=True, known_at="cik_known_at"),
+        Column("name", pl.String, "The latest name; see `name_history`.", nullable=True, known_at="name_known_at"),
         Column("kind", pl.String, "common, preferred, fund, warrant, unit, right or note."),
         Column("is_primary", pl.Boolean, "Whether it is its issuer's main common stock."),
-        Column("first_trade_date", pl.Date, "The first day it is known to have traded.", nullable=True),
+        Column("first_trade_date", pl.Date, "The first day with a price or a listing.", nullable=True),
         Column("last_trade_date", pl.Date, "Null while it trades.", nullable=True, known_at="end_known_at"),
-        hindsight_time("end_known_at", "When the end of trading became known."),
+        hindsight_time("cik_known_at", "When that issuer took over."),
+        hindsight_time("name_known_at", "When that name was first seen."),
+        hindsight_time("end_known_at", "When it was known to have left the exchanges, even if the day is not."),
         *AVAILABILITY,
     ),
     key=("security_id",),
@@ -35,10 +47,13 @@ SYMBOL_HISTORY = Table(
     columns=(
         SECURITY_ID,
         Column("symbol", pl.String, "Written like `BRK.B`."),
-        Column("exchange", pl.String, "Where it was listed.", nullable=True),
+        Column("exchange", pl.String, "Where the symbol was first seen listed.", nullable=True),
+        Column("evidence", pl.String, "The best evidence for the span."),
+        Column("is_inferred", pl.Boolean, "Whether it reaches back before the symbol was first seen."),
         *_SPAN,
     ),
     key=("symbol", "start_date"),
+    rules=(_ENDS_AFTER_IT_STARTS, _never_overlap("one_holder", "No symbol has two holders on a day.", "symbol")),
 )
 
 ISSUER_HISTORY = Table(
@@ -46,6 +61,39 @@ ISSUER_HISTORY = Table(
     "Which SEC filer stood behind a security, and when.",
     columns=(SECURITY_ID, CIK, *_SPAN),
     key=("security_id", "start_date"),
+    rules=(_ENDS_AFTER_IT_STARTS, _never_overlap("one_issuer", "No security has two issuers on a day.", "security_id")),
+)
+
+NAME_HISTORY = Table(
+    "public.name_history",
+    "What a security was called, and when.",
+    columns=(SECURITY_ID, Column("name", pl.String, "As the best source of its time wrote it."), *_SPAN),
+    key=("security_id", "start_date"),
+    rules=(_ENDS_AFTER_IT_STARTS,),
+    may_shrink=True,
+)
+
+SECURITY_ALIASES = Table(
+    "meta.security_aliases",
+    "Ids that turned out to name a security that already had one.",
+    columns=(Column("alias_id", pl.Int64, "The id that is no longer used."), SECURITY_ID),
+    key=("alias_id",),
+    may_shrink=True,
+)
+
+IDENTITY_CONFLICTS = Table(
+    "meta.identity_conflicts",
+    "What the evidence cannot settle. A correction can.",
+    columns=(
+        Column("symbol", pl.String, "The symbol in question."),
+        Column("start_date", pl.Date, "The first day in question."),
+        Column("end_date", pl.Date, "The last one.", nullable=True),
+        Column("problem", pl.String, "What is in doubt, and what pitdb did."),
+        Column("security_id", pl.Int64, "One candidate."),
+        Column("other_id", pl.Int64, "The other."),
+    ),
+    key=("symbol", "start_date", "end_date", "problem", "security_id", "other_id"),
+    may_shrink=True,
 )
 
 HISTORY_OWNERS = Table(

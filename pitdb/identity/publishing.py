@@ -1,0 +1,129 @@
+"""Securities and spans as the rows of identity's tables."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import polars as pl
+
+from pitdb.clock.availability import available
+from pitdb.clock.instants import start_of_day
+from pitdb.contract.table import Table
+from pitdb.identity import contracts
+from pitdb.identity.describing import names_of, primaries
+from pitdb.identity.issuers import Issuers, Link, Name, links_of
+from pitdb.identity.model import FOR_GOOD, Conflict, Security, Tenure
+from pitdb.identity.owners import History
+from pitdb.identity.spans import Span
+
+Row = tuple[object, ...]
+
+
+def master_tables(
+    securities: list[Security], spans: list[Span], issuers: Issuers, unclaimed: Mapping[int, int]
+) -> dict[Table, pl.DataFrame]:
+    """`unclaimed` gives the first day of each released id whose evidence has come into dispute."""
+    born = {each: _born(each) for each in securities}
+    for span in spans:
+        born[span.security] = min(born[span.security], span.first)
+    links = {each: links_of(each, born[each], issuers) for each in securities}
+    names = {each: names_of(each, links[each], issuers) for each in securities}
+    main = primaries(securities, links)
+    rows = [_security(each, born[each], links[each], names[each], each in main) for each in securities]
+    rows += [
+        (number, None, None, "common", False, None, None, None, None, None, day) for number, day in unclaimed.items()
+    ]
+    return {
+        contracts.SECURITY: _frame(contracts.SECURITY, rows),
+        contracts.SYMBOL_HISTORY: _frame(contracts.SYMBOL_HISTORY, map(_span, spans)),
+        contracts.ISSUER_HISTORY: _frame(contracts.ISSUER_HISTORY, _successive(links, born)),
+        contracts.NAME_HISTORY: _frame(contracts.NAME_HISTORY, _successive(names, born)),
+        contracts.ENDINGS: _frame(contracts.ENDINGS, _endings(securities)),
+        contracts.OWN_IDS: _frame(contracts.OWN_IDS, _own_ids(securities)),
+    }
+
+
+def history_owners(owners: Mapping[History, Tenure | None], holders: Mapping[Tenure, Security]) -> pl.DataFrame:
+    """One row for each change of owner, so that a refetch alters nothing that an old year sees."""
+    rows = (
+        (each.symbol, each.fetched_on, each.first_date, each.last_date, owner and holders[owner].id)
+        for each, owner in owners.items()
+    )
+    return (
+        _frame(contracts.HISTORY_OWNERS, rows)
+        .sort("symbol", "symbol_date")
+        .group_by(run=pl.struct("symbol", "security_id").rle_id())
+        .agg(pl.first("symbol", "security_id"), pl.min("symbol_date", "first_date"), pl.max("last_date"))
+    )
+
+
+def conflict_rows(conflicts: list[Conflict], holders: Mapping[Tenure, Security]) -> pl.DataFrame:
+    rows = (
+        (
+            each.symbol,
+            each.first,
+            min(each.last, FOR_GOOD),
+            each.problem,
+            *sorted(holders[its].id for its in each.between),
+        )
+        for each in conflicts
+    )
+    return _frame(contracts.IDENTITY_CONFLICTS, rows).unique()
+
+
+def _born(security: Security) -> int:
+    ended = security.ending.day if security.ending else None
+    return min(day for day in (security.tenures[0].first, security.first_trade, ended) if day is not None)
+
+
+def _security(security: Security, born: int, links: list[Link], names: list[Name], is_primary: bool) -> Row:
+    cik_from, cik = links[-1] if links else (None, None)
+    name_from, name, _ = names[-1] if names else (None, None, None)
+    last_trade, ended = (security.ending.day, security.ending.known_on + 1) if security.ending else (None, None)
+    return (
+        security.id,
+        cik,
+        name,
+        security.kind,
+        is_primary,
+        security.first_trade,
+        last_trade,
+        cik_from,
+        name_from,
+        ended,
+        born,
+    )
+
+
+def _span(span: Span) -> Row:
+    return span.security.id, *span[1:], span.first
+
+
+def _successive(facts: Mapping[Security, Sequence[Link | Name]], born: Mapping[Security, int]) -> Iterable[Row]:
+    for security, its in facts.items():
+        for at, each in enumerate(its):
+            following = its[at + 1].first if at + 1 < len(its) else None
+            last = None if following is None else following - 1
+            yield security.id, each[1], each.first, last, following, max(each.first, born[security])
+
+
+def _endings(securities: list[Security]) -> Iterable[Row]:
+    for security in securities:
+        if (end := security.ending) and end.day is not None:
+            known_on = max(end.known_on, end.reason_known_on)
+            yield security.id, end.day, end.reason, end.is_performance, end.ret, end.evidence, known_on
+
+
+def _own_ids(securities: list[Security]) -> Iterable[Row]:
+    return {
+        (each.mark, its.id) for its in securities for each in its.sightings if each.evidence == "own_id" and each.mark
+    }
+
+
+def _frame(table: Table, rows: Iterable[Row]) -> pl.DataFrame:
+    """Rows are in the table's order of columns, less `available_rule`. An instant is given as its day."""
+    given = {name: dtype for name, dtype in table.schema.items() if name != "available_rule"}
+    days = [name for name, dtype in given.items() if dtype.is_temporal()]
+    instants = [name for name in days if given[name] != pl.Date]
+    frame = pl.DataFrame(list(rows), schema=given | dict.fromkeys(days, pl.Int32()), orient="row")
+    frame = frame.with_columns(pl.when(pl.col(name) < FOR_GOOD).then(name).cast(pl.Date) for name in days)
+    frame = frame.with_columns(start_of_day(pl.col(name)).alias(name) for name in instants)
+    return frame.with_columns(available(pl.col("available_at"), "span_start")) if "available_at" in given else frame

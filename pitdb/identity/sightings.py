@@ -1,0 +1,124 @@
+"""Reduces millions of rows of evidence to the stretches of days on which each thing was said."""
+
+import polars as pl
+
+from pitdb.identity.model import FOR_GOOD, RANKED, Sighting
+from pitdb.identity.names import exchange_name, kind_in_fifth_letter, kind_in_name, kind_in_suffix, name_key
+from pitdb.symbols import without_punctuation
+
+CHANGED_FROM = "from "
+CHANGED_TO = "to "
+
+_SAID = ("symbol", "evidence", "cik", "mark", "name", "exchange", "listed_on", "kind")
+_UNPUNCTUATED = ("short_interest", "fails_to_deliver")
+_LONG_SILENCE = 200
+
+_evidence, _symbol = pl.col("evidence"), pl.col("symbol")
+
+
+def as_days(column: str) -> pl.Expr:
+    return pl.col(column).cast(pl.Int32)
+
+
+def sightings_in(evidence: pl.LazyFrame, corrections: pl.LazyFrame) -> list[Sighting]:
+    """In a total order, by symbol and then by day."""
+    known = evidence.filter(_evidence.is_in(list(RANKED)), _symbol.str.contains(r"^[A-Z0-9][A-Z0-9.]*$|:"))
+    said = pl.concat([_by_year(known), _symbols_given_up(known), _links(corrections)], how="diagonal_relaxed")
+    stretches = _stretches(_respelled(said.collect()))
+    described = _described(stretches).select(Sighting._fields).sort(pl.all(), nulls_last=True)
+    return list(map(Sighting._make, described.iter_rows()))
+
+
+def full_directory_days(evidence: pl.LazyFrame) -> list[int]:
+    """The days on which both directories were seen, so that a symbol in neither was on no exchange."""
+    listed = evidence.filter(_evidence == "directory").group_by(as_days("date"))
+    both = listed.agg(files=(pl.col("exchange") == "NASDAQ").n_unique()).filter(pl.col("files") > 1)
+    return both.sort("date").collect()["date"].to_list()
+
+
+def _change(side: str) -> pl.Expr:
+    return pl.concat_str(pl.lit(side), "old_symbol", pl.lit(" "), _symbol, pl.lit(" "), pl.col("date"))
+
+
+def _by_year(evidence: pl.LazyFrame) -> pl.LazyFrame:
+    day = pl.coalesce(as_days("delisted_on"), as_days("date"))
+    leads = pl.col("position") == pl.col("position").min().over("date", "cik")
+    return (
+        evidence.with_columns(
+            as_days("listed_on"),
+            mark=pl.coalesce("own_id", "cusip", _change(CHANGED_TO)),
+            first=day,
+            last=pl.coalesce(as_days("last_date"), day),
+            lead=leads,
+        )
+        .group_by(*_SAID, year=pl.col("first") // 365)
+        .agg(pl.min("first"), pl.max("last"), led=pl.sum("lead"), seen=pl.count("lead"))
+    )
+
+
+def _symbols_given_up(evidence: pl.LazyFrame) -> pl.LazyFrame:
+    eve = as_days("date") - 1
+    changes = evidence.filter(_evidence == "symbol_change").drop_nulls("old_symbol")
+    return changes.select("evidence", symbol="old_symbol", mark=_change(CHANGED_FROM), first=eve, last=eve).unique()
+
+
+def _links(corrections: pl.LazyFrame) -> pl.LazyFrame:
+    return corrections.filter(pl.col("action") == "link").select(
+        "symbol",
+        "cik",
+        evidence=pl.lit("correction"),
+        mark=pl.col("security_id").cast(pl.String),
+        first=as_days("date"),
+        last=as_days("end_date").fill_null(FOR_GOOD),
+    )
+
+
+def _respelled(said: pl.DataFrame) -> pl.DataFrame:
+    """Gives `BRKB` its dot back, if its source drops dots or its issuer is known to have `BRK.B`."""
+    dotted = said.filter(_symbol.str.contains(".", literal=True)).select("cik", spelled=_symbol)
+    dotted = dotted.with_columns(symbol=without_punctuation(pl.col("spelled")))
+    spellings = dotted.group_by("symbol").agg(pl.min("spelled"), issuers=pl.col("cik").drop_nulls().unique())
+    listed_plain = _symbol.is_in(said.filter(_evidence == "directory")["symbol"].unique().implode())
+    drops_dots = _evidence.is_in(_UNPUNCTUATED) | (_symbol.str.len_chars() > len("ABCDE"))
+    is_that = (drops_dots & ~listed_plain) | pl.col("issuers").list.contains(pl.col("cik"))
+    by_shape = _symbol.str.replace(r"^([A-Z]{3,4})(PR[A-Z])$", "$1.$2").str.replace(r"^([A-Z]{4})WS$", "$1.WS")
+    return said.join(spellings, on="symbol", how="left").with_columns(
+        symbol=pl.coalesce(pl.when(is_that).then("spelled"), by_shape)
+    )
+
+
+def _stretches(said: pl.DataFrame) -> pl.DataFrame:
+    """A name that returns after a long silence may be another company's, so it starts a new stretch."""
+    silence = pl.col("first") - pl.col("last").cum_max().shift().over("claim")
+    is_anonymous = pl.col("cik").is_null() & pl.col("mark").is_null() & (_evidence != "vendor_listing")
+    claims = said.select(_SAID).unique().with_row_index("claim")
+    return (
+        said.join(claims, on=_SAID, nulls_equal=True)
+        .sort("claim", "first", "last")
+        .with_columns(stretch=(is_anonymous & (silence > _LONG_SILENCE)).fill_null(False).cum_sum())
+        .group_by("claim", "stretch")
+        .agg(pl.first(*_SAID), pl.min("first"), pl.max("last"), lead=(pl.sum("led") / pl.sum("seen")).fill_nan(None))
+    )
+
+
+def _described(stretches: pl.DataFrame) -> pl.DataFrame:
+    name = pl.col("name")
+    names = stretches.select(name.unique()).with_columns(name_key=name_key(name), named_kind=kind_in_name(name))
+    named = stretches.join(names, on="name", how="left").with_columns(exchange=exchange_name(pl.col("exchange")))
+    on_fund_exchange = (_evidence == "short_interest") & pl.col("exchange").is_in(["NYSE Arca", "Cboe"])
+    kinds = (
+        kind_in_suffix(_symbol),
+        pl.col("kind"),
+        pl.when(_evidence == "directory").then("named_kind"),
+        kind_in_fifth_letter(_symbol),
+        pl.col("named_kind"),
+        pl.when(on_fund_exchange).then(pl.lit("fund")),
+        pl.lit("common"),
+    )
+    return named.with_columns(
+        pl.col("name_key").fill_null(""),
+        last=pl.when(_evidence == "stale_ticker_file").then("first").otherwise("last"),
+        rank=_evidence.replace_strict(RANKED, return_dtype=pl.Int32),
+        kind=pl.coalesce(kinds),
+        kind_rank=pl.coalesce(pl.when(kind.is_not_null()).then(rank) for rank, kind in enumerate(kinds)),
+    )
