@@ -41,6 +41,15 @@ def each_symbol(scope: Scope) -> Iterable[Params]:
     return ({"symbol": symbol} for symbol in scope.symbols)
 
 
+def each_symbol_with(**params: str) -> Callable[[Scope], Iterable[Params]]:
+    return lambda scope: ({**each, **params} for each in each_symbol(scope))
+
+
+def each_watched_symbol(scope: Scope) -> Iterable[Params]:
+    """For replies that are too bulky to fetch for the whole market."""
+    return ({"symbol": symbol} for symbol in scope.watchlist)
+
+
 def each_cik(scope: Scope) -> Iterable[Params]:
     return ({"cik": f"{cik:010d}"} for cik in scope.ciks)
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pitdb.clock.availability import at_filing, available, either
+from pitdb.clock.availability import at_capture, at_filing, available, either
 from pitdb.clock.instants import day_of
 from pitdb.contract.columns import AVAILABILITY, CIK, PROVENANCE, SUPERSEDED_AT, Column
 from pitdb.contract.load import Load
@@ -57,6 +57,7 @@ VENDOR_STATEMENTS = Table(
 )
 def vendor_statements(inputs: Inputs) -> Load:
     undated = pl.col("available_at").is_null()
+    mislabelled = (pl.col("period") == "FY") & pl.col("form").str.contains("Q")
     return (
         inputs.load(LINE_ITEMS)
         .then(with_security_id, inputs, "period_end")
@@ -66,7 +67,8 @@ def vendor_statements(inputs: Inputs) -> Load:
         .reject(undated & pl.col("filing_date").is_not_null(), "its date is a placeholder, with no filing behind it")
         .reject(undated, "it has no filing date, and no filing matches it")
         .reject(pl.col("cik").is_null(), "it names no filer, and none is known for its symbol at the time")
-        .then(_as_first_dated)
+        .reject(mislabelled, "it is listed as a year, but its filing is a quarterly report")
+        .then(_without_new_stamps)
         .revised(_KEY, ["value"])
     )
 
@@ -91,7 +93,7 @@ def _with_filing(rows: pl.DataFrame, filings: pl.LazyFrame) -> pl.DataFrame:
         filings.filter(pl.col("form").str.contains(_PERIODIC_REPORT), pl.col("report_date") < pl.col("filing_date"))
         .sort("report_date", "available_at", "accession")
         .unique(["cik", "report_date"], keep="first", maintain_order=True)
-        .select("cik", "report_date", "accession", _filed_at="available_at", _filed_rule="available_rule")
+        .select("cik", "report_date", "accession", "form", _filed_at="available_at", _filed_rule="available_rule")
     )
     periods = rows.lazy().select("cik", "period_end").drop_nulls().unique().sort("period_end")
     matches = periods.join_asof(
@@ -116,7 +118,9 @@ def _dated(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(either(filed_at.is_null() | is_later, stamp, available(filed_at, pl.col("_filed_rule"))))
 
 
-def _as_first_dated(rows: pl.DataFrame) -> pl.DataFrame:
-    """A later capture keeps the first one's date, so that a rewritten value cannot slip in under a new stamp."""
-    in_order = rows.sort("captured_at", "raw_sha256", maintain_order=True)
-    return in_order.with_columns(pl.col("available_at", "available_rule").first().over(_KEY))
+def _without_new_stamps(rows: pl.DataFrame) -> pl.DataFrame:
+    """A stamp that the first capture did not have is not believed: a rewritten value could slip in under it."""
+    first_seen = pl.min("captured_at")
+    is_new = first_seen.over(*_KEY, "available_at") > first_seen.over(_KEY)
+    own = available(pl.col("available_at"), pl.col("available_rule"))
+    return rows.with_columns(either(is_new & (pl.col("captured_at") > own.at), at_capture(), own))

@@ -12,7 +12,7 @@ from pitdb.sources.alphavantage.earnings import TIMINGS
 from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE, QUERY
 from pitdb.sources.alphavantage.replies import read_rows
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import MONTHLY, WEEKLY, Crawl, Params, Scope, each_symbol, once
+from pitdb.sources.crawling import MONTHLY, WEEKLY, Crawl, Params, Scope, each_symbol, each_watched_symbol, once
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.records import has_fields
 from pitdb.symbols import canonical, canonical_symbol
@@ -73,7 +73,7 @@ def estimates(capture: Capture) -> Parsed:
 def _last_quarter(scope: Scope) -> Iterator[Params]:
     """The last that has had two months to be reported."""
     year, quarter = divmod((scope.today.year * 12 + scope.today.month - 3) // 3 - 1, 4)
-    return ({**each, "quarter": f"{year}Q{quarter + 1}"} for each in each_symbol(scope))
+    return ({**each, "quarter": f"{year}Q{quarter + 1}"} for each in each_watched_symbol(scope))
 
 
 @endpoint(

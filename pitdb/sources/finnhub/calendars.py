@@ -9,7 +9,7 @@ from pitdb.datasets.economy import ECONOMIC_EVENTS
 from pitdb.datasets.text import ARTICLES
 from pitdb.sources.calendars import economic_events, halves, weeks_around
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import DAILY, Crawl, Params, Scope, each_symbol
+from pitdb.sources.crawling import DAILY, Crawl, Params, Scope, each_symbol, each_watched_symbol
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.finnhub.provider import API, FINNHUB
 from pitdb.sources.records import from_unix, has_fields, read_records
@@ -86,7 +86,7 @@ def economic_calendar(capture: Capture) -> Parsed:
     symbols_of="capture_day",
     crawl=Crawl(
         lambda scope: (
-            {**each, **week} for each in each_symbol(scope) for week in weeks_around(scope, back=1, ahead=0)
+            {**each, **week} for each in each_watched_symbol(scope) for week in weeks_around(scope, back=1, ahead=0)
         ),
         refresh=DAILY,
         priority=80,

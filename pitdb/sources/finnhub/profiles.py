@@ -5,7 +5,7 @@ import polars as pl
 
 from pitdb.datasets.profiles import METRICS, PROFILES
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import MONTHLY, Crawl, each_symbol
+from pitdb.sources.crawling import MONTHLY, Crawl, each_symbol, each_watched_symbol
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.figures import metrics
 from pitdb.sources.finnhub.provider import API, FINNHUB
@@ -38,7 +38,7 @@ class _Metrics(msgspec.Struct):
 def profile(capture: Capture) -> Parsed:
     yield PROFILES, read_records(capture, _PROFILE)
     record = msgspec.json.decode(capture.body, type=dict[str, object])
-    rows = metrics([record], {"symbol": "ticker"}, without=("phone", "marketCapitalization"))
+    rows = metrics([record], {"symbol": "ticker"}, without=("phone",))
     yield METRICS, _in_whole_units(rows)
 
 
@@ -47,7 +47,7 @@ def profile(capture: Capture) -> Parsed:
     f"{API}stock/metric?symbol={{symbol}}&metric=all",
     yields=(METRICS,),
     recognises=has_fields("metric", "52WeekHigh"),
-    crawl=Crawl(each_symbol, refresh=MONTHLY, priority=85),
+    crawl=Crawl(each_watched_symbol, refresh=MONTHLY, priority=85),
 )
 def key_metrics(capture: Capture) -> Parsed:
     """Its `series` of past ratios is left out: they are restated, and `fundamentals` gives them as first filed."""
@@ -65,6 +65,19 @@ def key_metrics(capture: Capture) -> Parsed:
 )
 def price_target_consensus(capture: Capture) -> Parsed:
     yield METRICS, metrics([msgspec.json.decode(capture.body, type=dict[str, object])], {"symbol": "symbol"})
+
+
+@endpoint(
+    FINNHUB,
+    f"{API}stock/earnings?symbol={{symbol}}",
+    yields=(METRICS,),
+    recognises=has_fields("actual", "period", "surprisePercent"),
+    crawl=Crawl(each_symbol, refresh=3 * MONTHLY, priority=92),
+)
+def earnings_surprises(capture: Capture) -> Parsed:
+    """They date no report: there is no day for it, and the period can be a quarter off."""
+    fields = {"symbol": "symbol", "date": "period", "eps_actual": "actual", "eps_estimate": "estimate"}
+    yield METRICS, read_records(capture, fields).unpivot(index=["symbol", "date"], variable_name="metric")
 
 
 def _in_whole_units(rows: pl.DataFrame) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from pitdb.clock.instants import day_of
 from pitdb.datasets.analysts import ESTIMATES, RATINGS, SENTIMENT
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import MONTHLY, WEEKLY, Crawl, each_symbol
+from pitdb.sources.crawling import MONTHLY, WEEKLY, Crawl, each_symbol, each_symbol_with
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.fmp.provider import FMP, STABLE
 from pitdb.sources.records import has_fields, read_records
@@ -38,24 +38,30 @@ _COUNTS = {
 
 @endpoint(
     FMP,
-    f"{STABLE}analyst-estimates?symbol={{symbol}}&period={{period}}",
+    f"{STABLE}analyst-estimates?symbol={{symbol}}&period=annual",
     yields=(ESTIMATES,),
     recognises=has_fields("epsAvg"),
     symbols_of="capture_day",
-    crawl=Crawl(
-        # The farthest period comes first, so a short list would miss the next one.
-        lambda scope: ({**each, "period": period, "limit": "40"} for each in each_symbol(scope) for period in _PERIODS),
-        refresh=WEEKLY,
-        priority=50,
-        fallback={"period": "annual", "limit": "10"},
-    ),
+    crawl=Crawl(each_symbol_with(limit="10"), refresh=WEEKLY, priority=50),
 )
 def analyst_estimates(capture: Capture) -> Parsed:
+    """The farthest period comes first, so a shorter list than is asked for here would miss the next one."""
     for item in ("eps", "revenue"):
         fields = {"mean": f"{item}Avg", "low": f"{item}Low", "high": f"{item}High"}
         fields |= {"symbol": "symbol", "period_end": "date", "analysts": f"numAnalysts{item.title()}"}
         if (rows := read_records(capture, fields)).height:
             yield ESTIMATES, rows.with_columns(item=pl.lit(item), period=pl.lit(_period(capture, rows)))
+
+
+@endpoint(
+    FMP,
+    f"{STABLE}analyst-estimates?symbol={{symbol}}&period=quarter",
+    yields=(ESTIMATES,),
+    symbols_of="capture_day",
+    crawl=Crawl(each_symbol_with(limit="40"), refresh=WEEKLY, priority=50, paid=True),
+)
+def quarterly_estimates(capture: Capture) -> Parsed:
+    return analyst_estimates.parse(capture)
 
 
 def _period(capture: Capture, rows: pl.DataFrame) -> str:
@@ -86,9 +92,7 @@ def grades(capture: Capture) -> Parsed:
     yields=(RATINGS,),
     recognises=has_fields("adjPriceTarget"),
     symbols_of="capture_day",
-    crawl=Crawl(
-        lambda scope: ({**each, "limit": "100"} for each in each_symbol(scope)), refresh=WEEKLY, priority=72, paid=True
-    ),
+    crawl=Crawl(each_symbol_with(limit="100"), refresh=WEEKLY, priority=72, paid=True),
 )
 def price_targets(capture: Capture) -> Parsed:
     day = day_of(pl.col("published_at").str.to_datetime("%+", time_zone="UTC", strict=False))

@@ -6,7 +6,7 @@ from pitdb.datasets.earnings import VENDOR_REPORTS
 from pitdb.datasets.economy import ECONOMIC_EVENTS
 from pitdb.sources.calendars import economic_events, halves, weeks_around
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, each_symbol
+from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, each_symbol_with
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.fmp.foreign import is_listed_abroad
 from pitdb.sources.fmp.provider import FMP, STABLE
@@ -34,7 +34,7 @@ _REPORTS = {
     recognises=has_fields("epsActual", "epsEstimated"),
     symbols_of="capture_day",
     crawl=Crawl(
-        lambda scope: ({**each, "limit": "1000", "includeReportTimes": "true"} for each in each_symbol(scope)),
+        each_symbol_with(limit="1000", includeReportTimes="true"),
         refresh=WEEKLY,
         priority=40,
         fallback={"limit": "5"},

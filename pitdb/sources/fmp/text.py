@@ -8,7 +8,7 @@ from pitdb.clock.instants import from_new_york
 from pitdb.datasets.text import ARTICLES, CALLS
 from pitdb.sources.calendars import halves, weeks_around
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, Params, each_symbol
+from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, Params, each_watched_symbol
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.fmp.provider import FMP, STABLE
 from pitdb.sources.records import date_part, has_fields, read_records, wall_time
@@ -27,14 +27,14 @@ _CALLS = {"symbol": "symbol", "fiscal_year": "year", "fiscal_quarter": "period",
 
 @endpoint(
     FMP,
-    f"{STABLE}news/stock?symbols={{symbol}}",
+    f"{STABLE}news/stock?symbols={{symbols}}",
     yields=(ARTICLES,),
     recognises=has_fields("publishedDate", "site", "text"),
     symbols_of="capture_day",
     crawl=Crawl(
         lambda scope: (
-            {**each, **week, "limit": str(_NEWS_CAP)}
-            for each in each_symbol(scope)
+            {"symbols": symbol, **week, "limit": str(_NEWS_CAP)}
+            for symbol in scope.watchlist
             for week in weeks_around(scope, back=1, ahead=0)
         ),
         refresh=DAILY,
@@ -59,7 +59,7 @@ def _each_call(capture: Capture) -> Iterator[tuple[str, Params]]:
     f"{STABLE}earning-call-transcript-dates?symbol={{symbol}}",
     yields=(),
     recognises=has_fields("quarter", "fiscalYear", "date", without="symbol"),
-    crawl=Crawl(each_symbol, refresh=WEEKLY, priority=85, paid=True, follow=_each_call),
+    crawl=Crawl(each_watched_symbol, refresh=WEEKLY, priority=85, paid=True, follow=_each_call),
 )
 def transcript_dates(capture: Capture) -> Parsed:
     """Only tells the crawler which transcripts there are."""
