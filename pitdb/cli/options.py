@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from pitdb.cli.output import Format
+
 HomeOption = Annotated[
     Path | None, typer.Option("--home", help="The database's folder. Default: $PITDB_HOME, else ~/.pitdb.")
 ]
@@ -16,3 +18,5 @@ AllowShrinkOption = Annotated[
 ProvidersOption = Annotated[
     list[str] | None, typer.Option("--provider", help="Only this provider, such as sec. May be repeated.")
 ]
+FormatOption = Annotated[Format | None, typer.Option("--format", help="Default: by the output's name, else table.")]
+OutputOption = Annotated[Path | None, typer.Option("--output", help="Write to this file.")]

@@ -9,9 +9,7 @@ from pitdb.clock.instants import Moment, as_day, as_instant
 from pitdb.reader.joining import Bell, from_pandas, join_as_of
 from pitdb.reader.resolving import holder_of
 from pitdb.reader.snapshot import Snapshot
-from pitdb.reader.stored import Stored
-from pitdb.store.home import Home
-from pitdb.store.releases import Releases
+from pitdb.reader.stored import Stored, open_release
 
 Frame = TypeVar("Frame")
 
@@ -76,5 +74,4 @@ class Database:
 
 def connect(home: str | os.PathLike[str] | None = None, release: str | None = None) -> Database:
     """Opens a release (default: the current one) of a home (default: `$PITDB_HOME`, else `~/.pitdb`)."""
-    storage = Home(home).storage
-    return Database(Stored(storage, Releases(storage).get(release)))
+    return Database(open_release(home, release))

@@ -87,10 +87,10 @@ def _instants(stored: Stored, rows: pl.DataFrame, at: str, time: Bell | None) ->
         raise UsageError(f"{at!r} holds {given.dtype}, but must hold dates or times.")
     if time is None:
         raise UsageError(f"{at!r} holds dates. Say when on those days you act: time='open' or time='close'.")
-    return _bells(stored, given.dt.date(), time)
+    return bells(stored, given.dt.date(), time)
 
 
-def _bells(stored: Stored, days: pl.Series, time: Bell) -> pl.Series:
+def bells(stored: Stored, days: pl.Series, time: Bell) -> pl.Series:
     """A day without trading takes the last close before it, which cannot leak."""
     sessions = stored.history("trading_calendar").collect()
     found = sessions["date"].search_sorted(days, side="right").cast(pl.Int64) - 1

@@ -1,12 +1,14 @@
 """The rows of one release, as stored or as they stood at an instant."""
 
+import os
 from dataclasses import dataclass
 from datetime import datetime
 
 import polars as pl
 
 from pitdb.contract.visibility import current_at
-from pitdb.store.releases import Release
+from pitdb.store.home import Home
+from pitdb.store.releases import Release, Releases
 from pitdb.store.storage import Storage
 
 
@@ -22,3 +24,8 @@ class Stored:
         """Every version, where there is no instant."""
         rows = self.history(name)
         return rows if instant is None else current_at(rows, self.release.table(name).hindsight, instant)
+
+
+def open_release(home: str | os.PathLike[str] | None, release: str | None) -> Stored:
+    storage = Home(home).storage
+    return Stored(storage, Releases(storage).get(release))

@@ -1,11 +1,10 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import pitdb
-from pitdb.cli.options import HomeOption, ReleaseOption
-from pitdb.cli.output import Format, write_result
+from pitdb.cli.options import FormatOption, HomeOption, OutputOption, ReleaseOption
+from pitdb.cli.output import write_result
 from pitdb.errors import UsageError
 
 
@@ -16,10 +15,8 @@ def command(
         bool, typer.Option("--all-versions", help="Query the stored rows, hindsight included.")
     ] = False,
     release: ReleaseOption = None,
-    format_: Annotated[
-        Format | None, typer.Option("--format", help="Default: by the output's name, else table.")
-    ] = None,
-    output: Annotated[Path | None, typer.Option(help="Write to this file.")] = None,
+    format_: FormatOption = None,
+    output: OutputOption = None,
     home: HomeOption = None,
 ) -> None:
     """Query what was public at some time.

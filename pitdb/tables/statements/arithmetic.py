@@ -43,7 +43,7 @@ def _without_first_part(reported: pl.DataFrame) -> pl.DataFrame:
 
 def _trailing_years(latest: pl.DataFrame, pieces: pl.DataFrame) -> pl.DataFrame:
     """Puts earlier pieces in front until they make a year. One is enough, unless the year end changed."""
-    years, growing = latest.clear(), latest.filter(DAYS < YEAR_DAYS[0])
+    years, growing = latest.clear(), latest.filter(YEAR_DAYS[0] > DAYS)
     whole = latest.filter(IS_YEAR)
     for _ in range(_MOST_PIECES - 1):
         longer = _combined(
@@ -54,7 +54,7 @@ def _trailing_years(latest: pl.DataFrame, pieces: pl.DataFrame) -> pl.DataFrame:
         )
         found = _before_any(longer.filter(IS_YEAR), whole)
         years, whole = pl.concat([years, found]), pl.concat([whole, found])
-        growing = longer.filter(DAYS < YEAR_DAYS[0])
+        growing = longer.filter(YEAR_DAYS[0] > DAYS)
     return years
 
 

@@ -1,0 +1,1 @@
+"""Finds look-ahead in a table that was made elsewhere."""

@@ -1,0 +1,131 @@
+import polars as pl
+
+from pitdb.clock import calendar
+from pitdb.clock.availability import at_capture, available, either
+from pitdb.clock.instants import day_of, start_of_day
+from pitdb.contract.load import Load
+from pitdb.contract.step import Books, Inputs, Result, builds
+from pitdb.contract.table import Table
+from pitdb.datasets.earnings import VENDOR_REPORTS
+from pitdb.identity.contracts import ISSUER_HISTORY, SECURITY
+from pitdb.identity.placing import PLACING, place
+from pitdb.tables.action_coverage import ACTION_COVERAGE
+from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
+from pitdb.tables.daily_returns import DAILY_RETURNS
+from pitdb.tables.earnings.as_announced import as_announced
+from pitdb.tables.earnings.contracts import EARNINGS, EARNINGS_CALENDAR
+from pitdb.tables.earnings.filed import filed_periods, linked, reports_by_8k, results_8ks
+from pitdb.tables.earnings.timing import with_timing
+from pitdb.tables.earnings.vendor_reports import SAME_REPORT, one_per_report
+from pitdb.tables.filings import FILINGS
+from pitdb.tables.fundamentals import FUNDAMENTALS
+
+_REPORT = ("security_id", "report_date")
+_BASIS_BREAKS = ("break", "suspected_split")
+_EXPECTED = ("period_end", "timing", "eps_estimate", "revenue_estimate")
+
+
+@builds(
+    EARNINGS,
+    EARNINGS_CALENDAR,
+    loads={EARNINGS: VENDOR_REPORTS, EARNINGS_CALENDAR: VENDOR_REPORTS},
+    uses=[*PLACING, SECURITY, ISSUER_HISTORY, FILINGS, FUNDAMENTALS, CORPORATE_ACTIONS, ACTION_COVERAGE, DAILY_RETURNS],
+)
+def earnings(inputs: Inputs) -> dict[Table | Books, Result]:
+    given = inputs.load(VENDOR_REPORTS).reject(
+        calendar.trading_days_after(pl.col("report_date")).is_null(), "the report date is outside the calendar"
+    )
+    not_out = pl.col("eps_actual").is_null() & (pl.col("report_date") >= day_of(pl.col("captured_at")))
+    expected, past = given.split(not_out)
+    expected = place(expected, inputs, "report_date").with_columns(at_capture())
+    links = inputs[ISSUER_HISTORY].collect()
+    eight_ks, periods = results_8ks(inputs[FILINGS]), filed_periods(inputs[FILINGS])
+
+    past = past.reject(pl.col("report_date") > day_of(pl.col("captured_at")), "it has an EPS before its report date")
+    past = place(past, inputs, "report_date").then(linked, links, "security_id")
+    reports = one_per_report(past, eight_ks, periods).then(with_timing).then(_on_announced_basis, inputs)
+    reports = _versioned(reports).then(_with_prior_estimate, expected.rows, inputs)
+    from_8ks = _reports_without_a_vendor(reports_by_8k(eight_ks, periods), reports.rows, links, inputs)
+    return {
+        EARNINGS: reports.extend(from_8ks),
+        EARNINGS_CALENDAR: expected.revised(("security_id", "source", "report_date"), _EXPECTED),
+    }
+
+
+def _on_announced_basis(rows: pl.DataFrame, inputs: Inputs) -> pl.DataFrame:
+    return as_announced(
+        rows,
+        inputs[CORPORATE_ACTIONS].filter(kind="split").select("security_id", "ex_date", "value").collect(),
+        inputs[ACTION_COVERAGE].filter(kind="split").select("security_id", "start_date", "end_date").collect(),
+        inputs[DAILY_RETURNS].filter(pl.col("ret_status").is_in(_BASIS_BREAKS)).select("security_id", "date").collect(),
+    )
+
+
+def _versioned(reports: Load) -> Load:
+    """A capture that merely lacks the EPS, or cannot say its basis, does not withdraw another's."""
+    lacks_eps = pl.col("eps_actual").is_null() & pl.col("eps_actual").is_not_null().any().over(_REPORT)
+    return reports.merge(lacks_eps).revised(_REPORT, ["eps_actual"])
+
+
+def _with_prior_estimate(reports: pl.DataFrame, expected: pl.DataFrame, inputs: Inputs) -> pl.DataFrame:
+    """The same vendor's last estimate from before the news; else its own later account, marked as such."""
+    asked = reports.select(*_REPORT, "source", "base_date").unique()
+    estimates = expected.drop_nulls("eps_estimate").rename({"report_date": "expected_on"})
+    near = pl.col("expected_on").is_between(
+        pl.col("report_date").dt.offset_by(f"-{SAME_REPORT}"), pl.col("report_date").dt.offset_by(SAME_REPORT)
+    )
+    before_the_news = pl.col("captured_at") <= pl.max_horizontal(
+        calendar.close_of(pl.col("base_date")), start_of_day(pl.col("report_date"))
+    )
+    latest = (
+        asked.join(estimates, on=["security_id", "source"])
+        .filter(near, before_the_news)
+        .sort("captured_at", "raw_sha256", "expected_on")
+        .unique(_REPORT, keep="last", maintain_order=True)
+    )
+    prior = _on_announced_basis(latest, inputs).select(*_REPORT, _prior="eps_estimate", _prior_at="captured_at")
+    is_prior = pl.col("_prior").is_not_null()
+    estimate = pl.coalesce("_prior", "eps_estimate")
+    return reports.join(prior, on=_REPORT, how="left", maintain_order="left").with_columns(
+        eps_estimate=estimate,
+        estimate_is_pit=is_prior,
+        estimate_at=pl.when(is_prior).then("_prior_at").when(estimate.is_not_null()).then("captured_at"),
+    )
+
+
+def _reports_without_a_vendor(
+    by_8k: pl.DataFrame, by_vendor: pl.DataFrame, links: pl.DataFrame, inputs: Inputs
+) -> pl.DataFrame:
+    primary = inputs[SECURITY].filter("is_primary").select("security_id").collect()
+    reports = linked(by_8k, links.join(primary, on="security_id", how="semi"), "cik").drop_nulls("security_id")
+    told = by_vendor.select("security_id", told_on="report_date").sort("told_on")
+    untold = (
+        reports.join(by_vendor, on=["security_id", "period_end"], how="anti", maintain_order="left")
+        .join_asof(
+            told,
+            left_on="report_date",
+            right_on="told_on",
+            by="security_id",
+            strategy="nearest",
+            tolerance=SAME_REPORT,
+            check_sortedness=False,
+        )
+        .filter(pl.col("told_on").is_null())
+        .unique(_REPORT, keep="first", maintain_order=True)
+    )
+    gaap = inputs[FUNDAMENTALS].filter(item="eps_diluted", period="Q").sort("available_at", "period_start", "value")
+    eps = gaap.group_by("cik", "period_end", statement="accession").agg(
+        eps_actual=pl.first("value"), eps_at=pl.first("available_at")
+    )
+    dated = with_timing(untold.with_columns(timing=pl.lit(None, pl.String)))
+    identified = either(
+        pl.col("statement_at") > pl.col("filed_at"),
+        available(pl.col("statement_at"), "identified_by_statement"),
+        available(pl.col("filed_at"), "earnings_8k"),
+    )
+    return dated.join(eps.collect(), on=["cik", "period_end", "statement"], how="left").with_columns(
+        *identified,
+        eps_actual=pl.when(pl.col("eps_at") <= identified.at).then("eps_actual"),
+        eps_basis=pl.lit("as_announced"),
+        estimate_is_pit=False,
+    )
