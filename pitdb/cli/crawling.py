@@ -11,6 +11,7 @@ from pitdb.build.plan import plan_build
 from pitdb.build.workspace import Workspace
 from pitdb.cli.console import counted, showing_progress, stderr
 from pitdb.contract.table import Table
+from pitdb.crawl.access import why_offline
 from pitdb.crawl.crawler import Crawler, wall_clock
 from pitdb.crawl.report import Report, Undone
 from pitdb.errors import UsageError
@@ -19,10 +20,8 @@ from pitdb.symbols import canonical_symbol
 
 
 def require_initialised(home: Home) -> None:
-    if home.settings.simulated:
-        raise UsageError(f"{home.path} holds the simulated market, which real data must not join. Use another --home.")
-    if not home.settings.sec_contact:
-        raise UsageError('The SEC wants to know who is asking. Run `pitdb init --contact "Your Name you@example.com"`.')
+    if reason := why_offline(home.settings):
+        raise UsageError(reason)
 
 
 def symbols_in(typed: Iterable[str]) -> list[str]:

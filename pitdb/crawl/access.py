@@ -61,6 +61,15 @@ class Access:
         return None
 
 
+def why_offline(settings: Settings) -> str | None:
+    """Why a home must not call the real providers, if it must not."""
+    if settings.simulated:
+        return "This home holds the simulated market, which real data must not join. Use another --home."
+    if not settings.sec_contact:
+        return 'The SEC wants to know who is asking. Run `pitdb init --contact "Your Name you@example.com"` first.'
+    return None
+
+
 def accesses(settings: Settings, keys: Mapping[str, str] = os.environ) -> dict[str, Access]:
     """For each provider that can be crawled."""
     every = {name: Access(provider, settings, _key_of(provider, keys)) for name, provider in providers().items()}

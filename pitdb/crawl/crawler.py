@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Self
 
@@ -15,12 +16,14 @@ from pitdb.crawl.database import Database
 from pitdb.crawl.lane import WORKERS, Lane
 from pitdb.crawl.pace import Halted
 from pitdb.crawl.queue import Queue
-from pitdb.crawl.report import Report, missing_quotes, not_asked, not_landed, save_undone
+from pitdb.crawl.report import Report, missing_quotes, not_asked, not_landed, not_planned, save_undone
 from pitdb.crawl.request import Request, State, crawl_of
 from pitdb.crawl.scoping import TICKER_FILE, Known, ciks_in, watchlist_of
 from pitdb.progress import progress
 from pitdb.sources.capture import Capture
+from pitdb.sources.crawling import Scope
 from pitdb.sources.endpoint import Endpoint
+from pitdb.sources.sec.provider import SEC
 from pitdb.store.archive import Archive
 from pitdb.store.home import Home
 
@@ -55,12 +58,15 @@ class Crawler(ExitStack):
         self._archive, self._database = Archive(home.storage), self.enter_context(closing(Database(home)))
         self.queue = Queue(self._database)
         self.lanes = [Lane(access, self._database, self.queue, self._archive, clock) for access in chosen]
-        self.tables_read: set[Table] = set()
+        self._tables_read: set[Table] = set()
+        self._long_gone: set[str] = set()
         self._planned: set[str] = set()
 
     def __enter__(self) -> Self:
         for lane in self.lanes:
             self.callback(lane.fetcher.close)
+        self.queue.record_landed(self._archive)
+        self.queue.adopt(self._archive.all_entries())
         return self
 
     @property
@@ -73,33 +79,66 @@ class Crawler(ExitStack):
         with self._archive.open(sha256) as file:
             return Known(self.home, ciks_in(Capture(file, self.clock())))
 
+    def scope(self) -> Scope:
+        known, today = self.known(), as_day(self.clock())
+        self._tables_read, self._long_gone = known.tables_read, known.long_gone(today)
+        return known.scope(today)
+
     def update(self, build: Callable[[Collection[Table]], object], *, again: bool = False) -> None:
         """Fetches in rounds until nothing new is due. Between them `build` renews the tables that plans read."""
-        self.queue.record_landed(self._archive)
-        for lane in self.lanes:
-            self.queue.reopen(lane.name, [each.name for each in lane.access.enabled])
-        if TICKER_FILE in self.enabled:
-            self._add([Request.of(TICKER_FILE, {})], again)
-            self._drain(crawl_of(TICKER_FILE).priority)
+        for lane in self.lanes if again else ():
+            self.queue.forget_completeness(lane.name)
+        self.fetch_ticker_file(again=again)
         self._plan(again)
+        for lane in self.lanes:
+            self.queue.take_stock(lane.name, [each.name for each in lane.access.enabled], self._planned)
         while True:
             self._drain()
             if not self._has_healthy_lane():
                 return
-            build(self.tables_read)
+            build(self._tables_read)
             if not self._plan(again):
                 return
 
-    def fetch(self, requests: Sequence[Request]) -> None:
-        """Fetches these now, whether or not they are due."""
-        self._add(requests, again=True)
-        self._drain(max((each.crawl.priority for each in requests), default=0))
+    def fetch(self, requests: Iterable[Request]) -> None:
+        """Those of the requests that are due, and what their replies call for."""
+        self._add(requests, again=False)
+        self._drain()
+
+    def fetch_ticker_file(self, *, again: bool = False) -> None:
+        """It comes before all else, because the SEC goes by CIK."""
+        if TICKER_FILE in self.enabled:
+            self._add([Request.of(TICKER_FILE, {})], again)
+            self._drain(crawl_of(TICKER_FILE).priority, [lane for lane in self.lanes if lane.name == SEC.name])
+
+    def fetch_filers(self, ciks: Collection[int]) -> None:
+        """What these companies' new filings have changed, whether or not it is due."""
+        scope = replace(self.scope(), ciks=tuple(ciks), whole_market=False)
+        self._add((each for each in self.wanted(scope) if int(each.params.get("cik", 0)) in ciks), again=True)
+        self._drain()
+
+    def fetch_never_asked(self) -> None:
+        """What newly built tables call for, such as the documents of a new filing."""
+        wanted = list(self.wanted(self.scope()))
+        asked = self.queue.states_of(wanted)
+        self.fetch([each for each in wanted if each.url not in asked])
+
+    def wanted(self, scope: Scope) -> Iterator[Request]:
+        return (request for lane in self.lanes for request in lane.wanted(scope))
+
+    def due(self, requests: Iterable[Request]) -> list[Request]:
+        """Most symbols of a whole market are dead, and a dead one's history is fetched once."""
+        due = self.queue.due(requests, self.clock())
+        final = [each for each in due if each.symbol in self._long_gone]
+        answered = {url for url, state in self.queue.states_of(final).items() if state in (State.LANDED, State.ABSENT)}
+        return [each for each in due if each.url not in answered]
 
     def report(self) -> Report:
         watchlist = watchlist_of(self.home.settings)
         undone = {
             lane.name: [
                 *not_asked(lane.access),
+                *not_planned(lane),
                 *not_landed(lane, self.queue),
                 *missing_quotes(lane, self.queue, watchlist),
             ]
@@ -115,28 +154,24 @@ class Crawler(ExitStack):
 
     def _has_healthy_lane(self) -> bool:
         """A provider that had nothing due counts as healthy only if no other was asked in vain."""
-        asked = [lane for lane in self.lanes if lane.results or lane.is_down]
+        asked = [lane for lane in self.lanes if lane.was_asked]
         return not asked or any(not lane.is_down and lane.landed > lane.results[State.FAILED] for lane in asked)
 
     def _plan(self, again: bool) -> int:
         progress.info("Planning")
-        known = self.known()
-        scope = known.scope(as_day(self.clock()))
-        added = sum(self._add(lane.wanted(scope), again) for lane in self.lanes)
-        self.tables_read |= known.tables_read
-        return added
+        return self._add(self.wanted(self.scope()), again)
 
     def _add(self, requests: Iterable[Request], again: bool) -> int:
         """No request is planned twice in one crawl, so the rounds come to an end."""
         now, new = self.clock(), {each.url: each for each in requests if each.url not in self._planned}
         self._planned.update(new)
-        due = {each.url for each in self.queue.due(new.values(), now)}
+        due = {each.url for each in self.due(new.values())}
         chosen = [each for url, each in new.items() if url in due or (again and each.crawl.refresh)]
         self.queue.add(chosen, now)
         return len(chosen)
 
-    def _drain(self, up_to_priority: int = _ANY_PRIORITY) -> None:
-        lanes = [lane for lane in self.lanes if self.queue.open_requests(lane.name, up_to_priority)]
+    def _drain(self, up_to_priority: int = _ANY_PRIORITY, among: Sequence[Lane] = ()) -> None:
+        lanes = [lane for lane in among or self.lanes if self.queue.open_requests(lane.name, up_to_priority)]
         if not lanes:
             return
         progress.info("Fetching from %s", ", ".join(lane.access.provider.title for lane in lanes))

@@ -35,6 +35,7 @@ class Fetcher:
         self._breakers: dict[Endpoint, pybreaker.CircuitBreaker] = defaultdict(
             lambda: pybreaker.CircuitBreaker(_FAILURES_OF_AN_ENDPOINT)
         )
+        self._free_only: set[Endpoint] = set()
         self.halted: Halted | None = None
 
     def close(self) -> None:
@@ -64,6 +65,19 @@ class Fetcher:
             raise
         self._tell_breakers(request.endpoint, None)
         return reply
+
+    def fetch_what_the_plan_gives(self, request: Request) -> tuple[Request, Reply, str]:
+        """What was asked in the end, its reply, and what that lacks. A plan is put to the test once in a run."""
+        if request.endpoint not in self._free_only:
+            try:
+                return request, self.fetch(request), ""
+            except Refused as refused:
+                if refused.cause is not Cause.NOT_PAID or not request.crawl.fallback:
+                    raise
+        free = request.with_query(request.crawl.fallback or {})
+        reply = self.fetch(free)
+        self._free_only.add(request.endpoint)
+        return free, reply, "the free plan gives only part of it"
 
     def _attempt(self, request: Request) -> Reply:
         self._pace.wait_for_turn()

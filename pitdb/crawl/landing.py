@@ -11,28 +11,27 @@ from pitdb.crawl.client import Refused
 from pitdb.crawl.fetcher import Fetcher
 from pitdb.crawl.histories import extent_of, narrowed, other_windows
 from pitdb.crawl.queue import Claim, Result
-from pitdb.crawl.request import Request, State
+from pitdb.crawl.request import Request, State, state_after
 from pitdb.datasets.identity import SYMBOL_EVIDENCE
 from pitdb.datasets.prices import ACTION_COVERAGE
 from pitdb.sources.capture import Capture
-from pitdb.sources.endpoint import Cause, Endpoint
+from pitdb.sources.endpoint import Endpoint
 from pitdb.sources.registry import endpoint_named
 from pitdb.store.archive import Archive, Entry, checksum
 
-_STATES = {Cause.NOT_YET: State.ABSENT, Cause.UNKNOWN: State.ABSENT, Cause.NOT_PAID: State.NOT_PAID}
 _LONGEST_TRAIL = 20
 
 
 class Lander:
     def __init__(self, fetcher: Fetcher, archive: Archive, clock: Callable[[], datetime], run_id: str) -> None:
         self._fetcher, self._archive, self._clock, self._run_id = fetcher, archive, clock, run_id
-        self._free_only: set[Endpoint] = set()
 
     def land(self, claim: Claim) -> Result:
+        wanted = narrowed(claim.request, claim.complete_at, self._clock())
         try:
-            request, capture, shortfall = self._fetch(narrowed(claim.request, claim.complete_at, self._clock()))
+            request, (capture, _), shortfall = self._fetcher.fetch_what_the_plan_gives(wanted)
         except Refused as refused:
-            return Result(_STATES.get(refused.cause, State.FAILED), str(refused))
+            return Result(state_after(refused.cause), str(refused))
         with capture.file:
             sha256 = checksum(capture.file)
             if sha256 in request.trail:
@@ -47,19 +46,6 @@ class Lander:
             follows = [replace(each, trail=trail) for each in result.follows]
             entry = self._keep(request, capture) if _is_news(claim, capture, sha256) else None
             return replace(result, sha256=sha256, entry=entry, follows=follows)
-
-    def _fetch(self, request: Request) -> tuple[Request, Capture, str]:
-        """What was asked in the end, its reply, and what that lacks. The plan is tested once in a run."""
-        if request.endpoint not in self._free_only:
-            try:
-                return request, self._fetcher.fetch(request).capture, ""
-            except Refused as refused:
-                if refused.cause is not Cause.NOT_PAID or not request.crawl.fallback:
-                    raise
-        free = request.with_query(request.crawl.fallback or {})
-        capture = self._fetcher.fetch(free).capture
-        self._free_only.add(request.endpoint)
-        return free, capture, "the free plan gives only part of it"
 
     def _keep(self, request: Request, capture: Capture) -> Entry:
         stored = self._archive.store(capture.file)

@@ -40,6 +40,10 @@ class Lane:
     def is_down(self) -> bool:
         return bool(self.fetcher.halted and self.fetcher.halted.failed)
 
+    @property
+    def was_asked(self) -> bool:
+        return self.is_down or bool(self.results)
+
     def wanted(self, scope: Scope) -> Iterator[Request]:
         for endpoint in self.access.enabled:
             try:

@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -72,12 +72,31 @@ class Queue:
         with self._database.transaction() as connection:
             self._add(connection, requests, now)
 
-    def reopen(self, source: str, endpoints: Collection[str]) -> None:
-        """Drops what earlier plans left waiting, but takes up the pages that no plan would ask for again."""
-        left = sa.update(REQUESTS).where(_ROW.source == source, _ROW.state.in_([State.PENDING, State.FAILED]))
+    def forget_completeness(self, source: str) -> None:
+        """So that histories are fetched whole again, and not only their last days."""
+        with self._database.transaction() as connection:
+            connection.execute(sa.update(REQUESTS).where(_ROW.source == source).values(complete_at=None))
+
+    def take_stock(self, source: str, endpoints: Collection[str], planned: Container[str]) -> None:
+        """Withdraws what earlier crawls left and no one wants now. Retries their pages, which no plan asks for."""
+        left = (_ROW.source == source, _ROW.state.in_([State.PENDING, State.FAILED]))
         is_page = sa.and_(_ROW.trail != "", _ROW.endpoint.in_(endpoints))
         with self._database.transaction() as connection:
-            connection.execute(left.values(state=sa.case((is_page, State.PENDING), else_=State.WITHDRAWN), detail=""))
+            connection.execute(sa.update(REQUESTS).where(*left, is_page).values(state=State.PENDING, detail=""))
+            urls = connection.scalars(sa.select(_ROW.url).where(*left, ~is_page))
+            if unwanted := [{"unwanted": url} for url in urls if url not in planned]:
+                withdraw = sa.update(REQUESTS).values(state=State.WITHDRAWN).where(_ROW.state != State.CLAIMED)
+                connection.execute(withdraw.where(_ROW.url == sa.bindparam("unwanted")), unwanted)
+
+    def adopt(self, entries: Iterable[Entry]) -> None:
+        """Tells a new queue what the archive has, so that losing the queue costs no second download."""
+        with self._database.transaction() as connection:
+            if connection.scalar(sa.select(_ROW.id).limit(1)) is not None:
+                return
+            crawled = (each for each in entries if each.url and each.name is None)
+            rows = {each.url: _landed_row(each) for each in sorted(crawled, key=lambda each: each.captured_at)}
+            if rows:
+                connection.execute(self._database.upsert(REQUESTS).on_conflict_do_nothing(), list(rows.values()))
 
     def claim(self, source: str, up_to_priority: int) -> Claim | None:
         lease = {"state": State.CLAIMED, "owner": self.owner, "lease_until": time.time() + self.lease_seconds}
@@ -85,7 +104,7 @@ class Queue:
             row = connection.execute(_CLAIM, {"of": source, "up_to": up_to_priority, **lease}).first()
         if row is None:
             return None
-        request = Request(endpoint_named(source, row.endpoint), row.url, tuple(row.trail.split()))
+        request = Request(endpoint_named(source, row.endpoint), row.url, trail=tuple(row.trail.split()))
         return Claim(row.id, request, row.sha256, _instant(row.landed_at), _instant(row.complete_at))
 
     def settle(self, claim: Claim, result: Result, now: datetime) -> None:
@@ -148,7 +167,7 @@ class Queue:
             sa.select(*groups, sa.func.count(), sa.func.max(_ROW.url))
             .where(_ROW.source == source, _ROW.state.not_in([State.LANDED, State.WITHDRAWN]))
             .group_by(*groups)
-            .order_by(*groups)
+            .order_by(sa.func.min(_ROW.priority), *groups)
         )
         with self._database.transaction() as connection:
             return [Tally(*row) for row in connection.execute(query)]
@@ -174,6 +193,12 @@ class Queue:
         # Another crawler may have taken or landed it since it was found to be due.
         is_free = sa.and_(_ROW.state != State.CLAIMED, _ROW.tried_at <= insert.excluded.asked_at)
         connection.execute(insert.on_conflict_do_update(index_elements=[_ROW.url], set_=renewed, where=is_free), rows)
+
+
+def _landed_row(entry: Entry) -> dict[str, object]:
+    times = dict.fromkeys(("asked_at", "tried_at", "landed_at"), entry.captured_at.timestamp())
+    named = {"url": entry.url, "source": entry.source, "endpoint": entry.endpoint, "sha256": entry.sha256}
+    return {**named, **times, "priority": 0, "state": State.LANDED}
 
 
 def _due(connection: sa.Connection, requests: Iterable[Request], now: datetime) -> list[Request]:

@@ -29,7 +29,7 @@ class Undone(msgspec.Struct, frozen=True):
 
     def __str__(self) -> str:
         count = f"{self.requests:,} request{'s' if self.requests > 1 else ''}, " if self.requests else ""
-        example = f" ({self.example})" if self.example else ""
+        example = f" (such as {self.example})" if self.example else ""
         return f"{self.source} {some_of(self.endpoints)}: {count}{self.reason}: {self.detail}{example}"
 
 
@@ -76,22 +76,20 @@ def not_asked(access: Access) -> Iterator[Undone]:
     return (Undone(access.provider.name, tuple(names), *obstacle) for obstacle, names in by_obstacle.items())
 
 
+def not_planned(lane: Lane) -> Iterator[Undone]:
+    return (Undone(lane.name, (name,), State.FAILED, cause) for name, cause in lane.unplanned.items())
+
+
 def not_landed(lane: Lane, queue: Queue) -> Iterator[Undone]:
-    yield from (Undone(lane.name, (name,), State.FAILED, cause) for name, cause in lane.unplanned.items())
     enabled = {each.name for each in lane.access.enabled}
     tallies = [each for each in queue.not_landed(lane.name) if each.endpoint in enabled]
-    waiting = [each for each in tallies if each.state in (State.PENDING, State.CLAIMED)]
+    waiting = (State.FAILED if lane.is_down else State.CUT_SHORT, str(lane.fetcher.halted or "left to the next crawl"))
+    by_reason = defaultdict(list)
     for each in tallies:
-        if each not in waiting:
-            yield Undone(lane.name, (each.endpoint,), each.state, each.detail, each.requests, each.example)
-    if waiting:
-        yield Undone(
-            lane.name,
-            tuple(dict.fromkeys(each.endpoint for each in waiting)),
-            State.FAILED if lane.is_down else State.CUT_SHORT,
-            str(lane.fetcher.halted or "left to the next crawl"),
-            sum(each.requests for each in waiting),
-        )
+        by_reason[waiting if each.state in (State.PENDING, State.CLAIMED) else (each.state, each.detail)].append(each)
+    for (reason, detail), alike in by_reason.items():
+        endpoints = tuple(dict.fromkeys(each.endpoint for each in alike))
+        yield Undone(lane.name, endpoints, reason, detail, sum(each.requests for each in alike), alike[0].example)
 
 
 def missing_quotes(lane: Lane, queue: Queue, watchlist: Sequence[str]) -> Iterator[Undone]:

@@ -1,7 +1,7 @@
 """A request, the states that it goes through, and when it is due again."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from pitdb.clock.instants import NEW_YORK
 from pitdb.sources.crawling import DAILY, MONTHLY, Crawl, Params
-from pitdb.sources.endpoint import Endpoint
+from pitdb.sources.endpoint import Cause, Endpoint
 
 DAY_TURNS_AT = time(18)
 """New York time. By then the vendors have the day's closing prices, so what was fetched earlier is a day old."""
@@ -30,11 +30,18 @@ class State(StrEnum):
     WITHDRAWN = "withdrawn"
 
 
+def state_after(cause: Cause) -> State:
+    harmless = {Cause.NOT_YET: State.ABSENT, Cause.UNKNOWN: State.ABSENT, Cause.NOT_PAID: State.NOT_PAID}
+    return harmless.get(cause, State.FAILED)
+
+
 @dataclass(frozen=True)
 class Request:
     endpoint: Endpoint
     url: str
     """At the real host, and without a key."""
+    symbol: str | None = None
+    """What a plan asked about, in pitdb's spelling."""
     trail: tuple[str, ...] = ()
     """The checksums of the replies that led here."""
 
@@ -46,12 +53,13 @@ class Request:
         url = _PLACEHOLDER.sub(lambda match: quote(spelt[match[1]], safe=""), address)
         fixed = {name: value.format_map(spelt) for name, value in parse_qsl(query)}
         placed = _PLACEHOLDER.findall(template)
-        return cls(endpoint, url).with_query(fixed | {name: spelt[name] for name in spelt if name not in placed})
+        rest = {name: value for name, value in spelt.items() if name not in placed}
+        return cls(endpoint, url, params.get("symbol")).with_query(fixed | rest)
 
     def with_query(self, query: Params) -> "Request":
         parts = urlsplit(self.url)
         merged = urlencode({**dict(parse_qsl(parts.query)), **query}, safe=",")
-        return Request(self.endpoint, parts._replace(query=merged).geturl(), self.trail)
+        return replace(self, url=parts._replace(query=merged).geturl())
 
     @property
     def params(self) -> dict[str, str]:

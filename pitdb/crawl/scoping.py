@@ -19,6 +19,7 @@ from pitdb.symbols import canonical_symbol
 TICKER_FILE = company_tickers_exchange
 EDGAR_BEGINS = date(1993, 1, 1)
 WATCHLIST_LOOKS_BACK = timedelta(days=90)
+_FINAL_AFTER = timedelta(days=30)
 
 
 def default_since(settings: Settings, today: date) -> date:
@@ -71,6 +72,12 @@ class Known:
     def strangers_among(self, symbols: Iterable[str]) -> list[str]:
         held = self.table(SYMBOL_HISTORY.name).select("symbol").collect()["symbol"]
         return sorted(set(symbols) - set(held) - self._listed.keys())
+
+    def long_gone(self, today: date) -> set[str]:
+        """Symbols that no security has held for a while, so that their histories are final."""
+        held_until = pl.col("end_date").fill_null(today).max()
+        spans = self.table(SYMBOL_HISTORY.name).group_by("symbol").agg(held_until).collect()
+        return set(spans.filter(pl.col("end_date") < today - _FINAL_AFTER)["symbol"]) - self._listed.keys()
 
     def _last_symbols(self) -> list[str]:
         """Vendors file a whole history under its last symbol, whether the security is dead or alive."""

@@ -3,24 +3,33 @@
 import dagster as dg
 
 from pitdb.build import catalog
+from pitdb.crawl.access import accesses
+from pitdb.orchestration.crawl_jobs import crawl_filers, crawl_follow_ups, crawl_job, crawl_schedule, inbox_job
+from pitdb.orchestration.freshness_checks import CHECK_FRESHNESS, freshness, freshness_each_morning
 from pitdb.orchestration.jobs import BUILD, PARSE, PROMOTE
 from pitdb.orchestration.release_asset import release
-from pitdb.orchestration.resources import WorkspaceResource
+from pitdb.orchestration.resources import HomeResource, WorkspaceResource
+from pitdb.orchestration.sensors import SENSORS
 from pitdb.orchestration.source_assets import source_assets
 from pitdb.orchestration.table_assets import step_assets
+from pitdb.settings import Settings
 from pitdb.sources.registry import providers
 from pitdb.store.home import Home
 
 
 def definitions(home: Home | None = None) -> dg.Definitions:
     home = home or Home()
+    crawls = {access.provider: crawl_job(access.provider) for access in accesses(Settings(), keys={}).values()}
     return dg.Definitions(
         assets=[
             *(asset for provider in providers().values() for asset in source_assets(provider)),
             *(step_assets(step) for step in catalog.steps()),
             release,
         ],
-        jobs=[PARSE, BUILD, PROMOTE],
-        resources={"workspace": WorkspaceResource(home=str(home.path))},
+        asset_checks=[freshness],
+        jobs=[PARSE, BUILD, PROMOTE, CHECK_FRESHNESS, *crawls.values(), crawl_filers, crawl_follow_ups, inbox_job],
+        schedules=[*(crawl_schedule(provider, job) for provider, job in crawls.items()), freshness_each_morning],
+        sensors=SENSORS,
+        resources={"workspace": WorkspaceResource(home=str(home.path)), "home": HomeResource(path=str(home.path))},
         executor=dg.in_process_executor,
     )

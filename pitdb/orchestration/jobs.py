@@ -10,6 +10,7 @@ from pitdb.build.plan import plan_build
 from pitdb.build.promotion import awaits_promotion, dev_tables
 from pitdb.build.workspace import Workspace
 from pitdb.contract.table import Table
+from pitdb.orchestration.freshness_checks import FRESHNESS_CHECKS
 from pitdb.orchestration.lineage import table_key
 from pitdb.orchestration.partitions import DAYS_NAME, YEARS, range_tags
 from pitdb.orchestration.release_asset import release
@@ -25,7 +26,7 @@ PARSE = dg.define_asset_job(
 )
 BUILD = dg.define_asset_job(
     "build",
-    [table_key(table) for table in catalog.tables().values()],
+    dg.AssetSelection.assets(*map(table_key, catalog.tables().values())) - FRESHNESS_CHECKS,
     description="Builds and checks the stale years of every table.",
 )
 PROMOTE = dg.define_asset_job("promote", [release], description="Runs the gates, and promotes the dev build.")

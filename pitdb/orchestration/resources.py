@@ -22,6 +22,15 @@ class WorkspaceResource(dg.ConfigurableResource[Workspace]):
             yield Workspace(home)
 
 
+class HomeResource(dg.ConfigurableResource[Home]):
+    """A home without its lock, for what only adds raw files or reads. Its settings are read anew each time."""
+
+    path: str
+
+    def create_resource(self, context: dg.InitResourceContext) -> Home:
+        return Home(self.path)
+
+
 @contextmanager
 def explained() -> Iterator[None]:
     """Shows pitdb's own errors as failures with a description, which no retry would mend."""

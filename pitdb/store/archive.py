@@ -27,7 +27,7 @@ from pitdb.store.storage import Storage
 OBJECTS = "raw/objects"
 MANIFEST = "raw/manifest"
 _FORMAT_KEY = "raw/format"
-_COMPRESSION_LEVEL = 6
+COMPRESSION_LEVEL = 6
 _SPOOL_BYTES = 64 << 20
 
 
@@ -91,7 +91,7 @@ class Archive:
         stored = Stored(checksum(file), file.seek(0, io.SEEK_END))
         if not self._storage.exists(object_key(stored.sha256)):
             file.seek(0)
-            packer = zstandard.ZstdCompressor(level=_COMPRESSION_LEVEL)
+            packer = zstandard.ZstdCompressor(level=COMPRESSION_LEVEL)
             with packer.stream_reader(file, size=stored.size, closefd=False) as packed:
                 self._storage.put_once(object_key(stored.sha256), packed)
         return stored
@@ -123,7 +123,8 @@ class Archive:
         return msgspec.json.Decoder(Entry).decode_lines(self.segment_lines(segment))
 
     def all_entries(self) -> Iterator[Entry]:
-        return (entry for segment in self.segments() for entry in self.entries(segment))
+        for segment in self.segments():
+            yield from self.entries(segment)
 
     @contextmanager
     def open(self, sha256: str) -> Iterator[IO[bytes]]:

@@ -20,7 +20,7 @@ from pitdb.store.home import Home
 def command(
     symbols: Annotated[list[str] | None, typer.Argument(help="Symbols to add to the watchlist.")] = None,
     providers: ProvidersOption = None,
-    again: Annotated[bool, typer.Option("--again", help="Also refetch what can change but is not yet due.")] = False,
+    again: Annotated[bool, typer.Option("--again", help="Refetch all that can change, whole, due or not.")] = False,
     no_promote: NoPromoteOption = False,
     allow_shrink: AllowShrinkOption = False,
     home: HomeOption = None,

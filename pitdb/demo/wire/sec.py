@@ -254,7 +254,19 @@ _ROUTES: dict[str, Callable[..., Reply]] = {
 }
 
 
+def _latest_filings(market: Market, query: Query) -> Reply:
+    newest_first = market.table("filings").sort("accepted_at", "accession", descending=True)
+    page = newest_first.slice(int(query.get("start", "0")), int(query.get("count", "40")))
+    entries = "".join(
+        f"<entry><title>{form} - SIMULATED ({cik:010}) (Filer)</title><updated>{at.isoformat()}</updated></entry>\n"
+        for form, cik, at in page["form", "cik", "accepted_at"].iter_rows()
+    )
+    return Reply(f'<feed xmlns="http://www.w3.org/2005/Atom">\n{entries}</feed>'.encode(), "application/atom+xml")
+
+
 def render(market: Market, path: str, query: Query) -> Reply:
+    if path == "/cgi-bin/browse-edgar":
+        return _latest_filings(market, query)
     for pattern, route in _ROUTES.items():
         if match := re.fullmatch(pattern, path):
             return route(market, *match.groups())
