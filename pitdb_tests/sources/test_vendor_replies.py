@@ -144,13 +144,13 @@ VENDOR_ENDPOINTS = [
 
 @pytest.mark.parametrize("endpoint", VENDOR_ENDPOINTS, ids=lambda each: f"{each.provider.name}-{each.name}")
 def test_the_simulated_market_serves_what_is_crawled(market, endpoint):
-    symbols = (market.listed()[0].symbol_on(market.today), FUND)
+    symbols = (FUND if FUND_POSITIONS in endpoint.yields else market.listed()[0].symbol_on(market.today),)
     stored = {
         "security": frame(SECURITY, {"security_id": 1, "kind": "fund"}).lazy(),
         "symbol_history": frame(SYMBOL_HISTORY, {"security_id": 1, "symbol": FUND}).lazy(),
         "economic_series": ECONOMIC_SERIES.empty().lazy(),
     }
-    scope = Scope(market.today, market.today, True, symbols, (), stored.get, symbols[:1])
+    scope = Scope(market.today, market.today, True, symbols, (), stored.get, symbols)
     loaded, logged = 0, set()
     for params in list(endpoint.crawl.requests(scope))[:3]:
         for each, capture in crawled(market, endpoint, params):
