@@ -7,9 +7,10 @@ from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.contract.years import FIRST_YEAR
+from pitdb.datasets.prices import shows_no_jump
 from pitdb.tables.action_coverage import ACTION_COVERAGE, with_coverage
 from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
-from pitdb.tables.price_guards import shows_no_jump, suspicions
+from pitdb.tables.price_guards import suspicions
 from pitdb.tables.price_ranks import CORRECTIONS
 from pitdb.tables.prices import FILE_RETURNS, PRICES, SWING, TRADING_DAY, TURNOVER
 

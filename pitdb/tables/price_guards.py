@@ -16,13 +16,6 @@ _FLIP_FACTOR = 2
 _FLIP_RETURNS_WITHIN = 0.15
 _FLIP_MEMORY = pl.duration(days=30)
 _IMPLAUSIBLE_FACTOR = 5
-_TELLING_SPLIT = 1.2
-
-
-def shows_no_jump(close_ratio: pl.Expr, split: pl.Expr) -> pl.Expr:
-    """Whether the closes around a split were adjusted for it already. A small split cannot tell."""
-    is_telling = split.log().abs() > math.log(_TELLING_SPLIT)
-    return is_telling & (close_ratio.log().abs() < (close_ratio * split).log().abs() / 2)
 
 
 def suspicions(days: pl.DataFrame) -> pl.DataFrame:

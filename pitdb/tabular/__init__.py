@@ -8,7 +8,7 @@ What is ambiguous raises `UnreadableFile`, with the cause and the fix.
 
 from pitdb.tabular.dates import to_dates, to_iso_times
 from pitdb.tabular.headers import header_of, is_workbook
-from pitdb.tabular.numbers import to_numbers
+from pitdb.tabular.numbers import is_given, to_numbers
 from pitdb.tabular.reading import read_table
 
-__all__ = ["header_of", "is_workbook", "read_table", "to_dates", "to_iso_times", "to_numbers"]
+__all__ = ["header_of", "is_given", "is_workbook", "read_table", "to_dates", "to_iso_times", "to_numbers"]

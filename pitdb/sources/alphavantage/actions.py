@@ -1,14 +1,12 @@
 """Splits and dividends, each as a list of all that Alpha Vantage knows."""
 
-import polars as pl
-
 from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS
 from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE, QUERY
 from pitdb.sources.alphavantage.replies import has_field, read_rows
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import WEEKLY, Crawl, each_symbol
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.symbols import canonical_symbol
+from pitdb.sources.price_history import Kind, action_list
 
 # The vendor's lists, like its prices, reach back no further: IBM's omit its split of 1997.
 _RECORDS_BEGIN = "1999-11-01"
@@ -38,11 +36,6 @@ def dividends(capture: Capture) -> Parsed:
     return _actions(capture, "dividend", ex_date="ex_dividend_date", value="amount")
 
 
-def _actions(capture: Capture, kind: str, *, ex_date: str, value: str) -> Parsed:
+def _actions(capture: Capture, kind: Kind, *, ex_date: str, value: str) -> Parsed:
     rows = read_rows(capture, (ex_date, value))
-    yield ACTIONS, rows.select("symbol", ex_date=ex_date, kind=pl.lit(kind), value=value)
-    symbol = rows["symbol"][0] if rows.height else canonical_symbol(capture.symbol())
-    yield (
-        ACTION_COVERAGE,
-        pl.DataFrame({"symbol": symbol, "kind": kind, "start_date": _RECORDS_BEGIN, "end_date": capture.day}),
-    )
+    return action_list(capture, rows.rename({ex_date: "ex_date", value: "value"}), kind, since=_RECORDS_BEGIN)

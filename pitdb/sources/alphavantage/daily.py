@@ -1,13 +1,17 @@
 """Daily bars. Open, high, low, close and volume are as traded in both functions."""
 
+import re
+from collections.abc import Iterable
+
 import msgspec
 import polars as pl
 
 from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS, BARS
 from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE, QUERY
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import DAILY, Crawl, each_symbol
+from pitdb.sources.crawling import DAILY, Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.price_history import actions_beside_bars
 from pitdb.symbols import canonical_symbol
 
 _BAR = ("open", "high", "low", "close", "volume")
@@ -21,6 +25,8 @@ _ADJUSTED_BAR = (
     "dividend amount",
     "split coefficient",
 )
+_SERIES_CSV = re.compile(rb"timestamp,open,high,low,close,(volume|adjusted_close,\w+,\w+,split_coefficient)\r?\n")
+_LAST_100_DAYS = {"outputsize": "compact"}
 
 
 class _Series(msgspec.Struct):
@@ -28,8 +34,16 @@ class _Series(msgspec.Struct):
     days: dict[str, msgspec.Raw] = msgspec.field(name="Time Series (Daily)")
 
 
+def _full_histories(scope: Scope) -> Iterable[Params]:
+    return ({"symbol": symbol, "outputsize": "full"} for symbol in scope.symbols)
+
+
+def is_series_csv(capture: Capture) -> bool:
+    return _SERIES_CSV.match(capture.head) is not None
+
+
 def _is_series(capture: Capture, *, adjusted: bool) -> bool:
-    is_daily = b'"Time Series (Daily)"' in capture.head or capture.head.startswith(b"timestamp,open,high,low,close,")
+    is_daily = b'"Time Series (Daily)"' in capture.head or is_series_csv(capture)
     return is_daily and adjusted == (b"split coefficient" in capture.head.replace(b"_", b" "))
 
 
@@ -39,7 +53,7 @@ def _is_series(capture: Capture, *, adjusted: bool) -> bool:
     yields=(BARS,),
     recognises=lambda capture: _is_series(capture, adjusted=False),
     symbols_of="capture_day",
-    crawl=Crawl(each_symbol, refresh=DAILY, priority=30),
+    crawl=Crawl(_full_histories, refresh=DAILY, priority=30, recent=_LAST_100_DAYS, fallback=_LAST_100_DAYS),
 )
 def daily(capture: Capture) -> Parsed:
     yield BARS, _read(capture, _BAR)
@@ -53,16 +67,11 @@ def daily(capture: Capture) -> Parsed:
     symbols_of="capture_day",
 )
 def daily_adjusted(capture: Capture) -> Parsed:
+    """Not crawled: it is paid for, and the free lists of splits and dividends say the same."""
     rows = _read(capture, _ADJUSTED_BAR)
-    yield BARS, rows
-    day = pl.col("date").str.to_date("%Y-%m-%d", strict=False)
-    for kind, column, nothing in (("split", "split_coefficient", 1), ("dividend", "dividend_amount", 0)):
-        events = rows.filter(pl.col(column).cast(pl.Float64, strict=False).ne_missing(nothing))
-        yield ACTIONS, events.select("symbol", ex_date="date", kind=pl.lit(kind), value=column)
-        yield (
-            ACTION_COVERAGE,
-            rows.group_by("symbol").agg(kind=pl.lit(kind), start_date=day.min(), end_date=day.max()),
-        )
+    yield BARS, rows.select("symbol", "date", *_BAR)
+    yield from actions_beside_bars(rows, "split", "split_coefficient")
+    yield from actions_beside_bars(rows, "dividend", "dividend_amount")
 
 
 def _read(capture: Capture, fields: tuple[str, ...]) -> pl.DataFrame:

@@ -1,28 +1,70 @@
-"""Splits."""
+"""Splits and dividends, by stock and by day."""
+
+from collections.abc import Iterable
 
 import polars as pl
 
 from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import WEEKLY, Crawl, each_symbol
+from pitdb.sources.crawling import WEEKLY, Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.fmp.provider import FMP, STABLE
-from pitdb.symbols import canonical, canonical_symbol
+from pitdb.sources.fmp.prices import history_records
+from pitdb.sources.fmp.provider import FMP, STABLE, V3
+from pitdb.sources.price_history import action_list, number
+from pitdb.sources.records import has_fields
 
-_SPLIT = pl.Schema({"symbol": pl.String, "date": pl.String, "numerator": pl.Float64, "denominator": pl.Float64})
+_ROW_CAP = 1000
+
+
+def _whole_lists(scope: Scope) -> Iterable[Params]:
+    return ({"symbol": symbol, "limit": str(_ROW_CAP)} for symbol in scope.symbols)
 
 
 @endpoint(
     FMP,
     f"{STABLE}splits?symbol={{symbol}}",
+    f"{V3}historical-price-full/stock_split/{{symbol}}",
     yields=(ACTIONS, ACTION_COVERAGE),
-    recognises=lambda capture: capture.is_json and b'"numerator"' in capture.head,
+    recognises=has_fields("numerator", "denominator"),
     symbols_of="capture_day",
-    crawl=Crawl(each_symbol, refresh=WEEKLY, priority=31),
+    crawl=Crawl(_whole_lists, refresh=WEEKLY, priority=31, row_cap=_ROW_CAP),
 )
 def splits(capture: Capture) -> Parsed:
-    rows = pl.read_json(capture.body, schema=_SPLIT).with_columns(canonical(pl.col("symbol")))
-    ratio = pl.col("numerator") / pl.col("denominator")
-    yield ACTIONS, rows.select("symbol", ex_date="date", kind=pl.lit("split"), value=ratio)
-    symbol = canonical_symbol(capture.symbol(rows["symbol"][0] if rows.height else None))
-    yield ACTION_COVERAGE, pl.DataFrame({"symbol": symbol, "kind": "split", "end_date": capture.day})
+    rows = _splits(capture)
+    is_cut_short = rows.height >= int(capture.params.get("limit", _ROW_CAP))
+    return action_list(capture, rows, "split", since=rows["ex_date"].min() if is_cut_short else None)
+
+
+@endpoint(
+    FMP,
+    f"{STABLE}dividends?symbol={{symbol}}",
+    f"{V3}historical-price-full/stock_dividend/{{symbol}}",
+    yields=(ACTIONS, ACTION_COVERAGE),
+    recognises=has_fields("adjDividend", "dividend"),
+    symbols_of="capture_day",
+    crawl=Crawl(_whole_lists, refresh=WEEKLY, priority=32, row_cap=_ROW_CAP),
+)
+def dividends(capture: Capture) -> Parsed:
+    """A list may be cut short without saying so. It vouches for no day before its oldest row."""
+    rows = _dividends(capture)
+    return action_list(capture, rows, "dividend", since=rows["ex_date"].min())
+
+
+@endpoint(FMP, f"{STABLE}splits-calendar", f"{V3}stock_split_calendar", yields=(ACTIONS,))
+def splits_calendar(capture: Capture) -> Parsed:
+    """The calendars are not crawled: they mix all the world's markets, and the lists by stock say the same."""
+    yield ACTIONS, _splits(capture).with_columns(kind=pl.lit("split"))
+
+
+@endpoint(FMP, f"{STABLE}dividends-calendar", f"{V3}stock_dividend_calendar", yields=(ACTIONS,))
+def dividends_calendar(capture: Capture) -> Parsed:
+    yield ACTIONS, _dividends(capture).with_columns(kind=pl.lit("dividend"))
+
+
+def _splits(capture: Capture) -> pl.DataFrame:
+    rows = history_records(capture, {"ex_date": "date", "new": "numerator", "old": "denominator"})
+    return rows.with_columns(value=number("new") / number("old"))
+
+
+def _dividends(capture: Capture) -> pl.DataFrame:
+    return history_records(capture, {"ex_date": "date", "value": "dividend"})

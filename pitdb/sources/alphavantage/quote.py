@@ -1,0 +1,37 @@
+"""The latest bar."""
+
+import msgspec
+import polars as pl
+
+from pitdb.datasets.prices import BARS
+from pitdb.errors import UnreadableFile
+from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE, QUERY
+from pitdb.sources.capture import Capture
+from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.symbols import canonical
+
+_FIELDS = ("symbol", "open", "high", "low", "price", "volume")
+
+
+def _is_quote(capture: Capture) -> bool:
+    return b'"Global Quote"' in capture.head or capture.head.startswith(",".join((*_FIELDS, "latestDay")).encode())
+
+
+@endpoint(
+    ALPHA_VANTAGE,
+    f"{QUERY}GLOBAL_QUOTE&symbol={{symbol}}",
+    yields=(BARS,),
+    recognises=_is_quote,
+    symbols_of="capture_day",
+)
+def quote(capture: Capture) -> Parsed:
+    """Not crawled: the daily series has the same bar, and calls are few."""
+    if capture.is_json:
+        fields = msgspec.json.decode(capture.body, type=dict[str, dict[str, str]])["Global Quote"]
+        if not fields:
+            raise UnreadableFile("the quote is empty, as for an unknown symbol")
+        rows = pl.DataFrame({name.partition(". ")[2]: text for name, text in fields.items()})
+        rows = rows.select(*_FIELDS, date="latest trading day")
+    else:
+        rows = pl.read_csv(capture.body, infer_schema=False).select(*_FIELDS, date="latestDay")
+    yield BARS, rows.rename({"price": "close"}).with_columns(canonical(pl.col("symbol")))

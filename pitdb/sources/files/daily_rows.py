@@ -1,0 +1,47 @@
+"""Types the rows of a price file, and refuses what would be misread as one stock's days."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from pitdb.errors import UnreadableFile
+from pitdb.tabular import is_given, to_dates, to_numbers
+
+_LONGEST_HALT = pl.duration(days=730)
+_FEWEST_TO_TELL = 5
+
+
+def typed_rows(text: pl.DataFrame, figures: Iterable[str]) -> pl.DataFrame:
+    """In the order of `symbol` and `date`. A row with a cell that cannot be read has a `problem`."""
+    typed = [
+        to_dates(text, "date", strict=False),
+        *(to_numbers(text, name, strict=False) for name in figures if name in text.columns),
+    ]
+    problems = [
+        pl.when(lost).then(pl.lit(f"{values.name} is not a {'date' if values.name == 'date' else 'number'}"))
+        for values in typed
+        if values.null_count() > text[values.name].null_count()
+        for lost in [pl.lit(values.is_null() & is_given(text[values.name]))]
+    ]
+    rows = text.with_columns(*typed, problem=pl.coalesce(*problems, pl.lit(None, pl.String)))
+    return rows.sort("symbol", "date", maintain_order=True)
+
+
+def require_daily(rows: pl.DataFrame, stamps: pl.Series) -> None:
+    """A weekly or monthly bar is dated by its first day and closes on its last, which would be look-ahead."""
+    days = rows["date"].drop_nulls().unique()
+    if stamps.str.contains(":").any() and stamps.drop_nulls().n_unique() > days.len():
+        raise UnreadableFile("it has several bars a day, and pitdb takes daily prices only")
+    at_period_start = pl.col("date").dt.weekday() == 1, pl.col("date").dt.day() == 1
+    is_periodic = pl.any_horizontal(each.mean() > 0.75 for each in at_period_start)
+    if days.len() >= _FEWEST_TO_TELL and days.to_frame().select(is_periodic).item():
+        raise UnreadableFile("it has weekly or monthly bars, and pitdb takes daily prices only")
+
+
+def without_earlier_holders(rows: pl.DataFrame) -> pl.DataFrame:
+    """Gives a `problem` to the rows before a pause of years, which a vendor may have kept from another company."""
+    resumes = (pl.col("date").diff() > _LONGEST_HALT) & (pl.col("symbol") == pl.col("symbol").shift())
+    rows = rows.with_columns(resumed_on=pl.when(resumes).then("date"))
+    is_earlier = (pl.col("date") < pl.col("resumed_on").max().over("symbol")).fill_null(False)
+    why = pl.when(is_earlier).then(pl.lit("it comes before a pause of over two years, so may be another company's"))
+    return rows.with_columns(is_earlier_holder=is_earlier, problem=pl.coalesce("problem", why)).drop("resumed_on")

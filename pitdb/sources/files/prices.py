@@ -1,0 +1,130 @@
+"""A table of daily prices, in any of the layouts that people have."""
+
+import re
+
+import polars as pl
+
+from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS, BARS, SPLIT_ADJUSTED_FILES, shows_no_jump
+from pitdb.errors import UnreadableFile
+from pitdb.sources.alphavantage.daily import is_series_csv
+from pitdb.sources.capture import Capture
+from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.files.daily_rows import require_daily, typed_rows, without_earlier_holders
+from pitdb.sources.files.layouts import EXPECTED, NAMES, YFINANCE, Layout, layout_of
+from pitdb.sources.files.provider import FILES
+from pitdb.sources.price_history import actions_beside_bars, history
+from pitdb.symbols import canonical
+from pitdb.tabular import header_of, read_table
+
+_OF_OTHER_TABLES = re.compile(r"strike|expir|option|contract|permno|reason")
+_HEADERLESS = re.compile(rb"\d{4}-\d\d-\d\d(,[\d.]+){5,}\r?\n")
+_FIGURES = [name for name in NAMES if name not in ("symbol", "date")]
+
+
+def _is_price_table(capture: Capture) -> bool:
+    """With a close, that is. A table without a header is claimed so as to be refused with that cause."""
+    if capture.is_json or is_series_csv(capture):
+        return False
+    names = header_of(capture.file, EXPECTED)
+    has_close = not names.isdisjoint((*NAMES["close"], *NAMES["adj_close"]))
+    has_days = not names.isdisjoint((*NAMES["date"], "price"))
+    is_ours = has_close and has_days and not any(map(_OF_OTHER_TABLES.search, names))
+    return is_ours or _HEADERLESS.match(capture.head) is not None
+
+
+@endpoint(
+    FILES,
+    yields=(BARS, SPLIT_ADJUSTED_FILES, ACTIONS, ACTION_COVERAGE),
+    recognises=_is_price_table,
+    symbols_of="capture_day",
+)
+def price_table(capture: Capture) -> Parsed:
+    if _HEADERLESS.match(capture.head):
+        raise UnreadableFile("it has no header; add a first line that names its columns, such as Date,Open,...")
+    table = read_table(capture.body, EXPECTED)
+    layout = layout_of(table.columns, capture.name)
+    if _has_stacked_header(table):
+        table, layout = _unstacked(table), layout if "adj_close" in table.columns else YFINANCE
+    text = table.select(**{ours: theirs for ours in NAMES if (theirs := _spelling(ours, table))})
+    if text.is_empty():
+        raise UnreadableFile("it has a header and no rows")
+    if "date" not in text.columns:
+        raise UnreadableFile("it has no column named `date`")
+    rows = typed_rows(text.with_columns(symbol=_symbol(text, layout, capture)), _FIGURES)
+    require_daily(rows, text["date"])
+    rows = without_earlier_holders(rows)
+    if "close" not in rows.columns:
+        return history(rows.select("symbol", "date", "problem", close="adj_close"), "total")
+    if "traded_close" in rows.columns:
+        return _sharadar(rows)
+    return _on_basis(rows, capture.params.get("basis") or layout.basis, layout)
+
+
+def _spelling(column: str, table: pl.DataFrame) -> str | None:
+    return next((name for name in NAMES[column] if name in table.columns), None)
+
+
+def _has_stacked_header(table: pl.DataFrame) -> bool:
+    """yfinance writes three header rows, which begin with Price, Ticker and Date."""
+    return table.columns[0] == "price" and table.height > 0 and str(table[0, 0]).lower() == "ticker"
+
+
+def _unstacked(table: pl.DataFrame) -> pl.DataFrame:
+    days = table.rename({"price": "date"}).filter(~pl.col("date").str.to_lowercase().is_in(["ticker", "date"]))
+    return days.with_columns(symbol=pl.lit(table[0, 1], pl.String))
+
+
+def _symbol(text: pl.DataFrame, layout: Layout, capture: Capture) -> pl.Expr:
+    if "symbol" in text.columns:
+        given = pl.col("symbol").str.replace(r"(?i)\.US$", "")
+        return canonical(given.fill_null(pl.lit(capture.params.get("symbol"), pl.String)))
+    in_name = re.fullmatch(layout.file_name, capture.name) if layout.file_name else None
+    return canonical(pl.lit(capture.params.get("symbol") or capture.symbol(in_name[1] if in_name else None)))
+
+
+def _sharadar(rows: pl.DataFrame) -> Parsed:
+    """Split-adjusted bars with the traded close beside them, which gives each day's factor."""
+    factor = pl.col("traded_close") / pl.col("close")
+    if "adj_close" not in rows.columns:
+        payout = pl.col("dividend").fill_null(0) if "dividend" in rows.columns else pl.lit(0)
+        rows = rows.with_columns(adj_close=pl.col("close") * (1 + payout / pl.col("close")).cum_prod().over("symbol"))
+    as_traded = rows.with_columns(
+        (pl.col("^(open|high|low)$") * factor).round(4), (pl.col("^volume$") / factor).round(), close="traded_close"
+    )
+    return history(as_traded, "raw", total="adj_close")
+
+
+def _on_basis(rows: pl.DataFrame, claimed: str | None, layout: Layout) -> Parsed:
+    basis = _proven_basis(rows, claimed)
+    if basis is None:
+        raise UnreadableFile(
+            "it does not say whether its prices are adjusted; pass --basis raw (as traded), "
+            "--basis split (adjusted for splits) or --basis total (for dividends too)"
+        )
+    has_actions = basis == "raw" and {"split", "dividend"} <= set(rows.columns)
+    total = "adj_close" if "adj_close" in rows.columns and not has_actions and claimed == basis else None
+    payout = "dividend" if "dividend" in rows.columns and basis == "split" else None
+    yield from history(rows, basis, total=total, payout=payout)
+    own = rows.filter(~pl.col("is_earlier_holder"))
+    if "split" in rows.columns:
+        yield from actions_beside_bars(own, "split", "split")
+    if "dividend" in rows.columns and basis == "raw":
+        yield from actions_beside_bars(own, "dividend", "dividend", until=layout.dividends_until)
+
+
+def _proven_basis(rows: pl.DataFrame, claimed: str | None) -> str | None:
+    """A header does not prove the basis, but a jump at each of the file's own splits does."""
+    if "split" not in rows.columns:
+        return claimed
+    close_ratio = (pl.col("close") / pl.col("close").shift()).over("symbol")
+    no_jumps = rows.select(shows_no_jump(close_ratio, pl.col("split"))).to_series().drop_nulls()
+    if no_jumps.is_empty() or (no_jumps.any() and not no_jumps.all()):
+        return claimed
+    if not no_jumps.any():
+        return "raw"
+    return "split" if claimed == "raw" else claimed or _split_basis_if_it_lists_dividends(rows)
+
+
+def _split_basis_if_it_lists_dividends(rows: pl.DataFrame) -> str | None:
+    """Prices that come with their dividends beside them have not absorbed them."""
+    return "split" if "dividend" in rows.columns else None

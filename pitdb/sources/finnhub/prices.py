@@ -1,0 +1,87 @@
+"""The latest quote, which is free, and the candles, splits and dividends of the paid plans."""
+
+from collections.abc import Iterable
+
+import msgspec
+import polars as pl
+
+from pitdb.clock import calendar
+from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS, BARS, SPLIT_ADJUSTED_FILES
+from pitdb.errors import UnreadableFile
+from pitdb.sources.capture import Capture
+from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, Params, Scope, each_symbol
+from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.finnhub.provider import API, FINNHUB
+from pitdb.sources.price_history import Kind, action_list, history, number, quoted_bars
+from pitdb.sources.records import has_fields, read_records
+from pitdb.symbols import canonical_symbol
+
+_BAR = {"open": "o", "high": "h", "low": "l", "close": "c", "timestamp": "t"}
+
+
+def _symbol(capture: Capture) -> pl.Expr:
+    return pl.lit(canonical_symbol(capture.symbol())).alias("symbol")
+
+
+def _whole_lists(scope: Scope) -> Iterable[Params]:
+    return ({"symbol": symbol, "from": "2000-01-01", "to": str(calendar.LAST_DAY)} for symbol in scope.symbols)
+
+
+@endpoint(
+    FINNHUB,
+    f"{API}quote?symbol={{symbol}}",
+    yields=(BARS,),
+    recognises=has_fields("c", "pc", "t"),
+    symbols_of="capture_day",
+    crawl=Crawl(each_symbol, refresh=DAILY, priority=30, is_quote=True),
+)
+def quote(capture: Capture) -> Parsed:
+    yield BARS, quoted_bars(read_records(capture, _BAR).with_columns(_symbol(capture)))
+
+
+@endpoint(
+    FINNHUB,
+    f"{API}stock/candle?symbol={{symbol}}&resolution=D",
+    yields=(BARS, SPLIT_ADJUSTED_FILES),
+    symbols_of="capture_day",
+)
+def candles(capture: Capture) -> Parsed:
+    """Not crawled: every split rewrites them. Only the URL tells daily candles from others."""
+    reply = msgspec.json.decode(capture.body, type=dict[str, list[float] | str])
+    if reply.get("s") != "ok":
+        raise UnreadableFile("Finnhub has no candles for those days")
+    rows = pl.DataFrame({ours: reply[theirs] for ours, theirs in {**_BAR, "volume": "v"}.items()})
+    day_in_utc = pl.from_epoch(pl.col("timestamp").cast(pl.Int64)).dt.date()
+    return history(rows.with_columns(_symbol(capture), date=day_in_utc), "split")
+
+
+@endpoint(
+    FINNHUB,
+    f"{API}stock/split?symbol={{symbol}}",
+    yields=(ACTIONS, ACTION_COVERAGE),
+    recognises=has_fields("fromFactor", "toFactor"),
+    symbols_of="capture_day",
+    crawl=Crawl(_whole_lists, refresh=WEEKLY, priority=31, paid=True),
+)
+def splits(capture: Capture) -> Parsed:
+    rows = read_records(capture, {"symbol": "symbol", "ex_date": "date", "new": "toFactor", "old": "fromFactor"})
+    return _asked_days(capture, rows.with_columns(value=number("new") / number("old")), "split")
+
+
+@endpoint(
+    FINNHUB,
+    f"{API}stock/dividend?symbol={{symbol}}",
+    yields=(ACTIONS, ACTION_COVERAGE),
+    recognises=has_fields("amount", "adjustedAmount"),
+    symbols_of="capture_day",
+    crawl=Crawl(_whole_lists, refresh=WEEKLY, priority=32, paid=True),
+)
+def dividends(capture: Capture) -> Parsed:
+    rows = read_records(capture, {"symbol": "symbol", "ex_date": "date", "value": "amount"})
+    return _asked_days(capture, rows, "dividend")
+
+
+def _asked_days(capture: Capture, rows: pl.DataFrame, kind: Kind) -> Parsed:
+    """A list covers the window in its URL, so one without a URL covers nothing."""
+    parsed = action_list(capture, rows, kind)
+    return (each for each in parsed if each[0] is ACTIONS or "from" in capture.params)

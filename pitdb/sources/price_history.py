@@ -1,0 +1,94 @@
+"""What every parser of prices and actions shares."""
+
+from datetime import date
+from typing import Literal
+
+import polars as pl
+
+from pitdb.clock import calendar
+from pitdb.clock.instants import INSTANT, day_of
+from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS, BARS, SPLIT_ADJUSTED_FILES
+from pitdb.sources.capture import Capture
+from pitdb.sources.endpoint import Parsed
+from pitdb.symbols import canonical_symbol
+
+Kind = Literal["split", "dividend"]
+
+_LONGEST_PAUSE = pl.duration(days=10)
+_CLOSING_MINUTE = pl.duration(minutes=1)
+
+
+def number(column: str) -> pl.Expr:
+    return pl.col(column).cast(pl.Float64, strict=False)
+
+
+def history(rows: pl.DataFrame, basis: str, *, total: str | None = None, payout: str | None = None) -> Parsed:
+    """Bars whose close is on `basis`, with the returns that the file gives by itself.
+
+    `total` names a fully adjusted close, and `payout` a dividend on the basis of the close.
+    """
+    bars = rows.with_columns(basis=pl.lit(basis), day=_day(rows))
+    if total or basis != "raw":
+        level = number(total or "close")
+        gain = level + number(payout).fill_null(0) if payout and not total else level
+        ret_basis = "total" if total or payout or basis == "total" else "price"
+        bars = _with_returns(bars, level, gain).with_columns(ret_basis=pl.lit(ret_basis))
+    yield BARS, bars.select(name for name in (*BARS.columns, "problem") if name in bars.columns)
+    if basis == "split":
+        yield SPLIT_ADJUSTED_FILES, bars.group_by("symbol", maintain_order=True).agg(last_date=pl.max("day"))
+
+
+def _with_returns(bars: pl.DataFrame, level: pl.Expr, gain: pl.Expr) -> pl.DataFrame:
+    session = calendar.session_number(pl.col("day"))
+    follows = (pl.col("symbol") == pl.col("symbol").shift()) & (session.diff() == 1)
+    returns = (
+        bars.lazy()
+        .filter(level > 0, session.is_not_null())
+        .unique(["symbol", "day"], keep="first")
+        .sort("symbol", "day")
+        .select("symbol", "day", ret=pl.when(follows).then(gain / level.shift() - 1))
+    )
+    return bars.lazy().join(returns, on=["symbol", "day"], how="left", maintain_order="left").collect()
+
+
+def actions_beside_bars(rows: pl.DataFrame, kind: Kind, column: str, *, until: date = date.max) -> Parsed:
+    """The actions in a column of a history, which covers the days that it has rows for, up to `until`."""
+    nothing = [0.0, 1.0] if kind == "split" else [0.0]
+    events = rows.filter(pl.col(column).is_not_null(), ~number(column).is_in(nothing).fill_null(False))
+    yield ACTIONS, events.select("symbol", ex_date="date", kind=pl.lit(kind), value=column)
+    day = pl.col("day")
+    days = rows.lazy().select("symbol", day=_day(rows)).filter(day <= until).sort("symbol", "day")
+    spans = days.group_by("symbol", (day.diff() > _LONGEST_PAUSE).fill_null(False).cum_sum(), maintain_order=True)
+    yield ACTION_COVERAGE, spans.agg(kind=pl.lit(kind), start_date=day.min(), end_date=day.max()).drop("day").collect()
+
+
+def action_list(capture: Capture, rows: pl.DataFrame, kind: Kind, *, since: object = None) -> Parsed:
+    """A list of `symbol`, `ex_date` and `value`, which covers the days from `since` that were asked for."""
+    yield ACTIONS, rows.select("symbol", "ex_date", "value", kind=pl.lit(kind))
+    symbols = rows["symbol"].drop_nulls().unique()
+    if symbols.len() > 1:
+        return  # A calendar of many stocks says nothing about the other days of any.
+    starts = [str(day) for day in (since, capture.params.get("from")) if day]
+    span = {
+        "symbol": canonical_symbol(capture.symbol(symbols[0] if symbols.len() else None)),
+        "kind": kind,
+        "start_date": max(starts, default=None),
+        "end_date": min(str(capture.day), capture.params.get("to", str(date.max))),
+    }
+    yield ACTION_COVERAGE, pl.DataFrame([span], schema=dict.fromkeys(span, pl.String))
+
+
+def quoted_bars(quotes: pl.DataFrame) -> pl.DataFrame:
+    """A quote is dated by its own `timestamp`, in Unix seconds, and is that day's bar if taken at the close."""
+    taken = (number("timestamp") * 1e6).cast(pl.Int64).cast(INSTANT)
+    problem = (
+        pl.when(number("close") == 0)
+        .then(pl.lit("the quote is zero, as for an unknown symbol"))
+        .when(taken < calendar.close_of(day_of(taken)) - _CLOSING_MINUTE)
+        .then(pl.lit("the quote was taken before the close"))
+    )
+    return quotes.with_columns(date=day_of(taken), problem=problem)
+
+
+def _day(rows: pl.DataFrame) -> pl.Expr:
+    return pl.col("date") if rows.schema["date"] == pl.Date else pl.col("date").str.to_date("%Y-%m-%d", strict=False)
