@@ -12,6 +12,7 @@ from pitdb.crawl.fetcher import Fetcher
 from pitdb.crawl.histories import extent_of, narrowed, other_windows
 from pitdb.crawl.queue import Claim, Result
 from pitdb.crawl.request import Request, State, state_after
+from pitdb.crawl.scoping import TICKER_FILE, ciks_in
 from pitdb.datasets.identity import SYMBOL_EVIDENCE
 from pitdb.datasets.prices import ACTION_COVERAGE
 from pitdb.sources.capture import Capture
@@ -67,6 +68,8 @@ def _read(request: Request, capture: Capture, shortfall: str) -> Result:
     endpoint, crawl = request.endpoint, request.crawl
     if crawl.is_quote and not _has_positive_price(endpoint, capture):
         return Result(State.FAILED, "the quote has no positive price")
+    if endpoint is TICKER_FILE:
+        ciks_in(capture)  # Every plan starts from it, so a damaged one must not land.
     named = crawl.follow(capture) if crawl.follow else ()
     follows = [Request.of(endpoint_named(endpoint.provider.name, name), params) for name, params in named]
     if crawl.window and not shortfall:

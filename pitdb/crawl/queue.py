@@ -69,6 +69,7 @@ class Queue:
             return _due(connection, requests, now)
 
     def add(self, requests: Sequence[Request], now: datetime) -> None:
+        """Queues them, unless they were tried at `now` or later, as by another crawler that had the same plan."""
         with self._database.transaction() as connection:
             self._add(connection, requests, now)
 
@@ -190,8 +191,8 @@ class Queue:
         ]
         insert = self._database.upsert(REQUESTS)
         renewed = {name: insert.excluded[name] for name in ("priority", "trail", "state", "detail")}
-        # Another crawler may have taken or landed it since it was found to be due.
-        is_free = sa.and_(_ROW.state != State.CLAIMED, _ROW.tried_at <= insert.excluded.asked_at)
+        is_old = sa.or_(_ROW.tried_at < insert.excluded.asked_at, _ROW.state == State.FAILED, _ROW.state == State.WITHDRAWN)
+        is_free = sa.and_(_ROW.state != State.CLAIMED, is_old)
         connection.execute(insert.on_conflict_do_update(index_elements=[_ROW.url], set_=renewed, where=is_free), rows)
 
 
