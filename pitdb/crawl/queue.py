@@ -191,7 +191,9 @@ class Queue:
         ]
         insert = self._database.upsert(REQUESTS)
         renewed = {name: insert.excluded[name] for name in ("priority", "trail", "state", "detail")}
-        is_old = sa.or_(_ROW.tried_at < insert.excluded.asked_at, _ROW.state == State.FAILED, _ROW.state == State.WITHDRAWN)
+        is_old = sa.or_(
+            _ROW.tried_at < insert.excluded.asked_at, _ROW.state == State.FAILED, _ROW.state == State.WITHDRAWN
+        )
         is_free = sa.and_(_ROW.state != State.CLAIMED, is_old)
         connection.execute(insert.on_conflict_do_update(index_elements=[_ROW.url], set_=renewed, where=is_free), rows)
 

@@ -56,11 +56,11 @@ def test_a_pause_holds_for_the_other_crawler(two_paces):
 
 
 def test_the_quota_holds_across_runs_and_goes_to_the_first_in_rank(tmp_path, server):
-    home = home_for(tmp_path, server, {"alphavantage": ["earnings", "splits"]}, per_day=4)
+    home = home_for(tmp_path, server, {"alphavantage": ["earnings", "splits"]}, per_day=len(SYMBOLS))
     report = crawl(home)
     crawl(home)
-    assert len(server.requests) == 4
-    assert "2 requests, cut short: the day's 4 requests are used up" in said(report, "cut short")
+    assert [each.query["function"] for each in server.requests] == ["SPLITS"] * len(SYMBOLS)
+    assert f"earnings: {len(SYMBOLS)} requests, cut short: the day's" in said(report, "cut short")
     assert report.is_worth_promoting
     assert not report.failures
 
