@@ -12,6 +12,7 @@ _DECLINED: tuple[tuple[Callable[[Capture], bool], str], ...] = (
     (has_fields("transactionCode", "transactionPrice"), _FROM_THE_SEC.format("Forms 3, 4 and 5")),
     (has_fields("nameOfIssuer", "finalLink"), _FROM_THE_SEC.format("13F holdings")),
     (has_fields("formType", "finalLink"), _FROM_THE_SEC.format("the lists of filings")),
+    (has_fields("displaySymbol", "figi"), "Finnhub's list of symbols has no CIK and no date; use the exchanges' own"),
     (has_fields("ipoCalendar"), "an IPO calendar does not say when its dates and prices became known"),
 )
 

@@ -18,6 +18,7 @@ from pitdb.demo import render, simulate
 from pitdb.demo.wire.fmp_research import FUND
 from pitdb.errors import UnreadableFile
 from pitdb.identity.contracts import SECURITY, SYMBOL_HISTORY
+from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import Scope
 from pitdb.sources.endpoint import Cause
@@ -40,6 +41,7 @@ def as_json(*records):
     [
         (FMP, 402, b"Premium Query Parameter: not under your subscription", Cause.NOT_PAID),
         (FMP, 200, b'{"Error Message": "Limit Reach . Please upgrade"}', Cause.QUOTA),
+        (ALPHA_VANTAGE, 200, b"{}", Cause.UNKNOWN),
         (FMP, 401, b"", Cause.BAD_KEY),
         (FINNHUB, 200, b'{"error":"You don\'t have access to this resource."}', Cause.NOT_PAID),
     ],

@@ -27,6 +27,7 @@ RELEASES = {
 }
 SERIES = {
     "GDP": Series("Gross domestic product", 53, "Quarterly", 20_000, 0.012),
+    "GDPC1": Series("Real gross domestic product", 53, "Quarterly", 19_000, 0.006),
     "CPIAUCSL": Series("Consumer prices", 10, "Monthly", 260, 0.0025),
     "CPILFESL": Series("Core consumer prices", 10, "Monthly", 270, 0.002),
     "INDPRO": Series("Industrial production", 13, "Monthly", 100, 0.001),

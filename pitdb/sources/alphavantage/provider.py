@@ -22,6 +22,8 @@ def _refusal(status: int, head: bytes) -> Refusal | None:
     """Refusals come with HTTP 200, and one kind even carries invented rows."""
     if b"SAMPLE DATA SCHEMA BELOW IS ARTIFICIAL" in head:
         return Refusal(Cause.NOT_PAID, "Alpha Vantage sent invented rows, as it needs a paid plan")
+    if head.strip() == b"{}":
+        return Refusal(Cause.UNKNOWN, "the reply is empty, as it is for a fund or an unknown symbol")
     if not _NOTICE.match(head):
         return None
     meanings = (refusal for words, refusal in _MEANINGS if re.search(words, head))

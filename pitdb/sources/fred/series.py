@@ -18,7 +18,6 @@ RELEASES = {
     13: Release(time(9, 15), ("INDPRO",)),
     50: Release(time(8, 30), ("PAYEMS", "UNRATE")),
     53: Release(time(8, 30), ("GDP", "GDPC1")),
-    180: Release(time(8, 30), ("ICSA",)),
 }
 """By FRED's number for the release."""
 
