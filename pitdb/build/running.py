@@ -1,6 +1,7 @@
 """Calls a step, and takes a table's rows from what it returns."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import polars as pl
 
@@ -11,7 +12,7 @@ from pitdb.contract.years import UNDATED, partition_year
 
 
 def run_step(step: Step, inputs: Inputs) -> dict[Table | Books, Result]:
-    result = step.build(inputs)
+    result = step.build(replace(inputs, tables=tuple(table.name for table in step.tables)))
     return dict(result) if isinstance(result, Mapping) else {step.tables[0]: result}
 
 

@@ -2,7 +2,8 @@
 
 from pitdb.build.promotion import awaits_promotion
 from pitdb.build.workspace import Workspace
-from pitdb.cli.console import showing_progress
+from pitdb.cli.console import complain, showing_progress
+from pitdb.reader.stored import Stored
 from pitdb.store.home import Home
 from pitdb.store.releases import Releases
 
@@ -24,6 +25,15 @@ def build_and_report(home: Home, *, promote: bool = True, allow_shrink: bool = F
         print(f"Release {after.release} stays, as you rolled back to it. `pitdb promote` undoes that.")
     elif after:
         print(f"Nothing changed. Release {after.release} stays.")
+    if after:
+        _name_idle_corrections(Stored(home.storage, releases.get(after.release)))
+
+
+def _name_idle_corrections(stored: Stored) -> None:
+    if "corrections" in stored.release.tables:
+        idle = stored.history("corrections").drop_nulls("problem").select("correction", "problem").collect()
+        for correction, problem in idle.iter_rows():
+            complain(f"A correction has no effect ({correction}): {problem}.")
 
 
 def _has_work(workspace: Workspace) -> bool:

@@ -53,6 +53,8 @@ class Inputs:
 
     frames: Mapping[Input, pl.LazyFrame]
     year: int
+    tables: tuple[str, ...] = ()
+    """The names of the tables that are being built."""
 
     def __getitem__(self, wanted: Input) -> pl.LazyFrame:
         return self.frames[wanted]

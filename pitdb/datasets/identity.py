@@ -65,6 +65,7 @@ CORRECTIONS = Dataset(
         "other_id": pl.Int64,
         "table": pl.String,
         "provider": pl.String,
+        "undo": pl.Boolean,
         "reason": pl.String,
     },
     key=("line", "action"),

@@ -57,13 +57,18 @@ def primaries(securities: list[Security], links: Mapping[Security, list[Link]]) 
     return chosen
 
 
-def _seniority(security: Security) -> tuple[bool, bool, int, float, int, str]:
+def _seniority(security: Security) -> tuple[int, int, float, int, str]:
+    """The first to have prices, else the first seen on an exchange. Between equals, the one that the SEC put first."""
     seen = list(security.sightings)
+    priced = [each.first for each in seen if each.evidence == "own_id"]
+    priced += [security.prices.first] if security.prices else []
+    listed = [each.first for each in seen if each.is_listing]
+    ranked = sorted((each.first, not each.led_at_first) for each in seen if each.lead is not None)
+    last_resort = -security.tenures[-1].last, security.tenures[0].symbol
+    if priced or listed:
+        return not priced, min(priced or listed), ranked[0][1] if ranked else 1, *last_resort
     lead = max((each.lead for each in seen if each.lead is not None), default=0)
-    has_prices = security.prices is not None or any(each.evidence == "own_id" for each in seen)
-    first_trade = security.first_trade
-    last_seen = security.tenures[-1].last
-    return not has_prices, first_trade is None, first_trade or 0, -lead, -last_seen, security.tenures[0].symbol
+    return 2, security.first_trade is None, -lead, *last_resort
 
 
 def _ends_before(earlier: Security, later: Security) -> bool:

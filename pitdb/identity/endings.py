@@ -103,7 +103,8 @@ def _by_absence(seen: list[Sighting], records: Records) -> Iterator[Ending]:
     days = records.full_directory_days
     gone = [(day, "unknown") for day in days[bisect_right(days, last_listed) :][:1]]
     for each in seen:
-        if each.exchange == "OTC" and each.rank <= FIRM and each.first > last_listed:
+        is_unlisted = (each.exchange == "OTC" and each.rank <= FIRM) or _reason_in(each.symbol) == "bankruptcy"
+        if is_unlisted and each.first > last_listed and each.evidence != "vendor_delisting":
             gone.append((each.first, _reason_in(each.symbol)))
     for day, reason in sorted(gone)[:1]:
         last_day = _trading_day_before(last_listed + 1) if day - last_listed <= UNBROKEN else None

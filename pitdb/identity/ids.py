@@ -1,10 +1,11 @@
 """Permanent ids. The ledger ties each to an anchor: one piece of evidence, which later evidence never removes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from pitdb.identity.linking import Pair
 from pitdb.identity.model import RANKED, Security, Sighting, Tenure
 from pitdb.identity.owners import History
 
@@ -12,7 +13,7 @@ _EPOCH = date(1970, 1, 1)
 
 
 class Anchor(NamedTuple):
-    """Written `ticker_file|BRKB|2021-02-07|1067983`. It holds nothing that identity's own rules decide."""
+    """Written `ticker_file|BRK.B|2021-02-07|1067983`. It holds nothing that identity's own rules decide."""
 
     evidence: str
     symbol: str
@@ -21,7 +22,7 @@ class Anchor(NamedTuple):
 
     @classmethod
     def of(cls, sighting: Sighting) -> "Anchor":
-        symbol = sighting.symbol.replace(".", "")
+        symbol = sighting.symbol
         if sighting.evidence == "prices":
             return cls("prices", symbol, int(sighting.mark or 0), "")
         return cls(sighting.evidence, symbol, sighting.first, str(sighting.cik or sighting.mark or sighting.name or ""))
@@ -48,14 +49,20 @@ class Anchors:
 
     def find(self, anchor: Anchor) -> Tenure | None:
         if anchor.evidence == "prices":
-            owners = self._owners[anchor.symbol]
+            owners = self._owners[anchor.symbol.replace(".", "")]
             return next(
                 (owner for each, owner in owners if each.fetched_on <= anchor.day <= each.last_fetched_on), None
             )
-        tenures = self._tenures[anchor.symbol]
+        tenures = self._tenures[anchor.symbol.replace(".", "")]
         if len(tenures) == 1:
             return tenures[0]
         return min(tenures, key=lambda each: min(_mismatch(anchor, its) for its in each.sightings), default=None)
+
+    def twins(self, securities: Iterable[Security]) -> Iterator[Pair]:
+        """A security whose every anchor leads to another rests on the same evidence, and so is the same."""
+        for security in securities:
+            if self.choose(security) is None and (twin := self.find(Anchor.of(next(security.sightings)))):
+                yield twin, security.tenures[0]
 
     def choose(self, security: Security) -> Anchor | None:
         """If the security is ever split in two, its id stays with this: by preference, a link to its first issuer."""
@@ -65,10 +72,10 @@ class Anchors:
         return next((anchor for anchor in map(Anchor.of, seen) if self.find(anchor) in security.tenures), None)
 
 
-def _mismatch(anchor: Anchor, sighting: Sighting) -> tuple[bool, bool, int, int]:
+def _mismatch(anchor: Anchor, sighting: Sighting) -> tuple[bool, bool, int, bool]:
     """Nought for the evidence itself. The nearest stands in if a later parser no longer yields it."""
     its, days = Anchor.of(sighting), max(0, sighting.first - anchor.day, anchor.day - sighting.last)
-    return its.who != anchor.who, its.evidence != anchor.evidence, days, abs(sighting.first - anchor.day)
+    return its.who != anchor.who, its.evidence != anchor.evidence, days, its.symbol != anchor.symbol
 
 
 def assign_ids(

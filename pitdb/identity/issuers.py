@@ -13,6 +13,7 @@ from pitdb.identity.sightings import as_days
 _REMOVAL_FORMS = ("25", "25-NSE")
 _DEREGISTRATION_FORMS = ("15-12B", "15-12G", "15-15D", "15F-12B", "15F-12G")
 _SUCCESSION_FORMS = ("8-K12B", "8-K12G3")
+_REORGANISING = 2 * 365  # A new holding company files for a while before it takes the stock over.
 
 
 class Name(NamedTuple):
@@ -70,7 +71,8 @@ def links_of(security: Security, born: int, issuers: Issuers) -> list[Link]:
         assert each.cik
         issuer = issuers[each.cik]
         if not links:
-            links.append(Link(max(born, min(issuer.first_filing, each.first)), each.cik))
+            took_over = (day for day in issuer.successions if day <= issuer.first_filing + _REORGANISING)
+            links.append(Link(max(born, min(min(took_over, default=issuer.first_filing), each.first)), each.cik))
         elif all(each.cik != link.cik for link in links) and each.first > links[-1].first:
             announced = (day for day in issuer.successions if max(until, links[-1].first) < day < each.first)
             links.append(Link(min(announced, default=each.first), each.cik))

@@ -11,6 +11,7 @@ from pitdb.datasets.filings import FILING_ENTRIES
 from pitdb.datasets.identity import CORRECTIONS, DELISTING_RETURNS, ISSUERS, SYMBOL_EVIDENCE
 from pitdb.datasets.removals import REMOVALS
 from pitdb.identity import contracts
+from pitdb.identity.corrections import in_force
 from pitdb.identity.endings import Records, ending_of, endings_by_own_id
 from pitdb.identity.ids import Anchor, Anchors, assign_ids
 from pitdb.identity.issuers import issuers_in
@@ -53,7 +54,7 @@ def security_master(inputs: Inputs) -> dict[Table | Books, Result]:
     conflicts: list[Conflict] = []
 
     former_names = {cik: {name.key for name in each.names if name.key} for cik, each in issuers.items()}
-    tenures = tenures_of(sightings_in(inputs[SYMBOL_EVIDENCE], inputs[CORRECTIONS]), former_names)
+    tenures = tenures_of(sightings_in(inputs[SYMBOL_EVIDENCE], in_force(inputs[CORRECTIONS])), former_names)
     timelines = {symbol: timeline_of(its, conflicts) for symbol, its in tenures.items()}
     holders = holders_of(_ended(securities_of([each for its in tenures.values() for each in its]), records))
 
@@ -64,13 +65,15 @@ def security_master(inputs: Inputs) -> dict[Table | Books, Result]:
     ledger = {number: Anchor.read(text) for number, text in inputs[Books.ID_LEDGER].collect().iter_rows()}
     found = {number: anchors.find(anchor) for number, anchor in ledger.items()}
     securities = merged(list(dict.fromkeys(holders.values())), list(_ordered_merges(inputs, found, holders)))
+    known = set(found.values())
+    securities = merged(securities, list(anchors.twins(each for each in securities if known.isdisjoint(each.tenures))))
     holders = holders_of(_ended(securities, records))
     aliases, minted = assign_ids(securities, found, anchors, holders)
 
-    spans = [span for pieces in timelines.values() for span in spans_of(pieces, holders) if span.security.id]
+    spans = [span for pieces in timelines.values() for span in spans_of(pieces, holders)]
     unclaimed = {number: ledger[number].day for number, tenure in found.items() if tenure is None}
     return {
-        **master_tables([each for each in securities if each.id], spans, issuers, unclaimed),
+        **master_tables(securities, spans, issuers, unclaimed),
         contracts.SECURITY_ALIASES: pl.DataFrame(aliases, contracts.SECURITY_ALIASES.schema, orient="row"),
         contracts.IDENTITY_CONFLICTS: conflict_rows(conflicts, holders),
         contracts.HISTORY_OWNERS: history_owners(owners, holders),
@@ -89,7 +92,7 @@ def _ordered_merges(
     inputs: Inputs, found: Mapping[int, Tenure | None], holders: Mapping[Tenure, Security]
 ) -> Iterator[Pair]:
     """The corrections that name ids: two that are one security, or a symbol that belongs to one."""
-    merges = inputs[CORRECTIONS].filter(pl.col("action") == "merge").select("security_id", "other_id")
+    merges = in_force(inputs[CORRECTIONS]).filter(pl.col("action") == "merge").select("security_id", "other_id")
     pairs = [(found.get(one), found.get(other)) for one, other in merges.sort(pl.all()).collect().iter_rows()]
     for tenure in holders:
         links = (each for each in tenure.sightings if each.evidence == "correction")

@@ -15,9 +15,9 @@ RANKED = {
     "directory": 2,
     "short_interest": 2,
     "fails_to_deliver": 2,
-    "vendor_delisting": 3,
-    "submissions": 4,
-    "ticker_file": 4,
+    "submissions": 3,
+    "ticker_file": 3,
+    "vendor_delisting": 4,
     "ownership_form": 5,
     "vendor_listing": 6,
     "stale_ticker_file": 7,
@@ -54,6 +54,7 @@ class Sighting(NamedTuple):
     kind_rank: int = 9
     lead: float | None = None
     """How often the SEC put this symbol first among its issuer's."""
+    led_at_first: bool = False
 
     @property
     def is_listing(self) -> bool:
@@ -104,9 +105,6 @@ class Tenure:
     def ended_on(self) -> int | None:
         """The day of a delisting that nothing firm outlived."""
         return self.delisted_on if self.delisted_on and self.last_firm <= self.delisted_on + SLACK else None
-
-    def days_from(self, first: int, last: int) -> int:
-        return max(0, first - self.last, self.first - last)
 
 
 class Prices(NamedTuple):

@@ -4,7 +4,7 @@ import polars as pl
 
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, Use
-from pitdb.identity.contracts import HISTORY_OWNERS, OWN_IDS, SYMBOL_HISTORY
+from pitdb.identity.contracts import HISTORY_OWNERS, OWN_IDS, SYMBOL_HISTORY, VOIDS
 from pitdb.symbols import without_punctuation
 
 PLACING = (
@@ -15,6 +15,7 @@ PLACING = (
     ),
     Use(HISTORY_OWNERS, during=("first_date", "last_date"), columns=("symbol", "symbol_date", "security_id")),
     Use(OWN_IDS),
+    Use(VOIDS),
 )
 """What a step must use to call `place`."""
 
@@ -23,8 +24,13 @@ def place(load: Load, inputs: Inputs, day: str | pl.Expr, *, compact: bool = Fal
     """Looks `symbol` up on `day`, or on the capture day where the endpoint files whole histories under it.
 
     `compact` is for symbols that have lost their punctuation. A source's `own_id` may stand in for a symbol.
+    Rows that a correction voids are logged with its reason.
     """
     placed = load.then(lambda rows: with_security_id(rows, inputs, day, compact=compact))
+    voids = inputs[VOIDS].filter(pl.col("table").is_in(inputs.tables)).collect()
+    if voids.height:
+        placed = placed.then(_with_void, voids, day).reject(pl.col("_void").is_not_null(), pl.col("_void"))
+        placed = placed.then(pl.DataFrame.drop, "_void")
     return placed.reject(pl.col("security_id").is_null(), "no security is known to hold the symbol on that day")
 
 
@@ -41,6 +47,15 @@ def with_security_id(rows: pl.DataFrame, inputs: Inputs, day: str | pl.Expr, *, 
         .drop("_day", "_holder", "_owner", "_own")
         .collect()
     )
+
+
+def _with_void(rows: pl.DataFrame, voids: pl.DataFrame, day: str | pl.Expr) -> pl.DataFrame:
+    asked = rows.lazy().select("security_id", "symbol", "source", day=day).with_row_index()
+    by_id = asked.join(voids.lazy().drop("symbol"), on="security_id")
+    by_symbol = asked.join(voids.lazy().filter(pl.col("security_id").is_null()).drop("security_id"), on="symbol")
+    is_meant = pl.col("day").is_between("date", "end_date") & (pl.col("provider") == pl.col("source")).fill_null(True)
+    voided = pl.concat([by_id, by_symbol]).filter(is_meant).group_by("index").agg(_void=pl.min("reason"))
+    return rows.with_row_index().join(voided.collect(), on="index", how="left", maintain_order="left").drop("index")
 
 
 def _holders(asked: pl.LazyFrame, inputs: Inputs, compact: bool) -> pl.LazyFrame:

@@ -24,7 +24,7 @@ def sightings_in(evidence: pl.LazyFrame, corrections: pl.LazyFrame) -> list[Sigh
     """In a total order, by symbol and then by day."""
     known = evidence.filter(_evidence.is_in(list(RANKED)), _symbol.str.contains(r"^[A-Z0-9][A-Z0-9.]*$|:"))
     said = pl.concat([_by_year(known), _symbols_given_up(known), _links(corrections)], how="diagonal_relaxed")
-    stretches = _stretches(_respelled(said.collect()))
+    stretches = _stretches(_of_interest(_respelled(said.collect())))
     described = _described(stretches).select(Sighting._fields).sort(pl.all(), nulls_last=True)
     return list(map(Sighting._make, described.iter_rows()))
 
@@ -52,7 +52,13 @@ def _by_year(evidence: pl.LazyFrame) -> pl.LazyFrame:
             lead=leads,
         )
         .group_by(*_SAID, year=pl.col("first") // 365)
-        .agg(pl.min("first"), pl.max("last"), led=pl.sum("lead"), seen=pl.count("lead"))
+        .agg(
+            pl.min("first"),
+            pl.max("last"),
+            led=pl.sum("lead"),
+            seen=pl.count("lead"),
+            first_led=pl.when("lead").then("first").min(),
+        )
     )
 
 
@@ -87,6 +93,12 @@ def _respelled(said: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _of_interest(said: pl.DataFrame) -> pl.DataFrame:
+    """FINRA reports thousands of unlisted shares that nothing else knows. They would be securities without use."""
+    is_unlisted = (_evidence == "short_interest") & pl.col("exchange").eq_missing("OTC")
+    return said.filter((~is_unlisted).any().over("symbol"))
+
+
 def _stretches(said: pl.DataFrame) -> pl.DataFrame:
     """A name that returns after a long silence may be another company's, so it starts a new stretch."""
     silence = pl.col("first") - pl.col("last").cum_max().shift().over("claim")
@@ -97,7 +109,13 @@ def _stretches(said: pl.DataFrame) -> pl.DataFrame:
         .sort("claim", "first", "last")
         .with_columns(stretch=(is_anonymous & (silence > _LONG_SILENCE)).fill_null(False).cum_sum())
         .group_by("claim", "stretch")
-        .agg(pl.first(*_SAID), pl.min("first"), pl.max("last"), lead=(pl.sum("led") / pl.sum("seen")).fill_nan(None))
+        .agg(
+            pl.first(*_SAID),
+            pl.min("first"),
+            pl.max("last"),
+            lead=(pl.sum("led") / pl.sum("seen")).fill_nan(None),
+            led_at_first=pl.min("first_led").eq_missing(pl.min("first")),
+        )
     )
 
 

@@ -19,7 +19,17 @@ class Span(NamedTuple):
     """The first day that began with the end known."""
 
 
-def spans_of(pieces: list[Piece], holders: Mapping[Tenure, Security]) -> Iterator[Span]:
+def spans_of(pieces: list[Piece], holders: Mapping[Tenure, Security]) -> list[Span]:
+    spans: list[Span] = []
+    for span in _stretched(pieces, holders):
+        if spans and spans[-1].security is span.security and spans[-1].last == span.first - 1:
+            spans[-1] = spans[-1]._replace(last=span.last, end_known_from=span.end_known_from)
+        else:
+            spans.append(span)
+    return spans
+
+
+def _stretched(pieces: list[Piece], holders: Mapping[Tenure, Security]) -> Iterator[Span]:
     taken_until = -FOR_GOOD
     for at, piece in enumerate(pieces):
         if (tenure := piece.tenure) is None:

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import groupby
+from itertools import groupby, product
 from operator import attrgetter
 
-from pitdb.identity.model import FOR_GOOD, LAG, LASTING, RANKED, UNBROKEN, Sighting, Tenure
+from pitdb.identity.model import FIRM, FOR_GOOD, LAG, LASTING, RANKED, SLACK, UNBROKEN, Sighting, Tenure
 from pitdb.identity.names import are_alike
 from pitdb.identity.sightings import CHANGED_FROM
 
@@ -19,11 +19,14 @@ Uses = Mapping[int | str, list[Sighting]]
 def tenures_of(sightings: list[Sighting], former_names: Mapping[int, set[str]]) -> dict[str, list[Tenure]]:
     """Each symbol's tenures, the earliest first."""
     uses: dict[int | str, list[Sighting]] = defaultdict(list)
+    names = defaultdict(set, {cik: set(keys) for cik, keys in former_names.items()})
     for each in sightings:
+        if each.cik and each.name_key:
+            names[each.cik].add(each.name_key)
         if each.rank <= LASTING and each.kind == "common" and (who := each.cik or each.mark):
             uses[who].append(each)
     return {
-        symbol: _joined(_sorted_by_holder(list(its), former_names), uses)
+        symbol: _joined(_sorted_by_holder(list(its), names), uses)
         for symbol, its in groupby(sightings, attrgetter("symbol"))
     }
 
@@ -73,6 +76,8 @@ def _could_be(sighting: Sighting, tenure: Tenure) -> bool:
         return False
     if (sighting.listed_on or -FOR_GOOD) > tenure.last + LAG and tenure.ended_on:
         return False
+    if sighting.evidence == "vendor_listing" and not sighting.name_key:
+        return True
     return sighting.name_key in tenure.name_keys or any(are_alike(sighting.name_key, key) for key in tenure.name_keys)
 
 
@@ -81,9 +86,10 @@ def _gone(tenure: Tenure, sighting: Sighting) -> bool:
 
 
 def _nearest(sighting: Sighting, tenures: Iterable[Tenure]) -> Tenure | None:
-    def distance(tenure: Tenure) -> int:
+    def distance(tenure: Tenure) -> tuple[int, int]:
         listed = min(each.listed_on or each.first for each in tenure.sightings) if tenure.ended_on else tenure.first
-        return max(0, sighting.first - tenure.last, listed - sighting.last)
+        overlap = min(sighting.last, tenure.last) - max(sighting.first, tenure.first)
+        return max(0, sighting.first - tenure.last, listed - sighting.last), -overlap
 
     found = list(tenures)
     return found[0] if len(found) == 1 else min(found, key=distance, default=None)
@@ -101,34 +107,51 @@ def _joined(tenures: list[Tenure], uses: Uses) -> list[Tenure]:
 
 
 def _continues(earlier: Tenure, later: Tenure, uses: Uses) -> bool:
-    pause = later.first - earlier.last
     alike = any(are_alike(key, other) for key in earlier.name_keys for other in later.name_keys)
-    if _told_apart(earlier, later, alike) or (earlier.ended_on and pause > (UNBROKEN if alike else -LAG)):
-        return False
-    if pause > -LAG and (_moves_on(earlier, uses) or (_moved_in(later, uses) and (earlier.ciks or not alike))):
+    if _own_ids(earlier) and _own_ids(later):
         return False
     if earlier.ciks and later.ciks:
-        return _is_succession(earlier, later, alike)
-    if pause <= UNBROKEN:
-        return alike or pause <= 0 or _exchanges(earlier) == _exchanges(later) or not _exchanges(later)
+        return _is_succession(earlier, later, alike) and not _changed_hands(earlier, later, alike, uses)
+    if _trade_together(earlier, later):
+        return True
+    if earlier.ended_on and alike and not _exchanges(later) - {"OTC"}:
+        return True  # The SEC names a dead company for years, and its shares may linger over the counter.
+    if _changed_hands(earlier, later, alike, uses):
+        return False
+    if (pause := later.first - earlier.last) <= UNBROKEN:
+        return alike or _is_renaming(earlier, later, pause)
     unnamed = not earlier.name_keys or not later.name_keys
     return (alike or unnamed or _listed_before(later, earlier)) and not _listed_after(later, earlier)
 
 
-def _told_apart(earlier: Tenure, later: Tenure, alike: bool) -> bool:
-    if _own_ids(earlier) and _own_ids(later):
+def _trade_together(one: Tenure, other: Tenure) -> bool:
+    """Two sources saw the symbol trade on the same days, whatever they called it."""
+    firm = [[each for each in tenure.sightings if each.rank <= FIRM] for tenure in (one, other)]
+    return any(its.first <= theirs.last and theirs.first <= its.last for its, theirs in product(*firm))
+
+
+def _changed_hands(earlier: Tenure, later: Tenure, alike: bool, uses: Uses) -> bool:
+    pause = later.first - earlier.last
+    if earlier.ended_on and pause > (UNBROKEN if alike else -LAG):
         return True
-    if earlier.ciks and later.ciks:
-        return RANKED["correction"] in (earlier.rank, later.rank)
-    return (
-        not alike and (earlier.kind == "fund") != (later.kind == "fund") and bool(earlier.name_keys and later.name_keys)
-    )
+    came_from_elsewhere = (bool(earlier.ciks) or not alike) and _moved_in(later, uses)
+    return pause > -LAG and (came_from_elsewhere or _moves_on(earlier, uses))
+
+
+def _is_renaming(earlier: Tenure, later: Tenure, pause: int) -> bool:
+    """The names differ, but the symbol never rested."""
+    kinds = {each.kind if each.ciks or each.kind != "common" else None for each in (earlier, later)}
+    if kinds == {"fund", "common"} or (later.ended_on and earlier.last_firm > later.ended_on + SLACK):
+        return False
+    return pause <= 0 or not _exchanges(later) or bool(_exchanges(earlier) & _exchanges(later))
 
 
 def _is_succession(earlier: Tenure, later: Tenure, alike: bool) -> bool:
     """Disney in 2019 kept its name. Google did not, but its symbol passed to Alphabet overnight."""
     pause = later.first - earlier.last
     if pause < -LAG or later.last <= earlier.last or _is_shell(earlier):
+        return False
+    if RANKED["correction"] in (earlier.rank, later.rank):
         return False
     return pause <= (_SUCCESSION if alike else UNBROKEN) and (alike or later.last > later.first)
 

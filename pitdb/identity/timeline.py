@@ -21,7 +21,7 @@ def timeline_of(tenures: list[Tenure], conflicts: list[Conflict]) -> list[Piece]
     pieces: list[Piece] = []
     for rank in sorted({each.rank for tenure in tenures for each in tenure.sightings}):
         claims = [claim for tenure in tenures if (claim := _claim(tenure, rank, tenures, pieces))]
-        if rank < RANKED["ownership_form"]:
+        if rank < RANKED["vendor_delisting"]:
             for dispute in _disputes(claims):
                 if free := free_pieces(pieces, Piece(dispute.first, dispute.last, None)):
                     conflicts.append(dispute)

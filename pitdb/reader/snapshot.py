@@ -3,6 +3,7 @@ from datetime import datetime
 import polars as pl
 
 from pitdb.reader.stored import Stored
+from pitdb.reader.universe import universe_at
 
 
 class Snapshot:
@@ -17,6 +18,10 @@ class Snapshot:
 
     def table(self, name: str) -> pl.LazyFrame:
         return self._stored.at(name, self.time)
+
+    def universe(self) -> pl.DataFrame:
+        """The primary common stocks trading then, each with its symbol, exchange, CIK and name of that day."""
+        return universe_at(self._stored, self.time)
 
     def sql(self, query: str) -> pl.DataFrame:
         from pitdb.reader.querying import run_query

@@ -54,9 +54,12 @@ def test_a_revision_flag_corrects_the_cycle_before(cycle, before):
     assert revisions["symbol", "settlement_date", "shares_short"].rows() == [("AAA", before, 4)]
 
 
-def test_only_listed_stocks_are_evidence():
+def test_each_row_is_evidence_of_where_a_symbol_traded():
     body = interest("AAA|A|SC|5|4||2023-03-15", "BBBQ|B|OTC|9|8||2023-03-15")
-    assert parsed(short_interest, body, SYMBOL_EVIDENCE)[0]["symbol", "exchange"].rows() == [("AAA", "Nasdaq")]
+    assert parsed(short_interest, body, SYMBOL_EVIDENCE)[0]["symbol", "exchange"].rows() == [
+        ("AAA", "Nasdaq"),
+        ("BBBQ", "OTC"),
+    ]
 
 
 def test_the_query_api_has_the_same_fields():

@@ -37,6 +37,8 @@ _EXCHANGES = {
     "NNM": "Nasdaq",
     "SC": "Nasdaq",
     "IEX": "IEX",
+    "OTC": "OTC",
+    "OTCBB": "OTC",
 }
 
 

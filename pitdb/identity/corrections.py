@@ -1,0 +1,41 @@
+"""The corrections that are in force, and the rows that they void."""
+
+import polars as pl
+
+from pitdb.contract.step import Inputs, builds
+from pitdb.datasets.identity import CORRECTIONS
+from pitdb.identity.contracts import SECURITY_ALIASES, SYMBOL_HISTORY, VOIDS
+
+FIELDS = tuple(name for name in CORRECTIONS.columns if name not in ("line", "undo", "reason"))
+
+VOIDED_BECAUSE = pl.format("voided by correction {} of {}: {}", "line", pl.col("raw_sha256").str.head(8), "reason")
+"""The reason that a voided row is logged with."""
+
+
+def in_force(corrections: pl.LazyFrame) -> pl.LazyFrame:
+    """Of lines that say the same, the newest stands, so a file can be extended and imported again."""
+    newest = corrections.sort("captured_at", "raw_sha256", "line").unique(FIELDS, keep="last", maintain_order=True)
+    return newest.filter(~pl.col("undo").fill_null(False))
+
+
+def with_holder(lines: pl.LazyFrame, symbol_history: pl.LazyFrame) -> pl.LazyFrame:
+    """Adds `holder`, the security that held each line's symbol on its date."""
+    spans = symbol_history.select("symbol", "start_date", until="end_date", holder="security_id")
+    is_held = pl.col("date").is_between("start_date", pl.col("until").fill_null(pl.col("date")))
+    held = lines.select("symbol", "date").unique().join(spans, on="symbol").filter(is_held)
+    return lines.join(held.drop("start_date", "until"), on=["symbol", "date"], how="left", maintain_order="left")
+
+
+@builds(VOIDS, uses=[CORRECTIONS, SYMBOL_HISTORY, SECURITY_ALIASES])
+def voids(inputs: Inputs) -> pl.LazyFrame:
+    lines = in_force(inputs[CORRECTIONS]).filter(pl.col("action") == "void")
+    aliases = inputs[SECURITY_ALIASES].select(security_id="alias_id", merged_into="security_id")
+    return (
+        with_holder(lines, inputs[SYMBOL_HISTORY])
+        .join(aliases, on="security_id", how="left")
+        .with_columns(
+            security_id=pl.coalesce("merged_into", "security_id", "holder"),
+            end_date=pl.coalesce("end_date", "date"),
+            reason=VOIDED_BECAUSE,
+        )
+    )
