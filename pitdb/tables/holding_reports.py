@@ -65,7 +65,7 @@ def holding_reports(inputs: Inputs) -> Load:
         .then(_with_position_totals)
         .merge(pl.col("line") != pl.col("first_line"))
         .then(_joined, covers.drop("problem"), _COPY)
-        .with_columns(amount="total_amount", value=pl.col("total_value") * pl.col("dollars_per_unit"))
+        .with_columns(amount=pl.col("total_amount"), value=pl.col("total_value") * pl.col("dollars_per_unit"))
     )
 
 
