@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
+from functools import partial
 from itertools import pairwise
 
 import polars as pl
@@ -101,11 +102,17 @@ def _member_named(capture: Capture, name: str) -> str | None:
     return next((each for each in members if each.rpartition("/")[2] == name), None)
 
 
+def _has_member(name: str, capture: Capture) -> bool:
+    if capture.head.startswith(b"ACCESSION_NUMBER\t"):
+        raise UnreadableFile("it is one part of an SEC data set, and means nothing alone; import the whole zip")
+    return _member_named(capture, name) is not None
+
+
 @endpoint(
     SEC,
     *(folder + "/insider-transactions-data-sets/{period}_form345.zip" for folder in _FOLDERS),
     yields=(INSIDER_LINES, SYMBOL_EVIDENCE),
-    recognises=lambda capture: bool(_member_named(capture, "REPORTINGOWNER.tsv")),
+    recognises=partial(_has_member, "REPORTINGOWNER.tsv"),
     crawl=Crawl(_insider_quarters, refresh=None, priority=65),
 )
 def insider_data_set(capture: Capture) -> Parsed:
@@ -136,7 +143,7 @@ def _symbols(filings: pl.DataFrame) -> pl.DataFrame:
     SEC,
     *(folder + "/form-13f-data-sets/{period}_form13f.zip" for folder in _FOLDERS),
     yields=(HOLDING_LINES,),
-    recognises=lambda capture: bool(_member_named(capture, "COVERPAGE.tsv")),
+    recognises=partial(_has_member, "COVERPAGE.tsv"),
     crawl=Crawl(_holdings_periods, refresh=None, priority=70),
 )
 def holdings_data_set(capture: Capture) -> Parsed:
