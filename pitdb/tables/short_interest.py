@@ -10,6 +10,7 @@ from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.short_selling import SHORT_POSITIONS
 from pitdb.identity.placing import PLACING, place
+from pitdb.tables.rival_symbols import reject_rival_symbols
 
 _POSITION = ("security_id", "settlement_date")
 
@@ -44,7 +45,7 @@ def short_interest(inputs: Inputs) -> Load:
     )
     volume = pl.col("average_daily_volume")
     return (
-        place(positions, inputs, "cycle_date", compact=True)
+        reject_rival_symbols(place(positions, inputs, "cycle_date", compact=True), "cycle_date")
         .revised(_POSITION, ["shares_short"])
         .with_columns(pl.col("average_daily_volume", "had_split").forward_fill().over(_POSITION))
         .with_columns(days_to_cover=pl.when(volume > 0).then(pl.col("shares_short") / volume))

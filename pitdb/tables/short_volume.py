@@ -9,6 +9,7 @@ from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.short_selling import FACILITY_SHORT_SALES, SHORT_SALES
 from pitdb.identity.placing import PLACING, place
+from pitdb.tables.rival_symbols import reject_rival_symbols
 
 _DAY = (SECURITY_ID, Column("date", pl.Date, "The trading day."))
 _VOLUMES = (
@@ -56,4 +57,4 @@ def _placed(inputs: Inputs, dataset: Dataset) -> Load:
         .reject(~pl.col("short_volume").is_between(0, "total_volume"), "the short volume is not a part of the total")
         .with_columns(at_next_open(pl.col("date")))
     )
-    return place(sales, inputs, "date")
+    return reject_rival_symbols(place(sales, inputs, "date"), "date", "facility")

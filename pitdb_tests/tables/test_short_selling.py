@@ -3,7 +3,7 @@ from datetime import date
 from pitdb.clock.instants import as_instant
 from pitdb.datasets.short_selling import SHORT_POSITIONS, SHORT_SALES
 from pitdb.identity.contracts import SYMBOL_HISTORY
-from pitdb.tables.short_interest import short_interest
+from pitdb.tables.short_interest import SHORT_INTEREST, short_interest
 from pitdb.tables.short_volume import SHORT_VOLUME, short_volume
 from pitdb_tests.support import built, frame, reasons, run
 
@@ -36,6 +36,14 @@ def test_a_revision_is_public_with_the_next_cycle_and_under_that_days_symbol():
 
 def test_a_flag_that_changes_nothing_is_no_version():
     assert positions(100)["superseded_at"].to_list() == [None]
+
+
+def test_two_symbols_on_one_security_are_logged_and_neither_passes_for_a_revision():
+    spans = frame(SYMBOL_HISTORY, {"symbol": "ADR"}, {"symbol": "ORDF"}, security_id=1, start_date=date(2010, 1, 4))
+    lines = [{"symbol": "ADR", "shares_short": 1}, {"symbol": "ORDF", "shares_short": 25}]
+    rows = frame(SHORT_POSITIONS, *lines, settlement_date=YEAR_END, cycle_date=YEAR_END)
+    load = run(short_interest, {SHORT_POSITIONS: rows, SYMBOL_HISTORY: spans}, 2020)[SHORT_INTEREST]
+    assert reasons(load) == ["another symbol in the file is placed on the same security"] * 2
 
 
 def test_a_reissued_day_is_a_correction_and_impossible_rows_are_logged():
