@@ -6,5 +6,6 @@ Only the names in `__all__` are public. Every module below this one is internal,
 from pitdb.errors import PitdbError, UnknownSymbol
 from pitdb.reader.database import Database, connect
 from pitdb.reader.snapshot import Snapshot
+from pitdb.research.panel.factor import Factor
 
-__all__ = ["Database", "PitdbError", "Snapshot", "UnknownSymbol", "connect"]
+__all__ = ["Database", "Factor", "PitdbError", "Snapshot", "UnknownSymbol", "connect"]

@@ -34,6 +34,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     simulated: str | None = None
     """Names the simulated market in a demo home."""
     replay_cutoffs: Annotated[int, msgspec.Meta(ge=1)] = 2
+    factor_modules: tuple[str, ...] = ()
 
 
 def read_settings(path: Path) -> Settings:

@@ -1,0 +1,55 @@
+"""A factor, and the few operations that most factors are made of."""
+
+import re
+from dataclasses import KW_ONLY, dataclass
+
+import polars as pl
+
+from pitdb.errors import UsageError
+
+YEARS_OF_HISTORY = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """A column of the factor panel.
+
+    The expression sees one row for each stock and month, in order and with no month left out, five years back.
+    So `.shift(12).over("security_id")` is a year ago, and `.rank().over("month_end")` ranks one month's stocks.
+    `sign` is the published direction of later returns: 1, -1, or 0 for none.
+    """
+
+    name: str
+    expression: pl.Expr
+    definition: str
+    _: KW_ONLY
+    sign: int = 0
+    paper: str = ""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-z][a-z0-9_]{0,62}", self.name):
+            raise UsageError(f"{self.name!r} cannot name a factor: use lower-case letters, digits and underscores.")
+        if not isinstance(self.expression, pl.Expr):
+            raise UsageError(
+                f"The factor {self.name} needs a Polars expression, like pl.col('cash') / pl.col('assets')."
+            )
+
+    @property
+    def column(self) -> pl.Expr:
+        """A number, or null where there is no finite one."""
+        value = self.expression.cast(pl.Float64)
+        return value.replace([float("inf"), float("-inf")], None).fill_nan(None).alias(self.name)
+
+
+def lag(value: pl.Expr, months: int) -> pl.Expr:
+    return value.shift(months).over("security_id")
+
+
+def trailing_sum(value: pl.Expr, months: int, *, needed: int = 1) -> pl.Expr:
+    """Over this month and those before it. Null with fewer than `needed` values."""
+    return value.rolling_sum(months, min_samples=needed).over("security_id")
+
+
+def ratio(numerator: pl.Expr, denominator: pl.Expr) -> pl.Expr:
+    """Null unless the denominator is positive: a loss over negative equity is no profit."""
+    return pl.when(denominator > 0).then(numerator / denominator)

@@ -1,0 +1,186 @@
+"""The columns that factors are made of, and the work tables that hold them."""
+
+import polars as pl
+
+from pitdb.clock.instants import INSTANT, day_of
+from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column, DataType
+from pitdb.contract.table import Rule, Table
+
+
+def _optional(name: str, description: str, dtype: DataType = pl.Float64) -> Column:
+    return Column(name, dtype, description, nullable=True)
+
+
+BALANCES = (
+    *("cash", "short_term_investments", "receivables", "inventory", "current_assets", "ppe_net", "goodwill", "assets"),
+    *("current_liabilities", "short_term_debt", "long_term_debt", "deferred_taxes", "liabilities"),
+    *("preferred_stock", "retained_earnings", "equity", "noncontrolling_interest", "temporary_equity"),
+)
+FLOWS = (
+    *("revenue", "cost_of_revenue", "gross_profit", "rd_expense", "sga_expense", "operating_income"),
+    *("interest_expense", "pretax_income", "income_tax", "net_income", "depreciation_amortization"),
+    *("operating_cash_flow", "capex", "dividends_paid", "buybacks", "stock_issued"),
+)
+BALANCES_A_QUARTER_AGO = ("assets", "equity", "deferred_taxes", "preferred_stock")
+BALANCES_A_YEAR_AGO = ("assets", "inventory", "current_assets", "current_liabilities", "long_term_debt")
+FLOWS_A_YEAR_AGO = ("revenue", "cost_of_revenue", "gross_profit", "net_income")
+QUARTERLY = ("revenue", "net_income")
+QUARTERS = 13
+
+MONTH_END = Column("month_end", pl.Date, "The calendar month's last day.")
+CUTOFF_AT = Column("cutoff_at", INSTANT, "The close of its last trading day. No feature uses anything later.")
+
+CONTEXT = (
+    _optional("cik", "The issuer at the time.", pl.Int64),
+    _optional("sic", "Its industry code at the time.", pl.Int32),
+    _optional("ff12", "That code's Fama-French industry, of 12.", pl.String),
+    _optional("ff49", "That code's Fama-French industry, of 49.", pl.String),
+    Column("is_trading", pl.Boolean, "Whether the stock has a bar on the month's last trading day."),
+    _optional("close", "That day's close, as traded."),
+    _optional("statement_date", "The period end of the balance sheet in use.", pl.Date),
+    _optional("shares_date", "The day of the share count in use.", pl.Date),
+    _optional("short_interest_date", "The settlement date of the short interest in use.", pl.Date),
+    _optional("holdings_date", "The quarter end of the 13F holdings in use.", pl.Date),
+    _optional("managers", "How many managers' 13Fs for that quarter the database held.", pl.Int64),
+)
+SOURCE_TIMES = (
+    _optional("industry_at", "When the industry code became public.", INSTANT),
+    _optional("statements_at", "When the last of the statements in use did.", INSTANT),
+    _optional("shares_at", "When the share count did.", INSTANT),
+    _optional("short_interest_at", "When the short interest did.", INSTANT),
+    _optional("insiders_at", "When the last of the insiders' trades did.", INSTANT),
+    _optional("holdings_at", "When the last of the 13Fs did.", INSTANT),
+)
+DISCLOSED = (
+    _optional("market_equity", "`close` x `shares`."),
+    _optional("shares", "The issuer's shares of all classes, on the month end's split basis."),
+    _optional("split", "New shares for each one of a month ago; null where a split could have gone unseen."),
+    _optional("currency", "The currency of every statement figure in the row. Prices are in USD.", pl.String),
+    _optional("balance_sheet_age", "Months since the month end nearest to `statement_date`.", pl.Int64),
+    *(_optional(item, "From the latest balance sheet.") for item in BALANCES),
+    *(_optional(item, "Over the latest twelve months.") for item in FLOWS),
+    *(_optional(f"{item}_1q", "A quarter earlier.") for item in BALANCES_A_QUARTER_AGO),
+    *(_optional(f"{item}_1y", "A year earlier.") for item in (*BALANCES_A_YEAR_AGO, *FLOWS_A_YEAR_AGO)),
+    *(
+        _optional(f"{item}_quarters", f"The latest {QUARTERS} quarters, newest first.", pl.List(pl.Float64))
+        for item in QUARTERLY
+    ),
+    _optional("shares_short", "Shares sold short, on the month end's split basis."),
+    _optional("days_to_cover", "Shares short / mean daily volume, as reported together."),
+    _optional("insider_buys", "Open-market purchases by insiders in 6 months.", pl.Int64),
+    _optional("insider_sells", "Open-market sales by insiders in 6 months.", pl.Int64),
+    _optional("shares_held", "Shares in 13F filings, on the month end's split basis."),
+    _optional("net_new_holders", "Holders less the quarter before's, among managers who filed for both.", pl.Int64),
+    _optional("earlier_managers", "Managers who filed for the quarter before.", pl.Int64),
+)
+MARKET_STOCKS = _optional("market_stocks", "How many stocks made up the market that month.", pl.Int64)
+TRADED = (
+    _optional("ret", "The month's total return; null unless every trading day has one."),
+    _optional("market_ret", "The market's return."),
+    _optional("return_days", "Days with a return.", pl.Int64),
+    _optional("ret_std", "The standard deviation of those returns."),
+    _optional("ret_skew", "Their sample skewness."),
+    _optional("ret_max", "The largest of them."),
+    _optional("residual_std", "The standard deviation of their residuals on market, size and value."),
+    _optional("has_break", "Whether a move was left without a return, as a split that no file records.", pl.Boolean),
+    _optional("has_gap", "Whether a bar follows missing days.", pl.Boolean),
+    _optional("dividends", "Cash for each share, on the month end's split basis; null where no list covers it."),
+    _optional("volume", "Shares traded, on the month end's split basis."),
+    _optional("dollar_volume", "Dollars traded."),
+    _optional("volume_days", "Days with a known close and volume.", pl.Int64),
+    _optional("zero_volume_days", "Those on which the volume was zero.", pl.Int64),
+)
+_RUNNING_SUMS = (
+    _optional("last_date", "The day of the month's last bar.", pl.Date),
+    _optional("ret_to_last_bar", "The total return up to that bar."),
+    _optional("is_price_only", "Whether dividends are unknown on some day.", pl.Boolean),
+    _optional("price_growth", "The split-adjusted close over that of a month ago."),
+    _optional("high_to_close", "The month's highest split-adjusted close over its last."),
+    _optional("price_impact", "The sum of abs(return) / dollar volume."),
+    _optional("price_impact_days", "The days in that sum.", pl.Int64),
+    _optional("market_days", "Days with both the stock's return, r, and the market's, m.", pl.Int64),
+    *(_optional(f"sum_{name}", "A sum over those days.") for name in ("r", "m", "rr", "rm", "mm")),
+)
+ANNOUNCEMENT = (
+    _optional("announcement_return", "The return around the latest report, less the market's."),
+    _optional("announcement_date", "The last day of that return's window.", pl.Date),
+    _optional("announcement_at", "When both the report and that day's close were public.", INSTANT),
+)
+
+
+def book_equity(when: str = "") -> pl.Expr:
+    """Null unless positive, as in the literature."""
+    deferred_taxes, preferred = (pl.col(f"{name}{when}").fill_null(0) for name in ("deferred_taxes", "preferred_stock"))
+    value = pl.col(f"equity{when}") + deferred_taxes - preferred
+    return pl.when(value > 0).then(value)
+
+
+def not_after_cutoff(*times: Column) -> Rule:
+    return Rule(
+        "no_feature_later_than_its_cutoff",
+        "Every source of a feature was public by `cutoff_at`.",
+        pl.max_horizontal(each.name for each in times) <= pl.col("cutoff_at"),
+    )
+
+
+def _days_to_publish(source: str, measured: str) -> pl.Expr:
+    return (day_of(pl.col(f"{source}_at")) - pl.col(measured)).dt.total_days()
+
+
+def _as_a_rule(holds: pl.Expr) -> pl.Expr:
+    """One filer in a thousand does file on the day, but only a fault of ours makes half of them."""
+    return holds | (holds.mean() >= 0.5) | (pl.col("security_id").filter(holds.is_not_null()).n_unique() < 3)
+
+
+PUBLIC_AT_CUTOFF = Rule(
+    "public_at_the_month_s_close",
+    "A row is public at its cutoff, which is in the month's last week.",
+    (pl.col("available_at") == pl.col("cutoff_at"))
+    & (pl.col("month_end") - day_of(pl.col("cutoff_at"))).dt.total_days().is_between(0, 6),
+)
+
+# An input that is dated too early survives erasing, so the replay proof cannot see it. These rules can.
+_PLAUSIBLE_DELAYS = (
+    Rule(
+        "short_interest_waits_for_publication",
+        "Short interest is not public within a week of its settlement date.",
+        _days_to_publish("short_interest", "short_interest_date") > 7,
+    ),
+    Rule(
+        "holdings_wait_for_their_filings",
+        "13F holdings are, as a rule, not public at the quarter's end.",
+        _as_a_rule(_days_to_publish("holdings", "holdings_date") > 0),
+    ),
+    Rule(
+        "statements_wait_for_their_filings",
+        "Statements are, as a rule, not public within three days of the period's end.",
+        _as_a_rule(_days_to_publish("statements", "statement_date") > 3),
+    ),
+)
+
+STOCK_MONTHS = Table(
+    "work.stock_months",
+    "The primary common stocks of each finished month, and what had been disclosed of them by its close.",
+    columns=(SECURITY_ID, MONTH_END, CUTOFF_AT, *CONTEXT, *DISCLOSED, *SOURCE_TIMES, *AVAILABILITY),
+    key=("security_id", "month_end"),
+    dated_by="month_end",
+    rules=(PUBLIC_AT_CUTOFF, not_after_cutoff(*SOURCE_TIMES), *_PLAUSIBLE_DELAYS),
+)
+
+MONTHLY_RETURNS = Table(
+    "work.monthly_returns",
+    "Each security's days, reduced to one row for each finished month.",
+    columns=(SECURITY_ID, MONTH_END, CUTOFF_AT, *TRADED, MARKET_STOCKS, *_RUNNING_SUMS, *AVAILABILITY),
+    key=("security_id", "month_end"),
+    dated_by="month_end",
+    rules=(PUBLIC_AT_CUTOFF,),
+)
+
+ANNOUNCEMENT_RETURNS = Table(
+    "work.announcement_returns",
+    "The return around each earnings report.",
+    columns=(SECURITY_ID, *ANNOUNCEMENT[:2], *AVAILABILITY),
+    key=("security_id", "announcement_date"),
+    dated_by="announcement_date",
+    measures="announcement_date",
+)

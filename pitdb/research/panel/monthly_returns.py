@@ -1,0 +1,188 @@
+"""Reduces a year of days to sums by stock and month, so that no factor has to look back over days."""
+
+from datetime import date
+from itertools import combinations_with_replacement
+
+import polars as pl
+from polars import col
+
+from pitdb.clock import calendar
+from pitdb.clock.availability import at_latest_input, available
+from pitdb.contract.step import Books, Inputs, Result, Use, builds
+from pitdb.contract.table import Table
+from pitdb.contract.years import FIRST_YEAR
+from pitdb.research.panel.inputs import ANNOUNCEMENT_RETURNS, MONTHLY_RETURNS, STOCK_MONTHS
+from pitdb.research.panel.market import factor_returns
+from pitdb.research.panel.months import finished, last_session, month_number, total
+from pitdb.research.panel.share_basis import IS_BREAK
+from pitdb.tables.action_coverage import ACTION_COVERAGE, with_coverage
+from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
+from pitdb.tables.daily_returns import DAILY_RETURNS
+from pitdb.tables.earnings import EARNINGS
+from pitdb.tables.prices import PRICES
+
+_MONTH = ["security_id", "month"]
+_WINDOW = (-2, -1, 0, 1)
+
+
+@builds(
+    MONTHLY_RETURNS,
+    ANNOUNCEMENT_RETURNS,
+    uses=[
+        Use(DAILY_RETURNS, back=1),
+        PRICES,
+        CORPORATE_ACTIONS,
+        Use(ACTION_COVERAGE, during=("start_date", "end_date")),
+        Use(STOCK_MONTHS, back=1),
+        Use(EARNINGS, back=1),
+    ],
+    yearly=True,
+)
+def monthly_returns(inputs: Inputs) -> dict[Table | Books, Result]:
+    # A report's window can begin in the old year.
+    since = date(inputs.year - 1, 12, 20) if inputs.year > FIRST_YEAR else date.min
+    days = (
+        inputs[DAILY_RETURNS]
+        .filter(col.date >= since)
+        .select(
+            "security_id",
+            "date",
+            "ret",
+            is_break=IS_BREAK,
+            is_gap=col.ret_status == "gap",
+            is_price_only=col.ret_status == "price_only",
+            month=month_number(col.date),
+        )
+        .sort(PRICES.key)
+        .collect()
+        .lazy()
+    )
+    market = factor_returns(days, inputs[STOCK_MONTHS]).sort("date").collect().lazy()
+    days = days.join(market, on="date", how="left", maintain_order="left").collect().lazy()
+    months = (
+        _sums(_with_bars(days, inputs))
+        .join(_residual_deviations(days), on=_MONTH, how="left")
+        .join(_market_months(market), on="month", how="left")
+        .sort("last_date")
+    )
+    is_listed = col.dividend_covered_since <= col.month_end.dt.month_start()
+    return {
+        MONTHLY_RETURNS: finished(with_coverage(months, inputs[ACTION_COVERAGE], "dividend", "last_date")).with_columns(
+            *available(col.cutoff_at, "close"),
+            ret=pl.when("is_trading").then("ret_to_last_bar"),
+            dividends=pl.when(is_listed).then("dividends"),
+        ),
+        ANNOUNCEMENT_RETURNS: _announcement_returns(days, inputs[EARNINGS]),
+    }
+
+
+def _with_bars(days: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
+    actions = inputs[CORPORATE_ACTIONS].group_by("security_id", date=calendar.trading_day_on_or_after(col.ex_date))
+    by_day = actions.agg(
+        split=col.value.filter(kind="split").product(), dividend=col.value.filter(kind="dividend").sum()
+    )
+    without_dividend = (col.close / (col.close + col.dividend)).fill_null(1.0)
+    return (
+        days.join(
+            inputs[PRICES].select(*PRICES.key, "close", "volume"), on=PRICES.key, how="left", maintain_order="left"
+        )
+        .join(by_day, on=PRICES.key, how="left", maintain_order="left")
+        .with_columns(
+            level=((1 + col.ret) * without_dividend).fill_null(1.0).cum_prod().over(_MONTH),
+            splits=col.split.fill_null(1.0).cum_prod().over(_MONTH),
+            dollars=col.close * col.volume,
+            r=pl.when(col.market.is_not_null()).then("ret"),
+            m=pl.when(col.ret.is_not_null()).then("market"),
+        )
+        .with_columns(impact=pl.when(col.dollars > 0).then(col.ret.abs() / col.dollars))
+    )
+
+
+def _sums(days: pl.LazyFrame) -> pl.LazyFrame:
+    sums = days.group_by(_MONTH).agg(
+        last_date=col.date.max(),
+        bars=pl.len(),
+        return_days=col.ret.count(),
+        growth=total(col.ret.log1p()),
+        first=total(col.ret),
+        second=total(col.ret * col.ret),
+        third=total(col.ret * col.ret * col.ret),
+        ret_max=col.ret.max(),
+        has_break=col.is_break.any(),
+        has_gap=col.is_gap.any(),
+        is_price_only=col.is_price_only.any(),
+        price_growth=col.level.last(),
+        high_to_close=col.level.max() / col.level.last(),
+        dividends=total(col.dividend * col.splits) / col.splits.last(),
+        volume=total(pl.when(col.dollars.is_not_null()).then(col.volume / col.splits)) * col.splits.last(),
+        dollar_volume=total(col.dollars),
+        volume_days=col.dollars.count(),
+        zero_volume_days=(col.dollars == 0).sum(),
+        price_impact=total(col.impact),
+        price_impact_days=col.impact.count(),
+        market_days=col.r.count(),
+        **{f"sum_{x}": total(col(x)) for x in "rm"},
+        **{f"sum_{x}{y}": total(col(x) * col(y)) for x, y in ("rr", "rm", "mm")},
+    )
+    n, mean = col.return_days, col("first") / col.return_days
+    squares = (col.second - n * mean**2).clip(lower_bound=0)
+    cubes = col.third - 3 * mean * col.second + 2 * n * mean**3
+    return (
+        sums.with_columns(col("^.*_days$").cast(pl.Int64))
+        .with_columns(
+            pl.when(col.volume_days > 0).then(col("volume", "dollar_volume")),
+            ret_to_last_bar=pl.when(n == col.bars).then(col.growth.exp() - 1),
+            ret_std=pl.when(n > 1).then((squares / (n - 1)).sqrt()),
+        )
+        .with_columns(ret_skew=pl.when(n > 2, col.ret_std > 1e-8).then(cubes / col.ret_std**3 * n / (n - 1) / (n - 2)))
+    )
+
+
+def _residual_deviations(days: pl.LazyFrame) -> pl.LazyFrame:
+    """Least squares from sums of products: each regressor in turn is swept out of those that follow it."""
+    names = ["one", "market", "smb", "hml", "ret"]
+    sums = (
+        days.drop_nulls(names[1:])
+        .with_columns(one=1.0)
+        .group_by(_MONTH)
+        .agg(total(col(x) * col(y)).alias(f"{x}*{y}") for x, y in combinations_with_replacement(names, 2))
+        .filter(col("one*one") >= 15)
+    )
+    for done, swept in enumerate(names[:-1], start=1):
+        sums = sums.with_columns(
+            col(f"{x}*{y}") - col(f"{swept}*{x}") * col(f"{swept}*{y}") / col(f"{swept}*{swept}")
+            for x, y in combinations_with_replacement(names[done:], 2)
+        )
+    variance = col("ret*ret").clip(lower_bound=0) / (col("one*one") - 1)
+    return sums.select(*_MONTH, residual_std=variance.sqrt().fill_nan(None))
+
+
+def _market_months(market: pl.LazyFrame) -> pl.LazyFrame:
+    months = market.group_by(month=month_number(col.date)).agg(
+        col.market_stocks.max(), growth=total(col.market.log1p()), days=pl.len(), day=col.date.max()
+    )
+    first = calendar.trading_day_on_or_after(col.day.dt.month_start())
+    sessions = calendar.session_number(last_session(col.day.dt.month_end())) - calendar.session_number(first) + 1
+    return months.select("month", "market_stocks", market_ret=pl.when(col.days == sessions).then(col.growth.exp() - 1))
+
+
+def _announcement_returns(days: pl.LazyFrame, earnings: pl.LazyFrame) -> pl.LazyFrame:
+    """Dated by the window's last day. Dating it by the report would leak that day into the month before."""
+    reports = (
+        earnings.group_by("security_id", "reaction_date")
+        .agg(reported_at=col.available_at.min())
+        .with_columns(announcement_date=calendar.trading_days_after(col.reaction_date, _WINDOW[-1]))
+    )
+    window = pl.concat(
+        reports.with_columns(date=calendar.trading_days_after(col.reaction_date, each)) for each in _WINDOW
+    )
+    abnormal = col.ret - col.market
+    return (
+        window.join(days, on=PRICES.key, how="left", maintain_order="left")
+        .group_by("security_id", "announcement_date", "reported_at")
+        .agg(announcement_return=total(abnormal), days=abnormal.count())
+        .with_columns(
+            *at_latest_input("reported_at", calendar.close_of(col.announcement_date)),
+            pl.when(col.days == len(_WINDOW)).then("announcement_return"),
+        )
+    )

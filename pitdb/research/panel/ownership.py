@@ -1,0 +1,100 @@
+"""Short interest, insiders' trades and 13F holdings as they stood at each cutoff."""
+
+import polars as pl
+from polars import col
+
+from pitdb.research.panel.months import STOCK_MONTH, cutoff_of, last_session, latest, month_number, months_after, stands
+from pitdb.research.panel.share_basis import ShareBasis
+
+_SHORT_INTEREST_MONTHS = 2
+_INSIDER_MONTHS = 6
+# 13Fs are due in 45 days. Until then a quarter has only its early filers, and their sum would pass for all.
+_MONTHS_UNTIL_13FS_ARE_IN = 2
+
+
+def short_interest(stocks: pl.LazyFrame, positions: pl.LazyFrame, basis: ShareBasis) -> pl.LazyFrame:
+    current = _at_cutoffs(positions, "settlement_date", _SHORT_INTEREST_MONTHS, stocks)
+    newest = latest(current, STOCK_MONTH, "settlement_date")
+    return basis.between(newest, col.settlement_date, last_session(col.month_end)).select(
+        *STOCK_MONTH,
+        "days_to_cover",
+        shares_short=col.shares_short * col.new_shares,
+        short_interest_date="settlement_date",
+        short_interest_at="available_at",
+    )
+
+
+def insider_trades(stocks: pl.LazyFrame, trades: pl.LazyFrame) -> pl.LazyFrame:
+    in_market = trades.filter(col.transaction_code.is_in(["P", "S"]), ~col.is_derivative)
+    return (
+        _at_cutoffs(in_market, "transaction_date", _INSIDER_MONTHS, stocks)
+        .group_by("cik", "month_end")
+        .agg(
+            insider_buys=(col.transaction_code == "P").sum().cast(pl.Int64),
+            insider_sells=(col.transaction_code == "S").sum().cast(pl.Int64),
+            insiders_at=col.available_at.max(),
+        )
+    )
+
+
+def holdings(stocks: pl.LazyFrame, positions: pl.LazyFrame, basis: ShareBasis) -> pl.LazyFrame:
+    """A quarter is read once, at the first cutoff after its deadline, and serves for three months."""
+    next_quarter = months_after(col.month_end, 1 - _MONTHS_UNTIL_13FS_ARE_IN).dt.truncate("1q")
+    quarter_end = months_after(next_quarter, -1)
+    months = stocks.select("month_end").unique().with_columns(holdings_date=quarter_end)
+    quarters = months.select("holdings_date").unique()
+    read_at = cutoff_of(months_after(col.holdings_date, _MONTHS_UNTIL_13FS_ARE_IN))
+    periods = pl.concat(
+        quarters.with_columns(period_end=months_after(col.holdings_date, -back), is_latest=not back, cutoff_at=read_at)
+        for back in (0, 3)
+    )
+    held = (
+        positions.join(periods, on="period_end")
+        .filter(stands())
+        .select("holdings_date", "is_latest", "manager_cik", "security_id", "shares", "available_at")
+        .collect()
+        .lazy()
+    )
+    by_month = _by_security(held).join(months, on="holdings_date")
+    return basis.between(by_month, col.holdings_date, last_session(col.month_end)).select(
+        *STOCK_MONTH,
+        *("holdings_date", "holdings_at", "managers", "earlier_managers", "net_new_holders"),
+        shares_held=col.shares_held * col.new_shares,
+    )
+
+
+def _by_security(held: pl.LazyFrame) -> pl.LazyFrame:
+    filers = held.group_by("holdings_date", "manager_cik").agg(
+        now=col.is_latest.any(), before=(~col.is_latest).any(), filed_at=col.available_at.max()
+    )
+    counts = filers.group_by("holdings_date").agg(
+        managers=col.now.sum().cast(pl.Int64),
+        earlier_managers=col.before.sum().cast(pl.Int64),
+        is_comparable=(col.now & col.before).any(),
+        holdings_at=col.filed_at.max(),
+    )
+    stakes = (
+        held.filter(col.security_id.is_not_null(), col.shares > 0)
+        .group_by("holdings_date", "security_id", "manager_cik")
+        .agg(
+            shares=col.shares.filter("is_latest").round().cast(pl.Int64, strict=False).sum(),
+            held_before=(~col.is_latest).any(),
+        )
+        .join(filers, on=["holdings_date", "manager_cik"])
+    )
+    change = ((col.shares > 0).cast(pl.Int64) - col.held_before.cast(pl.Int64)) * (col.now & col.before)
+    return (
+        stakes.group_by("holdings_date", "security_id")
+        .agg(shares_held=col.shares.sum(), net_new_holders=change.sum())
+        .join(counts.filter(col.managers > 0), on="holdings_date")
+        .with_columns(
+            pl.when(col.shares_held > 0).then("shares_held"), pl.when("is_comparable").then("net_new_holders")
+        )
+    )
+
+
+def _at_cutoffs(rows: pl.LazyFrame, day: str, months: int, stocks: pl.LazyFrame) -> pl.LazyFrame:
+    """Each row at the cutoffs where it stood, among those of its own month and the next: `months` in all."""
+    cutoffs = stocks.select("month_end", "cutoff_at").unique()
+    windows = pl.concat(cutoffs.with_columns(month=month_number(col.month_end) - back) for back in range(months))
+    return rows.with_columns(month=month_number(col(day))).join(windows, on="month").filter(stands())

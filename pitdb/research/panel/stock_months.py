@@ -1,0 +1,83 @@
+"""Which stocks there were in each month, and what had been disclosed of them by its close."""
+
+import polars as pl
+
+from pitdb.clock.availability import available
+from pitdb.contract.step import Inputs, Use, builds
+from pitdb.identity.contracts import ISSUER_HISTORY, SECURITY
+from pitdb.research.panel import ownership, statements
+from pitdb.research.panel.inputs import STOCK_MONTHS
+from pitdb.research.panel.months import STOCK_MONTH, finished, last_session, latest, month_number, months_after
+from pitdb.research.panel.share_basis import BASIS, ShareBasis
+from pitdb.research.panel.shares import share_counts, with_market_equity
+from pitdb.tables.filings import FILINGS
+from pitdb.tables.fundamentals import FUNDAMENTALS
+from pitdb.tables.industry_history import INDUSTRY_HISTORY
+from pitdb.tables.insider_trades import INSIDER_TRADES
+from pitdb.tables.institutional_holdings import INSTITUTIONAL_HOLDINGS
+from pitdb.tables.prices import PRICES
+from pitdb.tables.short_interest import SHORT_INTEREST
+
+
+@builds(
+    STOCK_MONTHS,
+    uses=[
+        PRICES,
+        Use(SECURITY, known_by_then=True, columns=("security_id", "kind", "is_primary", "available_at")),
+        Use(ISSUER_HISTORY, known_by_then=True, columns=("security_id", "cik", "start_date", "available_at")),
+        Use(INDUSTRY_HISTORY, known_by_then=True, columns=("cik", "sic", "ff12", "ff49", "available_at")),
+        *BASIS,
+        Use(FUNDAMENTALS, back=statements.YEARS_BACK),
+        Use(FILINGS, back=2),
+        Use(SHORT_INTEREST, back=1),
+        Use(INSIDER_TRADES, back=1),
+        Use(INSTITUTIONAL_HOLDINGS, back=1),
+    ],
+    yearly=True,
+)
+def stock_months(inputs: Inputs) -> pl.LazyFrame:
+    universe, basis = _with_issuer(_universe(inputs), inputs).collect(), ShareBasis.of(inputs)
+    stocks, month_end = universe.lazy(), pl.col("month_end")
+    rows = statements.with_statements(universe, inputs[FUNDAMENTALS])
+    for disclosed in (
+        share_counts(stocks, inputs[FUNDAMENTALS], inputs[FILINGS], basis),
+        ownership.short_interest(stocks, inputs[SHORT_INTEREST], basis),
+        ownership.holdings(stocks, inputs[INSTITUTIONAL_HOLDINGS], basis),
+    ):
+        rows = rows.join(disclosed, on=STOCK_MONTH, how="left")
+    rows = rows.join(ownership.insider_trades(stocks, inputs[INSIDER_TRADES]), on=["cik", "month_end"], how="left")
+    splits = basis.between(
+        stocks.select(STOCK_MONTH), last_session(months_after(month_end, -1)), last_session(month_end)
+    )
+    return (
+        with_market_equity(rows)
+        .join(splits.select(*STOCK_MONTH, split="new_shares"), on=STOCK_MONTH, how="left")
+        .with_columns(available(pl.col("cutoff_at"), "close"))
+    )
+
+
+def _universe(inputs: Inputs) -> pl.LazyFrame:
+    """A stock is in the months in which it has a bar, whatever became of it."""
+    last_bars = (
+        inputs[PRICES]
+        .group_by("security_id", month=month_number(pl.col("date")))
+        .agg(last_date=pl.max("date"), close=pl.col("close").max_by("date"))
+    )
+    common = inputs[SECURITY].filter("is_primary", kind="common").select("security_id", listed_at="available_at")
+    return (
+        finished(last_bars)
+        .join(common, on="security_id")
+        .filter(pl.col("listed_at") <= pl.col("cutoff_at"))
+        .select(*STOCK_MONTH, "cutoff_at", "is_trading", pl.when("is_trading").then("close"))
+    )
+
+
+def _with_issuer(stocks: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
+    links = stocks.join(inputs[ISSUER_HISTORY], on="security_id").filter(pl.col("available_at") <= pl.col("cutoff_at"))
+    issuers = latest(links, STOCK_MONTH, "start_date").select(*STOCK_MONTH, "cik")
+    industries = inputs[INDUSTRY_HISTORY].rename({"available_at": "industry_at"}).sort("industry_at")
+    return (
+        stocks.join(issuers, on=STOCK_MONTH, how="left")
+        .sort("cutoff_at")
+        .join_asof(industries, left_on="cutoff_at", right_on="industry_at", by="cik", check_sortedness=False)
+    )
