@@ -43,6 +43,12 @@ def canonical(symbol: pl.Expr) -> pl.Expr:
     return _rewritten(_rewritten(symbol.str.strip_chars(), _TAPE).str.to_uppercase(), _SUFFIXES)
 
 
+def canonical_column(symbols: pl.Series) -> pl.Series:
+    """For a long column of few symbols: each is rewritten once."""
+    distinct = symbols.drop_nulls().unique()
+    return symbols.replace(distinct, pl.select(canonical(pl.lit(distinct))).to_series())
+
+
 @lru_cache(maxsize=65536)
 def canonical_symbol(symbol: str) -> str:
     return str(pl.select(canonical(pl.lit(symbol))).item())

@@ -21,6 +21,7 @@ from pitdb.sources.endpoint import Endpoint
 from pitdb.sources.registry import identify, without_keys
 from pitdb.store.archive import Archive, Entry
 from pitdb.store.home import Home
+from pitdb.tabular import is_workbook
 
 _ENTRIES_PER_SEGMENT = 20_000
 _CHUNK_BYTES = 1 << 20
@@ -164,7 +165,7 @@ def _unpacked(capture: Capture) -> Iterator[tuple[str, Capture]]:
                 if file.tell() > allowed:
                     raise UnreadableFile(f"it expands past the limit of {allowed:,} bytes for its size")
             yield "", replace(capture, file=file, name=capture.name.removesuffix(".gz"))
-    elif capture.is_zip:
+    elif capture.is_zip and not is_workbook(capture.file):
         members = [each for each in capture.zip.infolist() if not each.is_dir() and not _hidden(Path(each.filename))]
         if not members:
             raise UnreadableFile("the zip has no files")

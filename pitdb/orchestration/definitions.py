@@ -4,6 +4,7 @@ import dagster as dg
 
 from pitdb.build import catalog
 from pitdb.crawl.access import accesses
+from pitdb.orchestration.analytics_asset import analytics, duckdb_resource
 from pitdb.orchestration.crawl_jobs import crawl_filers, crawl_follow_ups, crawl_job, crawl_schedule, inbox_job
 from pitdb.orchestration.freshness_checks import CHECK_FRESHNESS, freshness, freshness_each_morning
 from pitdb.orchestration.jobs import BUILD, PARSE, PROMOTE
@@ -25,11 +26,16 @@ def definitions(home: Home | None = None) -> dg.Definitions:
             *(asset for provider in providers().values() for asset in source_assets(provider)),
             *(step_assets(step) for step in catalog.steps()),
             release,
+            analytics,
         ],
         asset_checks=[freshness],
         jobs=[PARSE, BUILD, PROMOTE, CHECK_FRESHNESS, *crawls.values(), crawl_filers, crawl_follow_ups, inbox_job],
         schedules=[*(crawl_schedule(provider, job) for provider, job in crawls.items()), freshness_each_morning],
         sensors=SENSORS,
-        resources={"workspace": WorkspaceResource(home=str(home.path)), "home": HomeResource(path=str(home.path))},
+        resources={
+            "duckdb": duckdb_resource(home),
+            "workspace": WorkspaceResource(home=str(home.path)),
+            "home": HomeResource(path=str(home.path)),
+        },
         executor=dg.in_process_executor,
     )

@@ -10,6 +10,7 @@ from pitdb.build.plan import plan_build
 from pitdb.build.promotion import awaits_promotion, dev_tables
 from pitdb.build.workspace import Workspace
 from pitdb.contract.table import Table
+from pitdb.orchestration.analytics_asset import analytics
 from pitdb.orchestration.freshness_checks import FRESHNESS_CHECKS
 from pitdb.orchestration.lineage import table_key
 from pitdb.orchestration.partitions import DAYS_NAME, YEARS, range_tags
@@ -29,7 +30,9 @@ BUILD = dg.define_asset_job(
     dg.AssetSelection.assets(*map(table_key, catalog.tables().values())) - FRESHNESS_CHECKS,
     description="Builds and checks the stale years of every table.",
 )
-PROMOTE = dg.define_asset_job("promote", [release], description="Runs the gates, and promotes the dev build.")
+PROMOTE = dg.define_asset_job(
+    "promote", [release, analytics], description="Runs the gates, and promotes the dev build."
+)
 
 
 def next_build_run(

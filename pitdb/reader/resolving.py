@@ -23,3 +23,10 @@ def holder_of(symbol_history: pl.LazyFrame, symbol: str, day: date) -> int:
     else:
         hint = suggest(symbol, symbol_history.filter(covers(day)).select("symbol").collect().to_series())
     raise UnknownSymbol(f"No security is known to have held {symbol!r} on {day}.{hint}")
+
+
+def latest_holder_of(symbol_history: pl.LazyFrame, symbol: str, day: date) -> int:
+    """The holder on that day or, if the symbol had lapsed, the last one before it."""
+    spans = symbol_history.filter(pl.col("symbol") == canonical_symbol(symbol), pl.col("start_date") <= day)
+    last_start = spans.select(pl.max("start_date")).collect().item()
+    return holder_of(symbol_history, symbol, last_start or day)

@@ -2,6 +2,9 @@ from datetime import datetime
 
 import polars as pl
 
+from pitdb.clock.instants import as_day
+from pitdb.reader.adjusting import Adjust, adjusted_prices
+from pitdb.reader.resolving import latest_holder_of
 from pitdb.reader.stored import Stored
 from pitdb.reader.universe import universe_at
 
@@ -22,6 +25,15 @@ class Snapshot:
     def universe(self) -> pl.DataFrame:
         """The primary common stocks trading then, each with its symbol, exchange, CIK and name of that day."""
         return universe_at(self._stored, self.time)
+
+    def prices(self, symbol_or_id: str | int, adjust: Adjust = "none") -> pl.DataFrame:
+        """One security's bars and returns: as traded, or adjusted for the splits or all the actions known by then.
+
+        A symbol means the security that held it then, or held it last.
+        """
+        if isinstance(symbol_or_id, str):
+            symbol_or_id = latest_holder_of(self.table("symbol_history"), symbol_or_id, as_day(self.time))
+        return adjusted_prices(self.table, symbol_or_id, adjust)
 
     def sql(self, query: str) -> pl.DataFrame:
         from pitdb.reader.querying import run_query

@@ -6,10 +6,11 @@ from typing import Literal
 import polars as pl
 
 from pitdb.clock import calendar
-from pitdb.clock.instants import INSTANT, day_of
+from pitdb.clock.instants import day_of
 from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS, BARS, SPLIT_ADJUSTED_FILES
 from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Parsed
+from pitdb.sources.records import from_unix
 from pitdb.symbols import canonical_symbol
 
 Kind = Literal["split", "dividend"]
@@ -80,7 +81,7 @@ def action_list(capture: Capture, rows: pl.DataFrame, kind: Kind, *, since: obje
 
 def quoted_bars(quotes: pl.DataFrame) -> pl.DataFrame:
     """A quote is dated by its own `timestamp`, in Unix seconds, and is that day's bar if taken at the close."""
-    taken = (number("timestamp") * 1e6).cast(pl.Int64).cast(INSTANT)
+    taken = from_unix(pl.col("timestamp"))
     problem = (
         pl.when(number("close") == 0)
         .then(pl.lit("the quote is zero, as for an unknown symbol"))

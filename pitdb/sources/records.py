@@ -8,7 +8,7 @@ import polars as pl
 from pitdb.clock.instants import from_new_york
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
-from pitdb.symbols import canonical
+from pitdb.symbols import canonical_column
 
 _MISSING = ["", "null", "None", "N/A"]
 _NOTHING = (b"{}", b"null")
@@ -44,7 +44,7 @@ def read_records(capture: Capture, fields: Mapping[str, str], under: str | None 
     if "symbol" not in fields:
         return rows
     asked = pl.lit(capture.params.get("symbol"), pl.String)
-    return rows.with_columns(canonical(pl.col("symbol").fill_null(asked)))
+    return rows.with_columns(canonical_column(rows.select(pl.col("symbol").fill_null(asked)).to_series()))
 
 
 def wall_time(text: pl.Expr) -> pl.Expr:

@@ -9,7 +9,7 @@ from pitdb.contract.table import Rule, Table
 from pitdb.datasets.prices import ACTIONS
 from pitdb.identity.placing import PLACING, place
 from pitdb.tables.action_coverage import ACTION_COVERAGE, with_coverage
-from pitdb.tables.price_ranks import CORRECTIONS, CRSP, PROVIDER_RANK
+from pitdb.tables.price_ranks import CORRECTIONS, PROVIDER_RANK
 
 KINDS = ("split", "dividend", "spin_off")
 
@@ -117,5 +117,4 @@ def _poses_as_split() -> pl.Expr:
     is_ratio = pl.any_horizontal(
         is_in_parts_of(1, 5e-3), is_in_parts_of(100, 5e-5), *(is_in_parts_of(parts, 5e-4) for parts in (3, 6, 8))
     )
-    says_what_it_means = pl.col("source").is_in([CORRECTIONS, CRSP])
-    return (pl.col("kind") == "split") & (_VALUE > 1) & ~is_ratio & ~says_what_it_means
+    return (pl.col("kind") == "split") & (_VALUE > 1) & ~is_ratio & (pl.col("source") != CORRECTIONS)

@@ -10,23 +10,28 @@ import polars as pl
 _SPLIT_RATIOS = (1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 100)
 _NEAR_A_RATIO = 0.06
 _CALM_SWING = 1.12
-_HEAVY_TURNOVER = 3
+_HEAVY_TURNOVER = 2.5
 _USUAL_OVER_DAYS = 10
 _FLIP_FACTOR = 2
 _FLIP_RETURNS_WITHIN = 0.15
 _FLIP_MEMORY = pl.duration(days=30)
 _IMPLAUSIBLE_FACTOR = 5
+# One tick can halve such a price.
+_PENNY_STOCK_BELOW = 1
 
 
 def suspicions(days: pl.DataFrame) -> pl.DataFrame:
     """The days whose move looks like a fault, with their `suspicion`.
 
-    `days` is in order, with `security_id`, `date`, `growth` (one plus the return), `swing` and `turnover`.
+    `days` is in order, with its key, `close`, `last_close`, `growth` (one plus the return), `swing` and `turnover`.
     """
     move = pl.col("growth").log()
     is_large = move.abs() > math.log(_SPLIT_RATIOS[0]) - _NEAR_A_RATIO
     is_calm = (pl.col("swing") <= _CALM_SWING).fill_null(True)
-    movers = days.filter(is_large & is_calm)["security_id"].implode()
+    is_pennies = (pl.max_horizontal("close", "last_close") < _PENNY_STOCK_BELOW).fill_null(False)
+    is_implausible = move.abs() > math.log(_IMPLAUSIBLE_FACTOR)
+    is_odd = is_large & is_calm & (is_implausible | ~is_pennies)
+    movers = days.filter(is_odd)["security_id"].implode()
     usual = pl.col("turnover").shift().rolling_median(_USUAL_OVER_DAYS, min_samples=1).over("security_id")
     is_heavy = (pl.col("turnover") > _HEAVY_TURNOVER * pl.col("usual")).fill_null(False)
     is_near_ratio = pl.any_horizontal(_is_near(move.abs(), math.log(each)) for each in _SPLIT_RATIOS)
@@ -41,14 +46,14 @@ def suspicions(days: pl.DataFrame) -> pl.DataFrame:
         .then(pl.lit("suspected_flip"))
         .when(is_near_ratio & ~is_heavy)
         .then(pl.lit("suspected_split"))
-        .when(move.abs() > math.log(_IMPLAUSIBLE_FACTOR))
+        .when(is_implausible)
         .then(pl.lit("suspected_flip"))
     )
     return (
         days.lazy()
         .filter(pl.col("security_id").is_in(movers))
         .with_columns(usual=usual)
-        .filter(is_large & is_calm)
+        .filter(is_odd)
         .select("security_id", "date", suspicion=suspicion)
         .collect()
     )

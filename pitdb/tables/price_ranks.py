@@ -3,9 +3,8 @@
 import polars as pl
 
 CORRECTIONS = "corrections"
-CRSP = "crsp"
 
-_BEST_FIRST = (CORRECTIONS, CRSP, "alphavantage", "fmp", "files", "finnhub")
+_BEST_FIRST = (CORRECTIONS, "crsp", "alphavantage", "fmp", "files", "finnhub")
 
 PROVIDER_RANK = pl.col("source").replace_strict(_BEST_FIRST, range(len(_BEST_FIRST)), default=len(_BEST_FIRST))
 

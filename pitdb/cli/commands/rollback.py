@@ -15,4 +15,10 @@ def command(
 
     Example: pitdb rollback
     """
-    print(f"The current release is {roll_back(Home(home), release).id}.")
+    from pitdb.orchestration.analytics_asset import duckdb_resource, write_database
+
+    opened = Home(home)
+    with opened.build_lock():
+        current = roll_back(opened, release)
+        write_database(opened, duckdb_resource(opened))
+    print(f"The current release is {current.id}.")

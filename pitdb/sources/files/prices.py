@@ -13,7 +13,7 @@ from pitdb.sources.files.daily_rows import require_daily, typed_rows, without_ea
 from pitdb.sources.files.layouts import EXPECTED, NAMES, YFINANCE, Layout, layout_of
 from pitdb.sources.files.provider import FILES
 from pitdb.sources.price_history import actions_beside_bars, history
-from pitdb.symbols import canonical
+from pitdb.symbols import canonical_column, canonical_symbol
 from pitdb.tabular import header_of, read_table
 
 _OF_OTHER_TABLES = re.compile(r"strike|expir|option|contract|permno|reason")
@@ -76,10 +76,10 @@ def _unstacked(table: pl.DataFrame) -> pl.DataFrame:
 
 def _symbol(text: pl.DataFrame, layout: Layout, capture: Capture) -> pl.Expr:
     if "symbol" in text.columns:
-        given = pl.col("symbol").str.replace(r"(?i)\.US$", "")
-        return canonical(given.fill_null(pl.lit(capture.params.get("symbol"), pl.String)))
+        given = text["symbol"].str.strip_suffix(".US").str.strip_suffix(".us")
+        return pl.lit(canonical_column(given.fill_null(capture.params.get("symbol", ""))))
     in_name = re.fullmatch(layout.file_name, capture.name) if layout.file_name else None
-    return canonical(pl.lit(capture.params.get("symbol") or capture.symbol(in_name[1] if in_name else None)))
+    return pl.lit(canonical_symbol(capture.params.get("symbol") or capture.symbol(in_name[1] if in_name else None)))
 
 
 def _sharadar(rows: pl.DataFrame) -> Parsed:
