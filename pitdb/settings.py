@@ -19,6 +19,7 @@ class ProviderSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown
     paid: bool = False
     per_minute: Annotated[int, msgspec.Meta(ge=0)] | None = None
     per_day: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    since: date | None = None
     skip: tuple[str, ...] = ()
 
 

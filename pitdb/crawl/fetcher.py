@@ -66,15 +66,14 @@ class Fetcher:
         self._tell_breakers(request.endpoint, None)
         return reply
 
-    def fetch_what_the_plan_gives(self, request: Request) -> tuple[Request, Reply, str]:
+    def fetch_what_the_plan_gives(self, request: Request, free: Request | None) -> tuple[Request, Reply, str]:
         """What was asked in the end, its reply, and what that lacks. A plan is put to the test once in a run."""
-        if request.endpoint not in self._free_only:
+        if free is None or request.endpoint not in self._free_only:
             try:
                 return request, self.fetch(request), ""
             except Refused as refused:
-                if refused.cause is not Cause.NOT_PAID or not request.crawl.fallback:
+                if refused.cause is not Cause.NOT_PAID or free is None:
                     raise
-        free = request.with_query(request.crawl.fallback or {})
         reply = self.fetch(free)
         self._free_only.add(request.endpoint)
         return free, reply, "the free plan gives only part of it"

@@ -29,8 +29,9 @@ class Lander:
 
     def land(self, claim: Claim) -> Result:
         wanted = narrowed(claim.request, claim.complete_at, self._clock())
+        free = claim.request.free and narrowed(claim.request.free, claim.landed_at, self._clock())
         try:
-            request, (capture, _), shortfall = self._fetcher.fetch_what_the_plan_gives(wanted)
+            request, (capture, _), shortfall = self._fetcher.fetch_what_the_plan_gives(wanted, free)
         except Refused as refused:
             return Result(state_after(refused.cause), str(refused))
         with capture.file:
@@ -41,7 +42,7 @@ class Lander:
                 result = _read(request, capture, shortfall)
             except Exception:  # Bytes from outside can trip a parser in any way.
                 return Result(State.FAILED, "the reply is not in the expected layout")
-            if result.state is State.FAILED:
+            if result.state in (State.FAILED, State.ABSENT):
                 return result
             trail = (*request.trail[-_LONGEST_TRAIL:], sha256)
             follows = [replace(each, trail=trail) for each in result.follows]
@@ -67,7 +68,7 @@ def _read(request: Request, capture: Capture, shortfall: str) -> Result:
     """Looks inside a reply only as far as the endpoint calls for."""
     endpoint, crawl = request.endpoint, request.crawl
     if crawl.is_quote and not _has_positive_price(endpoint, capture):
-        return Result(State.FAILED, "the quote has no positive price")
+        return Result(State.ABSENT, "the quote has no positive price")
     if endpoint is TICKER_FILE:
         ciks_in(capture)  # Every plan starts from it, so a damaged one must not land.
     named = crawl.follow(capture) if crawl.follow else ()

@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import datetime
 
 from pitdb.crawl.access import Access
@@ -45,6 +46,7 @@ class Lane:
         return self.is_down or bool(self.results)
 
     def wanted(self, scope: Scope) -> Iterator[Request]:
+        scope = replace(scope, since=self.access.plan.since or scope.since)
         for endpoint in self.access.enabled:
             try:
                 requests = crawl_of(endpoint).requests

@@ -106,7 +106,7 @@ def _measure(lane: Lane, requests: Iterable[Request]) -> Probe:
 
 def _sample(lane: Lane, request: Request) -> _Sample:
     started = time.monotonic()
-    request, (capture, sent), _ = lane.fetcher.fetch_what_the_plan_gives(request)
+    request, (capture, sent), _ = lane.fetcher.fetch_what_the_plan_gives(request, request.free)
     seconds = time.monotonic() - started
     with capture.file:
         sizes = (capture.size, sent, len(zstandard.compress(capture.body, COMPRESSION_LEVEL)))

@@ -58,8 +58,13 @@ class Request:
 
     def with_query(self, query: Params) -> "Request":
         parts = urlsplit(self.url)
-        merged = urlencode({**dict(parse_qsl(parts.query)), **query}, safe=",")
+        merged = urlencode([each for each in {**dict(parse_qsl(parts.query)), **query}.items() if each[1]], safe=",")
         return replace(self, url=parts._replace(query=merged).geturl())
+
+    @property
+    def free(self) -> "Request | None":
+        """What to ask for instead where this is not paid for."""
+        return self.with_query(self.crawl.fallback) if self.crawl.fallback and not self.trail else None
 
     @property
     def params(self) -> dict[str, str]:

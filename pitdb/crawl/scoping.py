@@ -70,8 +70,9 @@ class Known:
         return tuple(dict.fromkeys([*listed, *issuers["cik"].sort()]))
 
     def strangers_among(self, symbols: Iterable[str]) -> list[str]:
+        """Without the ticker file nothing can be ruled out."""
         held = self.table(SYMBOL_HISTORY.name).select("symbol").collect()["symbol"]
-        return sorted(set(symbols) - set(held) - self._listed.keys())
+        return sorted(set(symbols) - set(held) - self._listed.keys()) if self._listed else []
 
     def long_gone(self, today: date) -> set[str]:
         """Symbols that no security has held for a while, so that their histories are final."""

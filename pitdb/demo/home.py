@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import date, timedelta
 
 import msgspec
 
@@ -11,6 +11,7 @@ from pitdb.demo.market import Market
 from pitdb.demo.server import LoopbackServer
 from pitdb.errors import UsageError
 from pitdb.settings import ProviderSettings, Settings
+from pitdb.sources.crawling import MONTHLY
 from pitdb.sources.registry import providers
 from pitdb.store.archive import Archive
 from pitdb.store.home import Home
@@ -22,13 +23,17 @@ _LOOKS_BACK = timedelta(days=100)  # Far enough for each company's last report.
 
 
 def simulated_settings(market: Market) -> Settings:
-    """The whole market, on paid plans without limits."""
+    """The whole market, on paid plans without limits. The SEC's files go back all the way, as they tell who was who."""
+    since = {"sec": date(market.size.first_year, 1, 1), "finra": market.today - MONTHLY}
+    plans = {
+        name: ProviderSettings(paid=True, per_minute=0, since=since.get(name)) for name in accesses(Settings(), {})
+    }
     return Settings(
         sec_contact="Simulated Person nobody@example.com",
         universe="market",
         watchlist=tuple(each.symbol_on(market.today) for each in market.listed()[:3]),
         since=market.today - _LOOKS_BACK,
-        providers={name: ProviderSettings(paid=True, per_minute=0) for name in accesses(Settings(), {})},
+        providers=plans,
     )
 
 

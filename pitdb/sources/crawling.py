@@ -74,6 +74,6 @@ class Crawl:
     recent: Params | None = None
     """Parameters that give only the last few months, for when the crawler has the rest."""
     fallback: Params | None = None
-    """Parameters that give what the free plan has, for when the request is refused as not paid for."""
+    """Parameters that give what the free plan has, for when the request is refused. An empty one is left out."""
     is_quote: bool = False
     """The run fails unless every symbol on the watchlist gets a positive `close` from it."""

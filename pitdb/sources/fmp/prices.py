@@ -45,7 +45,9 @@ def _whole_histories(scope: Scope) -> Iterable[Params]:
     yields=(BARS, SPLIT_ADJUSTED_FILES),
     recognises=has_fields("adjOpen", "adjClose", without="close"),
     symbols_of="capture_day",
-    crawl=Crawl(_whole_histories, refresh=DAILY, priority=30, row_cap=_ROW_CAP, window=("from", "to")),
+    crawl=Crawl(
+        _whole_histories, refresh=DAILY, priority=30, row_cap=_ROW_CAP, window=("from", "to"), fallback={"from": ""}
+    ),
 )
 def prices_as_traded(capture: Capture) -> Parsed:
     """As traded, although its fields are named `adjClose` and so on, exactly like those of `dividend-adjusted`."""
