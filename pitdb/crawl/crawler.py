@@ -60,7 +60,7 @@ class Crawler(ExitStack):
         self.lanes = [Lane(access, self._database, self.queue, self._archive, clock) for access in chosen]
         self._tables_read: set[Table] = set()
         self._long_gone: set[str] = set()
-        self._planned: set[str] = set()
+        self._planned: dict[str, Request] = {}
 
     def __enter__(self) -> Self:
         for lane in self.lanes:
@@ -94,6 +94,7 @@ class Crawler(ExitStack):
             self.queue.take_stock(lane.name, [each.name for each in lane.access.enabled], self._planned)
         while True:
             self._drain()
+            self._record_if_whole()
             if not self._has_healthy_lane():
                 return
             build(self._tables_read)
@@ -122,6 +123,13 @@ class Crawler(ExitStack):
         wanted = list(self.wanted(self.scope()))
         asked = self.queue.states_of(wanted)
         self.fetch([each for each in wanted if each.url not in asked])
+
+    def reload(self, requests: Sequence[Request]) -> bool:
+        """Fetches an all-or-none endpoint's requests afresh, and says whether the archive took the replies."""
+        self._planned |= {each.url: each for each in requests}
+        self.queue.add(requests, self.clock())
+        self._drain(max(each.crawl.priority for each in requests))
+        return self._record_if_whole()
 
     def wanted(self, scope: Scope) -> Iterator[Request]:
         return (request for lane in self.lanes for request in lane.wanted(scope))
@@ -156,6 +164,12 @@ class Crawler(ExitStack):
         """A provider that had nothing due counts as healthy only if no other was asked in vain."""
         asked = [lane for lane in self.lanes if lane.was_asked]
         return not asked or any(not lane.is_down and lane.landed > lane.results[State.FAILED] for lane in asked)
+
+    def _record_if_whole(self) -> bool:
+        endpoints = {each.endpoint for each in self._planned.values() if each.crawl.all_or_none}
+        released = [self.queue.release_if_whole(each, self._planned) for each in endpoints]
+        self.queue.record_landed(self._archive)
+        return all(released)
 
     def _plan(self, again: bool) -> int:
         progress.info("Planning")

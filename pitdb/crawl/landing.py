@@ -15,6 +15,7 @@ from pitdb.crawl.request import Request, State, state_after
 from pitdb.crawl.scoping import TICKER_FILE, ciks_in
 from pitdb.datasets.identity import SYMBOL_EVIDENCE
 from pitdb.datasets.prices import ACTION_COVERAGE
+from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Endpoint
 from pitdb.sources.registry import endpoint_named
@@ -33,13 +34,17 @@ class Lander:
         try:
             request, (capture, _), shortfall = self._fetcher.fetch_what_the_plan_gives(wanted, free)
         except Refused as refused:
-            return Result(state_after(refused.cause), str(refused))
+            state = state_after(refused.cause)
+            is_missed = state is State.ABSENT and not wanted.crawl.may_be_absent(wanted.params, as_day(self._clock()))
+            return Result(State.FAILED if is_missed else state, str(refused))
         with capture.file:
             sha256 = checksum(capture.file)
             if sha256 in request.trail:
                 return Result(State.CUT_SHORT, "the provider repeated a page")
             try:
                 result = _read(request, capture, shortfall)
+            except UnreadableFile as error:
+                return Result(State.FAILED, str(error))
             except Exception:  # Bytes from outside can trip a parser in any way.
                 return Result(State.FAILED, "the reply is not in the expected layout")
             if result.state in (State.FAILED, State.ABSENT):
@@ -71,6 +76,8 @@ def _read(request: Request, capture: Capture, shortfall: str) -> Result:
         return Result(State.ABSENT, "the quote has no positive price")
     if endpoint is TICKER_FILE:
         ciks_in(capture)  # Every plan starts from it, so a damaged one must not land.
+    if crawl.all_or_none and not sum(rows.height for _, rows in endpoint.parse(capture)):
+        return Result(State.FAILED, "the reply has no rows")
     named = crawl.follow(capture) if crawl.follow else ()
     follows = [Request.of(endpoint_named(endpoint.provider.name, name), params) for name, params in named]
     if crawl.window and not shortfall:

@@ -12,11 +12,13 @@ import sqlalchemy as sa
 
 from pitdb.crawl.database import REQUESTS, UNRECORDED, Database
 from pitdb.crawl.request import Past, Request, State, is_due
+from pitdb.sources.endpoint import Endpoint
 from pitdb.sources.registry import endpoint_named
 from pitdb.store.archive import Archive, Entry
 
 _ROW = REQUESTS.c
 _URLS_PER_QUERY = 500
+_HELD = "held for "
 
 _NEXT = (
     sa.select(_ROW.id)
@@ -121,7 +123,8 @@ class Queue:
             if not connection.execute(_SETTLE, {"row": claim.id, "by": self.owner, **values}).rowcount:
                 return
             if result.entry:
-                connection.execute(sa.insert(UNRECORDED), {"entry": msgspec.json.encode(result.entry)})
+                batch = _held_for(claim.request.endpoint) if claim.request.crawl.all_or_none else None
+                connection.execute(sa.insert(UNRECORDED), {"entry": msgspec.json.encode(result.entry), "batch": batch})
             self._add(connection, _due(connection, result.follows, now), now)
 
     def renew_leases(self, sources: Collection[str]) -> None:
@@ -139,12 +142,24 @@ class Queue:
         with self._database.transaction() as connection:
             return connection.execute(count).scalar_one()
 
+    def release_if_whole(self, endpoint: Endpoint, wanted: Collection[str]) -> bool:
+        """Lets an all-or-none endpoint's replies be recorded, if the provider has answered every wanted URL."""
+        answered = _ROW.state.in_([State.LANDED, State.ABSENT])
+        lacking = sa.select(_ROW.url).where(
+            _ROW.source == endpoint.provider.name, _ROW.endpoint == endpoint.name, ~answered
+        )
+        held = sa.update(UNRECORDED).where(UNRECORDED.c.batch == _held_for(endpoint))
+        with self._database.transaction() as connection:
+            if is_whole := not any(url in wanted for url in connection.scalars(lacking).all()):
+                connection.execute(held.values(batch=None))
+        return is_whole
+
     def record_landed(self, archive: Archive) -> None:
         """Entries get their batch before they are written, so a second attempt writes the very same segment."""
         row = UNRECORDED.c
         with self._database.transaction() as connection:
             connection.execute(sa.update(UNRECORDED).where(row.batch.is_(None)).values(batch=uuid.uuid4().hex))
-            batches = connection.scalars(sa.select(row.batch).where(row.batch.is_not(None)).distinct()).all()
+            batches = connection.scalars(sa.select(row.batch).where(~row.batch.startswith(_HELD)).distinct()).all()
         for batch in batches:
             with self._database.transaction() as connection:
                 entries = connection.scalars(sa.select(row.entry).where(row.batch == batch).order_by(row.id)).all()
@@ -202,6 +217,10 @@ def _landed_row(entry: Entry) -> dict[str, object]:
     times = dict.fromkeys(("asked_at", "tried_at", "landed_at"), entry.captured_at.timestamp())
     named = {"url": entry.url, "source": entry.source, "endpoint": entry.endpoint, "sha256": entry.sha256}
     return {**named, **times, "priority": 0, "state": State.LANDED}
+
+
+def _held_for(endpoint: Endpoint) -> str:
+    return f"{_HELD}{endpoint.provider.name}/{endpoint.name}"
 
 
 def _due(connection: sa.Connection, requests: Iterable[Request], now: datetime) -> list[Request]:

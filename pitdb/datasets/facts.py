@@ -12,6 +12,7 @@ FACTS = Dataset(
         "unit": pl.String,
         "period_start": pl.Date,
         "period_end": pl.Date,
+        "has_rounded_dates": pl.Boolean,  # the data sets give the nearest month end
         "value": pl.Float64,
         "form": pl.String,
         "filing_date": pl.Date,

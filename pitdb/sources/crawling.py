@@ -75,5 +75,9 @@ class Crawl:
     """Parameters that give only the last few months, for when the crawler has the rest."""
     fallback: Params | None = None
     """Parameters that give what the free plan has, for when the request is refused. An empty one is left out."""
+    all_or_none: bool = False
+    """No reply enters the archive until every one that was asked for has landed, and could be parsed."""
+    may_be_absent: Callable[[Params, date], bool] = lambda params, today: True
+    """Whether it is normal that the provider lacks this one. If not, that is a failure."""
     is_quote: bool = False
     """The run fails unless every symbol on the watchlist gets a positive `close` from it."""

@@ -1,16 +1,19 @@
 """What each filing says on its own: its items, and whether its balance sheet balances."""
 
+from datetime import date
+
 import polars as pl
 
 from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, PROVENANCE, SUPERSEDED_AT, Column
 from pitdb.contract.load import supersede
-from pitdb.contract.step import Books, Inputs, builds
+from pitdb.contract.step import Books, Inputs, Use, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.tables.statements.counts import COVER_COUNT
 from pitdb.tables.statements.items import has_unit
-from pitdb.tables.statements.periods import IS_ANNUAL_REPORT, IS_QUARTERLY_REPORT
+from pitdb.tables.statements.periods import IS_PERIODIC_REPORT
 from pitdb.tables.statements.reading import Statements, read_statements, unit_of_item
 from pitdb.tables.statements.reconciling import STATUSES, reconcile
+from pitdb.tables.statements.screening import screened
 from pitdb.tables.statements.vintages import continues
 from pitdb.tables.xbrl_facts import XBRL_FACTS
 
@@ -48,6 +51,7 @@ REPORTED_ITEMS = Table(
         *FIGURE_COLUMNS,
         Column("opens", pl.Date, "The month end nearest to the period's start.", nullable=True),
         Column("closes", pl.Date, "The month end nearest to its end."),
+        Column("is_in_passing", pl.Boolean, "The filing gives few items for the period, as a note does."),
         Column("is_prospectus", pl.Boolean, "From a filing that may fill a gap, but overrides nothing."),
         _FILING_DATE,
         *AVAILABILITY,
@@ -74,6 +78,7 @@ BALANCE_CHECKS = Table(
         Column("total_equity", pl.Float64, "Equity with noncontrolling interests.", nullable=True),
         Column("temporary_equity", pl.Float64, "Redeemable stock and interests.", nullable=True),
         Column("unit", pl.String, "The filing's reporting currency.", nullable=True),
+        Column("left_out", pl.String, "Why `fundamentals` does not use the filing.", nullable=True),
         *AVAILABILITY,
         SUPERSEDED_AT,
         *PROVENANCE,
@@ -91,24 +96,26 @@ BALANCE_CHECKS = Table(
 )
 
 
-@builds(REPORTED_ITEMS, BALANCE_CHECKS, uses=[XBRL_FACTS], yearly=True, refiles=True)
+@builds(REPORTED_ITEMS, BALANCE_CHECKS, uses=[Use(XBRL_FACTS, back=1)], yearly=True, refiles=True)
 def reported_items(inputs: Inputs) -> dict[Table | Books, pl.DataFrame]:
-    statements = read_statements(inputs[XBRL_FACTS])
+    facts = inputs[XBRL_FACTS]
+    of_the_year = facts.filter(pl.col("filing_date").is_between(date(inputs.year, 1, 1), date(inputs.year, 12, 31)))
+    statements = screened(read_statements(of_the_year), facts)
     checks = _without_repeats(reconcile(statements), ("cik", "accession"), ("status", "reason", "difference"))
     return {REPORTED_ITEMS: _reports(statements), BALANCE_CHECKS: supersede(checks, ("cik", "accession"))}
 
 
 def _reports(statements: Statements) -> pl.DataFrame:
-    """Other filings than periodic reports count only if they hold whole statements, which a proxy's table is not."""
-    is_periodic = IS_ANNUAL_REPORT | IS_QUARTERLY_REPORT
-    whole = statements.items.filter(pl.col("item") == "assets")["filing"].implode()
-    filings = statements.filings.filter(is_periodic | pl.col("filing").is_in(whole)).with_columns(
-        is_prospectus=~(is_periodic | pl.col("form").str.contains("^[68]-K")).fill_null(False)
+    filings = statements.filings.filter(pl.col("left_out").is_null()).with_columns(
+        is_prospectus=~(IS_PERIODIC_REPORT | pl.col("form").str.contains("^[68]-K").fill_null(False))
     )
     # Statements are adjusted for splits up to the day they are issued. The cover's count is not.
     basis = pl.when(pl.col("concept") == COVER_COUNT).then("period_end").when(~has_unit("money")).then("filing_date")
     rows = statements.items.join(filings, on="filing").with_columns(
-        pl.col("item").cast(pl.String), unit=unit_of_item(), split_basis_date=basis
+        pl.col("item").cast(pl.String),
+        pl.col("is_in_passing").fill_null(False),
+        unit=unit_of_item(),
+        split_basis_date=basis,
     )
     is_edited = pl.col("accession").is_in(filings.filter(pl.col("accession").is_duplicated())["accession"].implode())
     return pl.concat([rows.filter(~is_edited), _without_repeats(rows.filter(is_edited), _REPORT, ("value",))])

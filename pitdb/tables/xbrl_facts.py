@@ -3,10 +3,11 @@ import polars as pl
 from pitdb.clock.instants import day_of
 from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, PROVENANCE, SUPERSEDED_AT, Column
 from pitdb.contract.load import Load
-from pitdb.contract.step import Inputs, builds
+from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.facts import FACTS
 from pitdb.tables.filings import FILINGS, with_filing_availability
+from pitdb.tables.period_ends import PERIOD_ENDS, with_exact_dates
 
 _FACT = ("cik", "accession", "taxonomy", "concept", "unit", "period_start", "period_end")
 
@@ -21,6 +22,7 @@ XBRL_FACTS = Table(
         Column("unit", pl.String, "Such as `USD`, `shares` or `USD/shares`."),
         Column("period_start", pl.Date, "The first day; null for a balance.", nullable=True),
         Column("period_end", pl.Date, "The last day."),
+        Column("has_rounded_dates", pl.Boolean, "From a data set, whose month ends matched no known period."),
         Column("value", pl.Float64, "In whole units."),
         Column("form", pl.String, "The filing's form type.", nullable=True),
         Column("filing_date", pl.Date, "The filing's official date."),
@@ -34,10 +36,15 @@ XBRL_FACTS = Table(
 )
 
 
-@builds(XBRL_FACTS, loads=FACTS, uses=[FILINGS], yearly=True)
+@builds(XBRL_FACTS, loads=FACTS, uses=[FILINGS, Use(PERIOD_ENDS, back=2)], yearly=True)
 def xbrl_facts(inputs: Inputs) -> Load:
+    """A filing is taken from one source, and the one with exact dates comes first."""
+    is_rounded = pl.col("has_rounded_dates")
+    facts = inputs.load(FACTS).with_columns(is_rounded.fill_null(False))
+    exact_filings = facts.rows.select(pl.col("accession").filter(~is_rounded).unique()).to_series().implode()
     return (
-        inputs.load(FACTS)
+        facts.merge(is_rounded & pl.col("accession").is_in(exact_filings))
+        .then(with_exact_dates, inputs[PERIOD_ENDS])
         .then(with_filing_availability, inputs[FILINGS])
         .reject(pl.col("period_end") > day_of(pl.col("available_at")), "the period ends after the filing")
         .reject(pl.col("period_start") > pl.col("period_end"), "the period starts after it ends")

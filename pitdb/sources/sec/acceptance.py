@@ -3,7 +3,7 @@
 It varies by company and by capture, so each file is put to a vote: which reading breaks EDGAR's hours?
 """
 
-from datetime import date, time, timedelta
+from datetime import time, timedelta
 
 import polars as pl
 
@@ -23,46 +23,51 @@ _IF_UTC = _WRITTEN.dt.replace_time_zone("UTC")
 _WALL_TIME_IF_UTC = _IF_UTC.dt.convert_time_zone(NEW_YORK).dt.replace_time_zone(None)
 
 
-def with_acceptance(entries: pl.DataFrame, fetched_on: date) -> pl.DataFrame:
-    """Adds `accepted_at` and `clock`. In doubt it reads New York time, which is the later instant."""
+def with_acceptance(entries: pl.DataFrame) -> pl.DataFrame:
+    """Adds `accepted_at` and `clock` to rows that name their `file` and the day that it was `fetched_on`.
+
+    In doubt it reads New York time, which is the later instant.
+    """
     rows = entries.with_columns(
         _written=pl.col("accepted_as_written")
         .str.head(19)
         .str.to_datetime("%Y-%m-%dT%H:%M:%S", time_unit="us", strict=False),
         _filed=pl.col("filing_date").str.to_date("%Y-%m-%d", strict=False),
     )
-    voters = rows.filter(
-        _FILED.dt.year() >= _FIRST_TIMED_YEAR, ~pl.col("form").is_in(_STAMPED_AFTER_MIDNIGHT), ~_placeholder()
+    votes = (_FILED.dt.year() >= _FIRST_TIMED_YEAR) & ~pl.col("form").is_in(_STAMPED_AFTER_MIDNIGHT) & ~_placeholder()
+    against_utc, against_eastern = (
+        (votes & _breaks_the_hours(wall_time)).sum().over("file") for wall_time in (_WALL_TIME_IF_UTC, _WRITTEN)
     )
-    against_utc, against_eastern = voters.select(utc=_violations(_WALL_TIME_IF_UTC), eastern=_violations(_WRITTEN)).row(
-        0
+    # Even in a UTC file the newest rows can still be in New York time.
+    is_settled = pl.col("fetched_on") - _UNSETTLED > _FILED
+    rows = rows.with_columns(
+        clock=pl.coalesce(
+            pl.when(_placeholder()).then(pl.lit("date_only")),
+            pl.when(_outvoted(against_eastern, against_utc) & is_settled).then(pl.lit("utc")),
+            pl.when(_outvoted(against_utc, against_eastern)).then(pl.lit("eastern")),
+            pl.lit("assumed_eastern"),
+        )
     )
-    if _outvoted(against_eastern, against_utc):
-        # Even in a UTC file the newest rows can still be in New York time.
-        clock = pl.when(fetched_on - _UNSETTLED > _FILED).then(pl.lit("utc")).otherwise(pl.lit("assumed_eastern"))
-    else:
-        clock = pl.lit("eastern" if _outvoted(against_utc, against_eastern) else "assumed_eastern")
-    rows = rows.with_columns(clock=pl.when(_placeholder()).then(pl.lit("date_only")).otherwise(clock))
     accepted_at = (
         pl.when(pl.col("clock") == "utc")
         .then(_IF_UTC)
         .when(pl.col("clock") != "date_only")
         .then(from_new_york(_WRITTEN))
     )
-    return rows.with_columns(accepted_at=accepted_at).drop("_written", "_filed")
+    return rows.with_columns(accepted_at=accepted_at).drop("_written", "_filed", "file", "fetched_on")
 
 
 def _placeholder() -> pl.Expr:
     return _WRITTEN.is_null() | (_WRITTEN.dt.time() == time.min) | (_WALL_TIME_IF_UTC.dt.time() == time.min)
 
 
-def _violations(wall_time: pl.Expr) -> pl.Expr:
+def _breaks_the_hours(wall_time: pl.Expr) -> pl.Expr:
     hour, day = wall_time.dt.time(), wall_time.dt.date()
     not_held = (hour > _SURELY_NEXT_DAY) & (day == _FILED)
     held_for_nothing = (hour < _SURELY_SAME_DAY) & (day < _FILED)
     misdated = pl.col("form").is_in(_HELD_OVERNIGHT) & (not_held | held_for_nothing)
-    return (~hour.is_between(*_EDGAR_HOURS) | misdated).sum()
+    return ~hour.is_between(*_EDGAR_HOURS) | misdated
 
 
-def _outvoted(against: int, against_the_other: int) -> bool:
-    return against >= _MARGIN * max(1, against_the_other)
+def _outvoted(against: pl.Expr, against_the_other: pl.Expr) -> pl.Expr:
+    return against >= _MARGIN * against_the_other.clip(lower_bound=1)

@@ -7,8 +7,9 @@ import polars as pl
 
 from pitdb.datasets.facts import FACTS
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import DAILY, Crawl, each_cik
+from pitdb.sources.crawling import DAILY, MONTHLY, Crawl, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.sec.bulk import Members, watched_or_behind, whole_market, zip_of
 from pitdb.sources.sec.provider import SEC
 
 _NAMES = {
@@ -31,14 +32,40 @@ class _Company(msgspec.Struct):
     facts: dict[str, dict[str, _Concept]]
 
 
+def _is_companyfacts(capture: Capture) -> bool:
+    return capture.is_json and b'"entityName"' in capture.head and b'"facts"' in capture.head
+
+
+def _reports_without_facts(scope: Scope, recent: pl.LazyFrame) -> pl.LazyFrame:
+    reports = recent.filter(pl.col("form").str.contains(r"^(10-K|10-Q|20-F|40-F)"))
+    return reports.join(scope.table("balance_checks"), on="accession", how="anti")
+
+
 @endpoint(
     SEC,
     "https://data.sec.gov/api/xbrl/companyfacts/CIK{cik}.json",
     yields=(FACTS,),
-    recognises=lambda capture: capture.is_json and b'"entityName"' in capture.head and b'"facts"' in capture.head,
-    crawl=Crawl(each_cik, refresh=DAILY, priority=25),
+    recognises=_is_companyfacts,
+    crawl=Crawl(watched_or_behind(_reports_without_facts), refresh=DAILY, priority=25),
 )
 def companyfacts(capture: Capture) -> Parsed:
+    yield FACTS, _facts(capture)
+
+
+@endpoint(
+    SEC,
+    "https://www.sec.gov/Archives/edgar/daily-index/xbrl/companyfacts.zip",
+    yields=(FACTS,),
+    recognises=zip_of(_is_companyfacts),
+    crawl=Crawl(whole_market, refresh=MONTHLY, priority=25),
+)
+def companyfacts_zip(capture: Capture) -> Parsed:
+    members = Members(capture)
+    yield from ((FACTS, facts) for facts in members.decoded(_facts))
+    yield members.rejected(FACTS)
+
+
+def _facts(capture: Capture) -> pl.DataFrame:
     company = msgspec.json.decode(capture.body, type=_Company)
     labels, rows = [], []
     for taxonomy, concepts in company.facts.items():
@@ -47,9 +74,9 @@ def companyfacts(capture: Capture) -> Parsed:
                 labels.append((taxonomy, concept, unit, len(facts)))
                 rows += facts
     if not rows:
-        return
+        return pl.DataFrame()
     # The rows stay bytes until Polars reads them all at once.
     values = pl.read_json(io.BytesIO(b"[" + b",".join(rows) + b"]"), schema=_ROW).rename(_NAMES)
     runs = pl.DataFrame(labels, schema=_LABEL, orient="row").filter(pl.col("rows") > 0)
     of_row = runs.select(pl.int_range(pl.len()).repeat_by("rows").explode()).to_series()
-    yield FACTS, values.hstack(runs.drop("rows")[of_row]).with_columns(cik=int(company.cik))
+    return values.hstack(runs.drop("rows")[of_row]).with_columns(cik=int(company.cik))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from typing import NamedTuple
 
 import msgspec
 import polars as pl
@@ -11,13 +12,27 @@ from pitdb.datasets.filings import FILING_ENTRIES
 from pitdb.datasets.identity import ISSUERS, SYMBOL_EVIDENCE
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import DAILY, MONTHLY, Crawl, Params, each_cik
+from pitdb.sources.crawling import DAILY, MONTHLY, Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.sec.acceptance import with_acceptance
+from pitdb.sources.sec.bulk import Members, watched_or_behind, whole_market, zip_of
 from pitdb.sources.sec.provider import SEC
 from pitdb.symbols import canonical
 
 _PAGE_NAME = re.compile(r"CIK(?P<cik>\d{10})-submissions-(?P<page>\d+)")
+_BATCH_ROWS = 200_000
+_RUN = pl.Schema({"file": pl.UInt32, "cik": pl.Int64, "fetched_on": pl.Date, "rows": pl.UInt32})
+_NAME = pl.Schema({"cik": pl.Int64} | dict.fromkeys(("name", "start_date", "end_date", "first_filing_date"), pl.String))
+_LISTING = pl.Schema(
+    {
+        "cik": pl.Int64,
+        "date": pl.Date,
+        "name": pl.String,
+        "position": pl.UInt32,
+        "symbol": pl.String,
+        "exchange": pl.String,
+    }
+)
 
 
 class _Filings(msgspec.Struct, rename="camel"):
@@ -28,6 +43,10 @@ class _Filings(msgspec.Struct, rename="camel"):
     report_date: list[str | None] = []
     items: list[str | None] = []
     primary_document: list[str | None] = []
+
+    def __post_init__(self) -> None:
+        if {len(values) for values in msgspec.structs.astuple(self)} - {0, len(self.accession)}:
+            raise ValueError("its lists of filings differ in length")
 
 
 class _Page(msgspec.Struct, rename="camel"):
@@ -61,33 +80,32 @@ def _older_pages(capture: Capture) -> Iterator[tuple[str, Params]]:
             yield submissions_page.name, match.groupdict()
 
 
+class _File(NamedTuple):
+    cik: int
+    filings: _Filings
+    fetched_on: date
+    filer: _Filer | None
+    """None for an overflow page."""
+
+
+def _is_submissions(capture: Capture) -> bool:
+    return capture.is_json and b'"cik"' in capture.head and b'"entityType"' in capture.head
+
+
+def _reports_without_a_time(scope: Scope, recent: pl.LazyFrame) -> pl.LazyFrame:
+    """An index lists a filing with no time of day, and an 8-K without its items."""
+    return recent.filter(pl.col("form").str.contains(r"^(8-K|10-K|10-Q|20-F|40-F)"), pl.col("clock") == "date_only")
+
+
 @endpoint(
     SEC,
     "https://data.sec.gov/submissions/CIK{cik}.json",
     yields=(FILING_ENTRIES, ISSUERS, SYMBOL_EVIDENCE),
-    recognises=lambda capture: capture.is_json and b'"cik"' in capture.head and b'"entityType"' in capture.head,
-    crawl=Crawl(each_cik, refresh=DAILY, priority=20, follow=_older_pages),
+    recognises=_is_submissions,
+    crawl=Crawl(watched_or_behind(_reports_without_a_time), refresh=DAILY, priority=20, follow=_older_pages),
 )
 def submissions(capture: Capture) -> Parsed:
-    filer = msgspec.json.decode(capture.body, type=_Filer)
-    cik, dates = int(filer.cik), filer.filings.recent.filing_date
-    # An undated file is no older than its newest filing, and that is all that is known of its age.
-    fetched_on = capture.day if capture.is_dated or not dates else date.fromisoformat(max(dates))
-    yield FILING_ENTRIES, _entries(cik, filer.filings.recent, fetched_on)
-    yield ISSUERS, _names(cik, filer)
-    listed = pl.DataFrame({"symbol": filer.tickers}, schema={"symbol": pl.String}).with_row_index("position")
-    exchanges = filer.exchanges if len(filer.exchanges) == listed.height else [None] * listed.height
-    yield (
-        SYMBOL_EVIDENCE,
-        listed.with_columns(
-            canonical(pl.col("symbol")),
-            pl.Series("exchange", exchanges, pl.String),
-            evidence=pl.lit("submissions"),
-            date=fetched_on,
-            cik=cik,
-            name=pl.lit(filer.name, pl.String),
-        ),
-    )
+    return _rows([_main_file(capture)])
 
 
 @endpoint(
@@ -98,28 +116,72 @@ def submissions(capture: Capture) -> Parsed:
     crawl=Crawl(None, refresh=MONTHLY, priority=21),
 )
 def submissions_page(capture: Capture) -> Parsed:
+    yield FILING_ENTRIES, _entries([_page(capture)])
+
+
+@endpoint(
+    SEC,
+    "https://www.sec.gov/Archives/edgar/daily-index/bulkdata/submissions.zip",
+    yields=(FILING_ENTRIES, ISSUERS, SYMBOL_EVIDENCE),
+    recognises=zip_of(_is_submissions),
+    crawl=Crawl(whole_market, refresh=MONTHLY, priority=20),
+)
+def submissions_zip(capture: Capture) -> Parsed:
+    """Most of its million files list a few filings, so they are read many at a time."""
+    members, batch, rows = Members(capture), [], 0
+    for file in members.decoded(lambda member: (_page if _PAGE_NAME.match(member.name) else _main_file)(member)):
+        batch.append(file)
+        if (rows := rows + len(file.filings.accession) + 1) > _BATCH_ROWS:
+            yield from _rows(batch)
+            batch, rows = [], 0
+    yield from _rows(batch)
+    yield members.rejected(FILING_ENTRIES)
+
+
+def _main_file(capture: Capture) -> _File:
+    filer = msgspec.json.decode(capture.body, type=_Filer)
+    dates = filer.filings.recent.filing_date
+    # An undated file is no older than its newest filing, and that is all that is known of its age.
+    fetched_on = capture.day if capture.is_dated or not dates else date.fromisoformat(max(dates))
+    return _File(int(filer.cik), filer.filings.recent, fetched_on, filer)
+
+
+def _page(capture: Capture) -> _File:
     named = _PAGE_NAME.search(capture.name)
     if (cik := capture.params.get("cik") or (named and named["cik"])) is None:
         raise UnreadableFile("an overflow page names no filer; keep the SEC's file name, or give its URL with --list")
-    yield FILING_ENTRIES, _entries(int(cik), msgspec.json.decode(capture.body, type=_Filings), capture.day)
+    return _File(int(cik), msgspec.json.decode(capture.body, type=_Filings), capture.day, None)
 
 
-def _entries(cik: int, filings: _Filings, fetched_on: date) -> pl.DataFrame:
-    count = len(filings.accession)
-    columns = {name: values or [None] * count for name, values in msgspec.structs.asdict(filings).items()}
-    rows = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
-    return with_acceptance(rows, fetched_on).with_columns(cik=cik)
+def _rows(files: list[_File]) -> Parsed:
+    filers = [(file.cik, file.fetched_on, file.filer) for file in files if file.filer]
+    names = [(cik, *name) for cik, _, filer in filers for name in _names(filer)]
+    listings = [(cik, day, filer.name, *listing) for cik, day, filer in filers for listing in _listings(filer)]
+    yield FILING_ENTRIES, _entries(files)
+    yield ISSUERS, pl.DataFrame(names, _NAME, orient="row").with_columns(pl.col("start_date", "end_date").str.head(10))
+    evidence = pl.DataFrame(listings, _LISTING, orient="row")
+    yield SYMBOL_EVIDENCE, evidence.with_columns(canonical(pl.col("symbol")), evidence=pl.lit("submissions"))
 
 
-def _names(cik: int, filer: _Filer) -> pl.DataFrame:
+def _entries(files: list[_File]) -> pl.DataFrame:
+    columns: dict[str, list[str | None]] = {name: [] for name in _Filings.__struct_fields__}
+    for file in files:
+        for name, values in columns.items():
+            values += getattr(file.filings, name) or [None] * len(file.filings.accession)
+    about = [(number, file.cik, file.fetched_on, len(file.filings.accession)) for number, file in enumerate(files)]
+    runs = pl.DataFrame(about, _RUN, orient="row").filter(pl.col("rows") > 0)
+    of_row = runs.select(pl.int_range(pl.len()).repeat_by("rows").explode()).to_series()
+    return with_acceptance(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)).hstack(runs.drop("rows")[of_row]))
+
+
+def _names(filer: _Filer) -> list[tuple[str | None, ...]]:
     former = [(each.name, each.start, each.end) for each in filer.former_names]
     renamed_on = max((end for _, _, end in former if end), default=None)
     first = min([*filer.filings.recent.filing_date, *(page.filing_from for page in filer.filings.files)], default=None)
-    names = pl.DataFrame(
-        [*former, (filer.name, renamed_on, None)],
-        schema=dict.fromkeys(("name", "start_date", "end_date"), pl.String),
-        orient="row",
-    )
-    return names.with_columns(
-        pl.col("start_date", "end_date").str.head(10), cik=cik, first_filing_date=pl.lit(first, pl.String)
-    )
+    return [(*name, first) for name in (*former, (filer.name, renamed_on, None))]
+
+
+def _listings(filer: _Filer) -> Iterator[tuple[int, str | None, str | None]]:
+    has_exchanges = len(filer.exchanges) == len(filer.tickers)
+    for position, symbol in enumerate(filer.tickers):
+        yield position, symbol, filer.exchanges[position] if has_exchanges else None

@@ -2,23 +2,25 @@
 
 import polars as pl
 
-from pitdb.tables.statements.periods import DAYS, IS_QUARTER, IS_YEAR, YEAR_DAYS
+from pitdb.tables.statements.periods import IS_QUARTER, IS_SHORT_OF_A_YEAR, IS_YEAR
 
 _MOST_PIECES = 4
 _PIECE = (
     *("series", "vintage", "opens", "closes", "period_start", "period_end", "value", "available_at", "until"),
-    *("oldest_at", "changed_at", "all_changed", "stand_in", "report", "labelled_by", "derived_from"),
+    *("oldest_at", "changed_at", "all_changed", "own_changed", "stand_in", "report", "labelled_by", "derived_from"),
 )
 
 
 def derive(flows: pl.DataFrame, year: int) -> pl.DataFrame:
     """Each quarter and trailing year that ends in the year, again whenever one of its operands is reported.
 
-    `report` is the operand that came last, and `labelled_by` the one that ends when the result does.
+    `report` is the operand that came last, and `labelled_by` the one that ends when the result does, which is
+    also the one that `own_changed` is about.
     """
     reported = flows.with_columns(
         oldest_at="available_at",
         all_changed=pl.col("changed_at").is_not_null(),
+        own_changed=pl.col("changed_at").is_not_null(),
         stand_in=pl.when("is_fallback").then("concept").otherwise(pl.lit("")),
         labelled_by="report",
         derived_from="accession",
@@ -43,7 +45,7 @@ def _without_first_part(reported: pl.DataFrame) -> pl.DataFrame:
 
 def _trailing_years(latest: pl.DataFrame, pieces: pl.DataFrame) -> pl.DataFrame:
     """Puts earlier pieces in front until they make a year. One is enough, unless the year end changed."""
-    years, growing = latest.clear(), latest.filter(YEAR_DAYS[0] > DAYS)
+    years, growing = latest.clear(), latest.filter(IS_SHORT_OF_A_YEAR)
     whole = latest.filter(IS_YEAR)
     for _ in range(_MOST_PIECES - 1):
         longer = _combined(
@@ -54,7 +56,7 @@ def _trailing_years(latest: pl.DataFrame, pieces: pl.DataFrame) -> pl.DataFrame:
         )
         found = _before_any(longer.filter(IS_YEAR), whole)
         years, whole = pl.concat([years, found]), pl.concat([whole, found])
-        growing = longer.filter(YEAR_DAYS[0] > DAYS)
+        growing = longer.filter(IS_SHORT_OF_A_YEAR)
     return years
 
 

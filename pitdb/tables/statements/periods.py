@@ -12,8 +12,10 @@ START, END = pl.col("period_start"), pl.col("period_end")
 DAYS = (END - START).dt.total_days() + 1
 IS_QUARTER = DAYS.is_between(*QUARTER_DAYS)
 IS_YEAR = DAYS.is_between(*YEAR_DAYS)
+IS_SHORT_OF_A_YEAR = DAYS.lt(YEAR_DAYS[0])
 IS_ANNUAL_REPORT = pl.col("form").str.contains(r"^(10-K|20-F|40-F)")
 IS_QUARTERLY_REPORT = pl.col("form").str.starts_with("10-Q")
+IS_PERIODIC_REPORT = (IS_ANNUAL_REPORT | IS_QUARTERLY_REPORT).fill_null(False)
 
 
 def nearest_month_end(day: pl.Expr) -> pl.Expr:
@@ -30,16 +32,18 @@ def statement_periods(contexts: pl.DataFrame) -> pl.DataFrame:
     items, is_balance = pl.col("items"), START.is_null()
     shaped = is_balance | DAYS.is_between(28, YEAR_DAYS[1])
     on_a_statement = ~is_balance | pl.col("has_assets") | ~pl.col("has_assets").any().over("filing")
-    well_filled = items * 2 >= items.max().over("filing", is_balance)
+    fullest = items.max().over("filing", is_balance)
     return (
         contexts.lazy()
         .filter(shaped, on_a_statement)
         .with_columns(
-            opens=nearest_month_end(START - pl.duration(days=1)), closes=nearest_month_end(END), filled=well_filled
+            opens=nearest_month_end(START - pl.duration(days=1)),
+            closes=nearest_month_end(END),
+            is_in_passing=items * 3 < fullest,
         )
         .sort("filing", "items", "period_end", "period_start", descending=[False, True, False, False])
         .unique(["filing", "opens", "closes"], keep="first", maintain_order=True)
-        .with_columns(report_end=END.filter("filled").max().over("filing"))
+        .with_columns(report_end=END.filter(~pl.col("is_in_passing")).max().over("filing"))
         .filter(pl.col("closes") <= nearest_month_end(pl.col("report_end")))
         .pipe(_with_fiscal_labels)
         .collect()

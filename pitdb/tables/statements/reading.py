@@ -35,7 +35,16 @@ def read_statements(all_facts: pl.LazyFrame) -> Statements:
     chosen = chosen.filter(~is_cover)
     sizes = chosen.group_by("context").agg(items=pl.len(), has_assets=(pl.col("item") == "assets").any())
     periods = statement_periods(contexts.join(sizes, on="context").join(filings.select("filing", "form"), on="filing"))
-    dates = ("period_start", "period_end", "opens", "closes", "report_end", "fiscal_year", "fiscal_quarter")
+    dates = (
+        "period_start",
+        "period_end",
+        "opens",
+        "closes",
+        "report_end",
+        "fiscal_year",
+        "fiscal_quarter",
+        "is_in_passing",
+    )
     return Statements(filings, with_sound_counts(chosen.join(periods.select("context", *dates), on="context"), covers))
 
 

@@ -13,6 +13,9 @@ _ASSETS, _LIABILITIES, _EQUITY, _TEMPORARY, _TOTAL = map(pl.col, _PARTS)
 
 def reconcile(statements: Statements) -> pl.DataFrame:
     sheets = statements.filings.join(_latest_sheets(statements.items), on="filing", how="left")
+    # A note may tag redeemable interests that the balance sheet carries within another line.
+    stands_apart = _beyond_rounding(_ASSETS - _LIABILITIES - _EQUITY).fill_null(True)
+    sheets = sheets.with_columns(pl.when(stands_apart).then(_TEMPORARY))
     gap = _ASSETS - _LIABILITIES - _EQUITY - _TEMPORARY.fill_null(0)
     totals_differ, parts_differ = _beyond_rounding(_ASSETS - _TOTAL), _beyond_rounding(gap)
     verdict = pl.coalesce(

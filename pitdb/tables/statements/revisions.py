@@ -6,7 +6,7 @@ from pitdb.tables.statements.items import has_unit
 from pitdb.tables.statements.versions import FIGURE
 from pitdb.tables.statements.vintages import continues
 
-REVISIONS = ("original", "restatement", "split", "rounding", "currency", "method")
+REVISIONS = ("original", "restatement", "split", "rounding", "sign_or_scale", "currency", "method")
 _SAME_REPORT = ("cik", "available_at", "period", "period_end")
 _ODD_SPLITS = (5 / 4, 4 / 3, 3 / 2, 5 / 2)
 _LARGEST_SPLIT = 500
@@ -32,6 +32,7 @@ def with_revisions(versions: pl.DataFrame) -> pl.DataFrame:
         pl.when("other_unit").then(pl.lit("currency")),
         pl.when(_is_split()).then(pl.lit("split")),
         pl.when(_is_rounding()).then(pl.lit("rounding")),
+        pl.when(_is_sign_or_scale()).then(pl.lit("sign_or_scale")),
         pl.when("other_method").then(pl.lit("method")),
         pl.lit("restatement"),
     )
@@ -66,6 +67,11 @@ def _is_split() -> pl.Expr:
 def _rescaled_by(factor: pl.Expr) -> pl.Expr:
     """Both the old and the new amount were rounded to cents."""
     return (_OLD / factor - _NEW).abs() <= _HALF_A_CENT * (1 + 1 / factor) + _NEW.abs() * _TOLERANCE
+
+
+def _is_sign_or_scale() -> pl.Expr:
+    """One of the two was tagged wrongly, and the accounts themselves did not change."""
+    return pl.any_horizontal((_NEW / _OLD / factor - 1).abs() < _TOLERANCE for factor in (-1, 1e-6, 1e-3, 1e3, 1e6))
 
 
 def _is_rounding() -> pl.Expr:

@@ -73,6 +73,7 @@ def _standing(candidates: pl.DataFrame) -> pl.DataFrame:
     ordered = candidates.sort(order).filter(~continues([*FIGURE, "available_at"]))
     last_reported_at = so_far(pl.when(~is_computed).then(_AT), FIGURE)
     changed_at = pl.col("changed_at")
-    caught_up = pl.col("all_changed") | (pl.col("oldest_at") >= changed_at)
-    is_news = changed_at.is_not_null() & caught_up & (changed_at > last_reported_at).fill_null(True)
+    all_restated = pl.col("all_changed") & (changed_at > last_reported_at).fill_null(True)
+    rest_confirmed = pl.col("own_changed") & (pl.col("oldest_at") >= changed_at) & last_reported_at.is_null()
+    is_news = all_restated | rest_confirmed
     return ordered.filter(~is_computed | ~continues(FIGURE) | is_news)

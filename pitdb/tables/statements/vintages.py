@@ -48,10 +48,16 @@ def authoritative(reports: pl.DataFrame) -> pl.DataFrame:
     def overrides_better(weak: pl.Expr) -> pl.Expr:
         return weak & so_far(pl.when(~weak).then(True), ["figure"]).is_not_null()
 
+    # A note's table shows a loss in brackets under the label "loss", and is tagged with the wrong sign.
+    in_full = so_far(pl.when(~pl.col("is_in_passing")).then(_VALUE), ["figure"])
+    flips_sign = pl.col("is_in_passing") & (in_full == -_VALUE).fill_null(False)
     # An old filing comes again when the SEC edits it. Dates are days, so one number orders figure and date.
     filed = pl.col("figure").cast(pl.Int64) * 1_000_000 + pl.col("filing_date").to_physical()
     kept = ordered.filter(
-        ~overrides_better(pl.col("is_prospectus")), ~overrides_better(pl.col("is_fallback")), filed == filed.cum_max()
+        ~overrides_better(pl.col("is_prospectus")),
+        ~overrides_better(pl.col("is_fallback")),
+        ~flips_sign,
+        filed == filed.cum_max(),
     )
     return kept.filter(~continues(["figure", "available_at"]).shift(-1, fill_value=False)).drop("figure")
 
