@@ -72,4 +72,8 @@ def _seniority(security: Security) -> tuple[int, int, float, int, str]:
 
 
 def _ends_before(earlier: Security, later: Security) -> bool:
-    return earlier.ending is not None and earlier.ending.known_on < (later.first_trade or -FOR_GOOD)
+    if earlier.ending is None or later.first_trade is None:
+        return False
+    seen = [each.first for each in later.sightings if each.is_listing] or [later.tenures[0].first]
+    began = min([*seen, later.prices.first] if later.prices else seen)
+    return (earlier.ending.day or max(each.last_firm for each in earlier.tenures)) < began

@@ -9,7 +9,7 @@ import polars as pl
 
 from pitdb.clock.calendar import sessions
 from pitdb.identity.issuers import Issuer, Issuers, Removal
-from pitdb.identity.model import FIRM, FOR_GOOD, LAG, SLACK, UNBROKEN, Ending, Security, Sighting
+from pitdb.identity.model import FIRM, FOR_GOOD, LAG, SLACK, UNBROKEN, Ending, Security, Sighting, Tenure
 from pitdb.identity.sightings import as_days
 
 _REASONS = {"(a)(3)": "acquisition", "(b)": "dropped"}
@@ -20,7 +20,7 @@ _YEAR = 365
 @dataclass(frozen=True)
 class Records:
     issuers: Issuers
-    full_directory_days: list[int]
+    census_days: Mapping[str, list[int]]
     by_own_id: Mapping[str, Ending]
 
 
@@ -96,16 +96,20 @@ def _concerns(removal: Removal, issuer: Issuer, seen: list[Sighting]) -> bool:
 
 
 def _by_absence(seen: list[Sighting], records: Records) -> Iterator[Ending]:
-    """It was listed, and then it was over the counter, or in neither directory."""
-    last_listed = max((each.last for each in seen if each.is_listing), default=None)
-    if last_listed is None:
+    """It was listed, and then it was over the counter, or missing from a list of all that is listed."""
+    listings = [each for each in seen if each.is_listing]
+    if not listings:
         return
-    days = records.full_directory_days
-    gone = [(day, "unknown") for day in days[bisect_right(days, last_listed) :][:1]]
+    last_listed = max(each.last for each in listings)
+    gone = []
+    for source, days in records.census_days.items():
+        if days[-1] > last_listed and any(source in ("directory", each.evidence) for each in listings):
+            gone.append((days[bisect_right(days, last_listed)], "unknown"))
     for each in seen:
-        is_unlisted = (each.exchange == "OTC" and each.rank <= FIRM) or _reason_in(each.symbol) == "bankruptcy"
-        if is_unlisted and each.first > last_listed and each.evidence != "vendor_delisting":
-            gone.append((each.first, _reason_in(each.symbol)))
+        if each.first > last_listed and each.evidence != "vendor_delisting":
+            reason = _reason_in(each.symbol)
+            if reason == "bankruptcy" or (each.exchange == "OTC" and each.rank <= FIRM):
+                gone.append((each.first, reason))
     for day, reason in sorted(gone)[:1]:
         last_day = _trading_day_before(last_listed + 1) if day - last_listed <= UNBROKEN else None
         yield Ending(last_day, day, "left_exchange", reason)
@@ -115,19 +119,21 @@ def _outlived(ending: Ending, security: Security, seen: list[Sighting], records:
     day = ending.known_on
     if security.prices and security.prices.last > day + SLACK:
         return True
-    newest_directory = records.full_directory_days[-1] if records.full_directory_days else FOR_GOOD
-    for each in seen:
-        if each.is_listing and (each.last > day + SLACK or (each.last >= newest_directory and each.last > day)):
+    newest_directory = records.census_days.get("directory", [FOR_GOOD])[-1]
+    for each in (each for each in seen if each.last > day and each.exchange not in (None, "OTC")):
+        if each.is_listing and (each.last > day + SLACK or each.last >= newest_directory):
             return True
-        is_named_as_listed = each.rank > FIRM and each.exchange not in (None, "OTC")
-        is_own_word = each.evidence == "vendor_listing" and ending.evidence == "vendor_delisting"
-        if is_named_as_listed and each.last > day + LAG and not is_own_word:
+        # A vendor's list keeps the dead, but it is enough to show that a Form 25 was only a change of exchange.
+        if each.last > day + LAG and (each.evidence != "vendor_listing" or ending.evidence == "form_25"):
             return True
-    # Vendors list a symbol that was merely given up among the delisted.
-    renamed = (each for each in security.tenures[1:] if each.first >= day - UNBROKEN and each.last > day)
-    return any(
-        len(each.symbol) < len("ABCDQ") and all(its.exchange != "OTC" for its in each.sightings) for each in renamed
-    )
+    return any(_is_renaming(each, day) for each in security.tenures[1:])
+
+
+def _is_renaming(tenure: Tenure, day: int) -> bool:
+    """Vendors count a symbol that was merely given up among the delisted."""
+    if tenure.first < day - UNBROKEN or tenure.last <= day + (UNBROKEN if tenure.ended_on else 0):
+        return False
+    return len(tenure.symbol) < len("ABCDQ") and all(each.exchange != "OTC" for each in tenure.sightings)
 
 
 def _reason_in(symbol: str) -> str:

@@ -1,12 +1,14 @@
 """Permanent ids. The ledger ties each to an anchor: one piece of evidence, which later evidence never removes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 from typing import NamedTuple
 
+import polars as pl
+
 from pitdb.identity.linking import Pair
-from pitdb.identity.model import RANKED, Security, Sighting, Tenure
+from pitdb.identity.model import Security, Sighting, Tenure
 from pitdb.identity.owners import History
 
 _EPOCH = date(1970, 1, 1)
@@ -36,61 +38,66 @@ class Anchor(NamedTuple):
         return f"{self.evidence}|{self.symbol}|{_EPOCH + timedelta(self.day)}|{self.who}"
 
 
-class Anchors:
-    """Finds the tenure that holds an anchor's evidence now."""
+class Ledger:
+    """The ids that have been minted, and the tenure that holds each one's anchor now."""
 
-    def __init__(self, tenures: Iterable[Tenure], owners: Mapping[History, Tenure | None]) -> None:
+    def __init__(self, lines: pl.DataFrame, tenures: Iterable[Tenure], owners: Mapping[History, Tenure | None]) -> None:
         self._tenures: dict[str, list[Tenure]] = defaultdict(list)
         self._owners: dict[str, list[tuple[History, Tenure | None]]] = defaultdict(list)
         for tenure in tenures:
-            self._tenures[tenure.symbol.replace(".", "")].append(tenure)
+            self._tenures[_bare(tenure.symbol)].append(tenure)
         for history, owner in owners.items():
-            self._owners[history.symbol.replace(".", "")].append((history, owner))
+            self._owners[_bare(history.symbol)].append((history, owner))
+        anchors = {number: Anchor.read(text) for number, text in lines.sort("security_id").iter_rows()}
+        self.found = {number: self._find(anchor) for number, anchor in anchors.items()}
+        self.unclaimed = {number: anchors[number].day for number, tenure in self.found.items() if tenure is None}
 
-    def find(self, anchor: Anchor) -> Tenure | None:
+    def twins(self, securities: Iterable[Security]) -> list[Pair]:
+        """A new security whose every anchor leads to another rests on the same evidence, and so is the same."""
+        known = set(self.found.values())
+        unanchored = (each for each in securities if known.isdisjoint(each.tenures) and not self._choose(each))
+        pairs = ((self._find(Anchor.of(next(each.sightings))), each.tenures[0]) for each in unanchored)
+        return [(twin, tenure) for twin, tenure in pairs if twin]
+
+    def assign_ids(
+        self, securities: list[Security], holders: Mapping[Tenure, Security]
+    ) -> tuple[list[tuple[int, int]], list[tuple[int, str]]]:
+        """Gives each security its oldest id, or a new one. Returns the aliases and the new lines of the ledger."""
+        aliases, minted = [], []
+        for number, tenure in self.found.items():
+            if tenure and holders[tenure].id:
+                aliases.append((number, holders[tenure].id))
+            elif tenure:
+                holders[tenure].id = number
+        new = [each for each in securities if not each.id]
+        for number, security in enumerate(new, start=max(self.found, default=0) + 1):
+            anchor = self._choose(security)
+            assert anchor, f"no evidence leads back to {security.tenures[0].symbol} alone"
+            security.id = number
+            minted.append((number, str(anchor)))
+        return aliases, minted
+
+    def _find(self, anchor: Anchor) -> Tenure | None:
         if anchor.evidence == "prices":
-            owners = self._owners[anchor.symbol.replace(".", "")]
-            return next(
-                (owner for each, owner in owners if each.fetched_on <= anchor.day <= each.last_fetched_on), None
-            )
-        tenures = self._tenures[anchor.symbol.replace(".", "")]
+            owners = self._owners[_bare(anchor.symbol)]
+            return next((its for each, its in owners if each.fetched_on <= anchor.day <= each.last_fetched_on), None)
+        tenures = self._tenures[_bare(anchor.symbol)]
         if len(tenures) == 1:
             return tenures[0]
         return min(tenures, key=lambda each: min(_mismatch(anchor, its) for its in each.sightings), default=None)
 
-    def twins(self, securities: Iterable[Security]) -> Iterator[Pair]:
-        """A security whose every anchor leads to another rests on the same evidence, and so is the same."""
-        for security in securities:
-            if self.choose(security) is None and (twin := self.find(Anchor.of(next(security.sightings)))):
-                yield twin, security.tenures[0]
-
-    def choose(self, security: Security) -> Anchor | None:
+    def _choose(self, security: Security) -> Anchor | None:
         """If the security is ever split in two, its id stays with this: by preference, a link to its first issuer."""
-        seen = sorted(
-            security.sightings, key=lambda each: (not each.cik, each.rank == RANKED["correction"], each.first)
-        )
-        return next((anchor for anchor in map(Anchor.of, seen) if self.find(anchor) in security.tenures), None)
+        seen = sorted(security.sightings, key=lambda each: (each.evidence == "correction", not each.cik, each.first))
+        return next((anchor for anchor in map(Anchor.of, seen) if self._find(anchor) in security.tenures), None)
+
+
+def _bare(symbol: str) -> str:
+    """Later evidence may give a symbol its dot back."""
+    return symbol.replace(".", "")
 
 
 def _mismatch(anchor: Anchor, sighting: Sighting) -> tuple[bool, bool, int, bool]:
     """Nought for the evidence itself. The nearest stands in if a later parser no longer yields it."""
     its, days = Anchor.of(sighting), max(0, sighting.first - anchor.day, anchor.day - sighting.last)
     return its.who != anchor.who, its.evidence != anchor.evidence, days, its.symbol != anchor.symbol
-
-
-def assign_ids(
-    securities: list[Security], found: Mapping[int, Tenure | None], anchors: Anchors, holders: Mapping[Tenure, Security]
-) -> tuple[list[tuple[int, int]], list[tuple[int, str]]]:
-    """Gives each security its oldest id, or a new one. Returns the aliases and the new lines of the ledger."""
-    aliases, minted = [], []
-    for number, tenure in sorted(found.items(), key=lambda each: each[0]):
-        if tenure and holders[tenure].id:
-            aliases.append((number, holders[tenure].id))
-        elif tenure:
-            holders[tenure].id = number
-    next_id = max(found, default=0) + 1
-    for security in securities:
-        if not security.id and (anchor := anchors.choose(security)):
-            security.id, next_id = next_id, next_id + 1
-            minted.append((security.id, str(anchor)))
-    return aliases, minted

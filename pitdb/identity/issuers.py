@@ -66,7 +66,6 @@ def links_of(security: Security, born: int, issuers: Issuers) -> list[Link]:
     seen = [each for each in security.sightings if each.cik]
     trusted = [each for each in seen if each.rank <= LASTING] or seen
     links: list[Link] = []
-    until = -FOR_GOOD
     for each in sorted(trusted, key=lambda each: (each.first, each.rank, each.cik)):
         assert each.cik
         issuer = issuers[each.cik]
@@ -74,9 +73,8 @@ def links_of(security: Security, born: int, issuers: Issuers) -> list[Link]:
             took_over = (day for day in issuer.successions if day <= issuer.first_filing + _REORGANISING)
             links.append(Link(max(born, min(min(took_over, default=issuer.first_filing), each.first)), each.cik))
         elif all(each.cik != link.cik for link in links) and each.first > links[-1].first:
-            announced = (day for day in issuer.successions if max(until, links[-1].first) < day < each.first)
-            links.append(Link(min(announced, default=each.first), each.cik))
-        until = max(until, each.last)
+            announced = (day for day in issuer.successions if links[-1].first < day < each.first)
+            links.append(Link(max(announced, default=each.first), each.cik))
     return links
 
 

@@ -71,12 +71,12 @@ def _overshadows(main: Tenure, other: Tenure) -> bool:
     """Whether one was there throughout the other's life, and comes before it."""
     if main is other or main.first > other.first + UNBROKEN or main.last < other.last:
         return False
-    return main.last > other.last + LAG or _standing(main) > _standing(other)
+    return _standing(main) > _standing(other)
 
 
-def _standing(tenure: Tenure) -> tuple[float, int]:
+def _standing(tenure: Tenure) -> tuple[float, int, int]:
     leads = [each.lead for each in tenure.sightings if each.lead is not None]
-    return sum(leads) / max(1, len(leads)), -tenure.first
+    return sum(leads) / max(1, len(leads)), -tenure.first, tenure.last
 
 
 def _handovers(tenures: list[Tenure]) -> Iterator[Pair]:
@@ -95,7 +95,8 @@ def _follows(earlier: Tenure, later: Tenure) -> bool:
     if earlier.ended_on and later.first > earlier.ended_on + _RELISTING:
         return False
     first_firm = min((each.first for each in later.sightings if each.rank <= FIRM), default=earlier.last_firm + 1)
-    return earlier.last_firm < first_firm + UNBROKEN and earlier.last <= later.first + LAG
+    seen_to_pass = later.rank <= FIRM and 0 < first_firm - earlier.last_firm <= 2 * LAG
+    return seen_to_pass or (earlier.last_firm < first_firm + UNBROKEN and earlier.last <= later.first + LAG)
 
 
 def _by_name(tenures: list[Tenure]) -> Iterator[Pair]:

@@ -1,6 +1,8 @@
 """The security master: from dated evidence and the id ledger to securities, symbol spans and issuer links."""
 
-from collections.abc import Iterator, Mapping
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import polars as pl
 
@@ -13,13 +15,13 @@ from pitdb.datasets.removals import REMOVALS
 from pitdb.identity import contracts
 from pitdb.identity.corrections import in_force
 from pitdb.identity.endings import Records, ending_of, endings_by_own_id
-from pitdb.identity.ids import Anchor, Anchors, assign_ids
+from pitdb.identity.ids import Ledger
 from pitdb.identity.issuers import issuers_in
 from pitdb.identity.linking import Pair, holders_of, merged, securities_of
 from pitdb.identity.model import Conflict, Security, Tenure
 from pitdb.identity.owners import Owners, histories_in
 from pitdb.identity.publishing import conflict_rows, history_owners, master_tables
-from pitdb.identity.sightings import full_directory_days, sightings_in
+from pitdb.identity.sightings import LINKED_TO, census_days, sightings_in
 from pitdb.identity.spans import spans_of
 from pitdb.identity.tenures import tenures_of
 from pitdb.identity.timeline import timeline_of
@@ -47,33 +49,37 @@ from pitdb.identity.timeline import timeline_of
     ],
 )
 def security_master(inputs: Inputs) -> dict[Table | Books, Result]:
+    with _collector_paused():
+        return _master(inputs)
+
+
+def _master(inputs: Inputs) -> dict[Table | Books, Result]:
+    evidence, corrections = inputs[SYMBOL_EVIDENCE], in_force(inputs[CORRECTIONS])
     issuers = issuers_in(inputs[ISSUERS], inputs[FILING_ENTRIES], inputs[REMOVALS])
-    records = Records(
-        issuers, full_directory_days(inputs[SYMBOL_EVIDENCE]), endings_by_own_id(inputs[DELISTING_RETURNS])
-    )
+    records = Records(issuers, census_days(evidence), endings_by_own_id(inputs[DELISTING_RETURNS]))
     conflicts: list[Conflict] = []
 
     former_names = {cik: {name.key for name in each.names if name.key} for cik, each in issuers.items()}
-    tenures = tenures_of(sightings_in(inputs[SYMBOL_EVIDENCE], in_force(inputs[CORRECTIONS])), former_names)
+    tenures = tenures_of(sightings_in(evidence, corrections), former_names)
     timelines = {symbol: timeline_of(its, conflicts) for symbol, its in tenures.items()}
-    holders = holders_of(_ended(securities_of([each for its in tenures.values() for each in its]), records))
+    securities = securities_of([each for its in tenures.values() for each in its])
+    _find_endings(securities, records)
 
+    # Endings help to tell whose prices are whose, and prices then sharpen or refute them.
+    holders = holders_of(securities)
     judge = Owners(timelines, holders, issuers, conflicts)
     owners = {history: judge.assign(history) for history in histories_in(inputs[HISTORIES], timelines)}
 
-    anchors = Anchors(holders, owners)
-    ledger = {number: Anchor.read(text) for number, text in inputs[Books.ID_LEDGER].collect().iter_rows()}
-    found = {number: anchors.find(anchor) for number, anchor in ledger.items()}
-    securities = merged(list(dict.fromkeys(holders.values())), list(_ordered_merges(inputs, found, holders)))
-    known = set(found.values())
-    securities = merged(securities, list(anchors.twins(each for each in securities if known.isdisjoint(each.tenures))))
-    holders = holders_of(_ended(securities, records))
-    aliases, minted = assign_ids(securities, found, anchors, holders)
+    ledger = Ledger(inputs[Books.ID_LEDGER].collect(), holders, owners)
+    securities = merged(list(dict.fromkeys(holders.values())), _corrected_pairs(corrections, ledger, holders))
+    securities = merged(securities, ledger.twins(securities))
+    _find_endings([each for each in securities if each.prices or len(each.tenures) > 1], records)
+    holders = holders_of(securities)
+    aliases, minted = ledger.assign_ids(securities, holders)
 
     spans = [span for pieces in timelines.values() for span in spans_of(pieces, holders)]
-    unclaimed = {number: ledger[number].day for number, tenure in found.items() if tenure is None}
     return {
-        **master_tables(securities, spans, issuers, unclaimed),
+        **master_tables(securities, spans, issuers, ledger.unclaimed),
         contracts.SECURITY_ALIASES: pl.DataFrame(aliases, contracts.SECURITY_ALIASES.schema, orient="row"),
         contracts.IDENTITY_CONFLICTS: conflict_rows(conflicts, holders),
         contracts.HISTORY_OWNERS: history_owners(owners, holders),
@@ -81,20 +87,26 @@ def security_master(inputs: Inputs) -> dict[Table | Books, Result]:
     }
 
 
-def _ended(securities: list[Security], records: Records) -> list[Security]:
-    """Endings help to tell whose prices are whose, and prices then sharpen or refute them."""
+def _find_endings(securities: list[Security], records: Records) -> None:
     for security in securities:
         security.ending = ending_of(security, records)
-    return securities
 
 
-def _ordered_merges(
-    inputs: Inputs, found: Mapping[int, Tenure | None], holders: Mapping[Tenure, Security]
-) -> Iterator[Pair]:
+def _corrected_pairs(corrections: pl.LazyFrame, ledger: Ledger, tenures: Iterable[Tenure]) -> list[Pair]:
     """The corrections that name ids: two that are one security, or a symbol that belongs to one."""
-    merges = in_force(inputs[CORRECTIONS]).filter(pl.col("action") == "merge").select("security_id", "other_id")
-    pairs = [(found.get(one), found.get(other)) for one, other in merges.sort(pl.all()).collect().iter_rows()]
-    for tenure in holders:
-        links = (each for each in tenure.sightings if each.evidence == "correction")
-        pairs += [(found.get(int(each.mark)), tenure) for each in links if each.mark]
-    return ((one, other) for one, other in pairs if one and other)
+    merges = corrections.filter(pl.col("action") == "merge").select("security_id", "other_id").sort(pl.all())
+    pairs = [(ledger.found.get(one), ledger.found.get(other)) for one, other in merges.collect().iter_rows()]
+    for tenure in tenures:
+        ids = (mark.removeprefix(LINKED_TO) for mark in sorted(tenure.marks) if mark.startswith(LINKED_TO))
+        pairs += [(ledger.found.get(int(each)), tenure) for each in ids]
+    return [(one, other) for one, other in pairs if one and other]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Python would spend a third of the time searching a million small objects for cycles, and there are none."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()

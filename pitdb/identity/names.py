@@ -59,6 +59,14 @@ def are_alike(key: str, other: str) -> bool:
     return len(set(words) & set(others)) > max(len(words), len(others)) / 2
 
 
+def are_same(key: str, other: str) -> bool:
+    """Strict enough to join two CIKs: Beam is not Beam Therapeutics."""
+    short, long = sorted((key, other), key=len)
+    return bool(short) and (
+        short.replace(" ", "") == long.replace(" ", "") or (" " in short and long.startswith(short))
+    )
+
+
 def kind_in_name(name: pl.Expr) -> pl.Expr:
     """By the first word for a kind, but not one that opens the name, as in `Preferred Bank`."""
     upper = name.str.to_uppercase()

@@ -8,10 +8,12 @@ from pitdb.symbols import without_punctuation
 
 CHANGED_FROM = "from "
 CHANGED_TO = "to "
+LINKED_TO = "id "
 
 _SAID = ("symbol", "evidence", "cik", "mark", "name", "exchange", "listed_on", "kind")
 _UNPUNCTUATED = ("short_interest", "fails_to_deliver")
 _LONG_SILENCE = 200
+_WHOLE_MARKET = 7000  # A short interest file has had over 8,000 listed symbols since it began; an extract has few.
 
 _evidence, _symbol = pl.col("evidence"), pl.col("symbol")
 
@@ -29,11 +31,14 @@ def sightings_in(evidence: pl.LazyFrame, corrections: pl.LazyFrame) -> list[Sigh
     return list(map(Sighting._make, described.iter_rows()))
 
 
-def full_directory_days(evidence: pl.LazyFrame) -> list[int]:
-    """The days on which both directories were seen, so that a symbol in neither was on no exchange."""
-    listed = evidence.filter(_evidence == "directory").group_by(as_days("date"))
-    both = listed.agg(files=(pl.col("exchange") == "NASDAQ").n_unique()).filter(pl.col("files") > 1)
-    return both.sort("date").collect()["date"].to_list()
+def census_days(evidence: pl.LazyFrame) -> dict[str, list[int]]:
+    """The days on which a source named everything that was listed, so that absence from it means something."""
+    listed = evidence.filter(_evidence.is_in(["directory", "short_interest"]), pl.col("exchange") != "OTC")
+    days = listed.group_by("evidence", as_days("date")).agg(
+        symbols=_symbol.n_unique(), has_both_files=(pl.col("exchange") == "NASDAQ").n_unique() > 1
+    )
+    is_whole = pl.when(_evidence == "directory").then("has_both_files").otherwise(pl.col("symbols") >= _WHOLE_MARKET)
+    return dict(days.filter(is_whole).group_by("evidence").agg(pl.col("date").sort()).collect().iter_rows())
 
 
 def _change(side: str) -> pl.Expr:
@@ -73,7 +78,7 @@ def _links(corrections: pl.LazyFrame) -> pl.LazyFrame:
         "symbol",
         "cik",
         evidence=pl.lit("correction"),
-        mark=pl.col("security_id").cast(pl.String),
+        mark=pl.concat_str(pl.lit(LINKED_TO), "security_id"),
         first=as_days("date"),
         last=as_days("end_date").fill_null(FOR_GOOD),
     )

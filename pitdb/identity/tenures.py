@@ -6,7 +6,7 @@ from itertools import groupby, product
 from operator import attrgetter
 
 from pitdb.identity.model import FIRM, FOR_GOOD, LAG, LASTING, RANKED, SLACK, UNBROKEN, Sighting, Tenure
-from pitdb.identity.names import are_alike
+from pitdb.identity.names import are_alike, are_same
 from pitdb.identity.sightings import CHANGED_FROM
 
 # Ticker files can be over a year apart, so a new holding company may be seen that long after the old one.
@@ -86,10 +86,10 @@ def _gone(tenure: Tenure, sighting: Sighting) -> bool:
 
 
 def _nearest(sighting: Sighting, tenures: Iterable[Tenure]) -> Tenure | None:
-    def distance(tenure: Tenure) -> tuple[int, int]:
-        listed = min(each.listed_on or each.first for each in tenure.sightings) if tenure.ended_on else tenure.first
-        overlap = min(sighting.last, tenure.last) - max(sighting.first, tenure.first)
-        return max(0, sighting.first - tenure.last, listed - sighting.last), -overlap
+    def distance(tenure: Tenure) -> int:
+        """Negative for an overlap. A company known only from a list of the dead counts from its listing."""
+        first = tenure.first if tenure.ciks else min(each.listed_on or each.first for each in tenure.sightings)
+        return max(sighting.first, first) - min(sighting.last, tenure.last)
 
     found = list(tenures)
     return found[0] if len(found) == 1 else min(found, key=distance, default=None)
@@ -111,7 +111,7 @@ def _continues(earlier: Tenure, later: Tenure, uses: Uses) -> bool:
     if _own_ids(earlier) and _own_ids(later):
         return False
     if earlier.ciks and later.ciks:
-        return _is_succession(earlier, later, alike) and not _changed_hands(earlier, later, alike, uses)
+        return _is_succession(earlier, later) and not _changed_hands(earlier, later, alike, uses)
     if _trade_together(earlier, later):
         return True
     if earlier.ended_on and alike and not _exchanges(later) - {"OTC"}:
@@ -132,7 +132,7 @@ def _trade_together(one: Tenure, other: Tenure) -> bool:
 
 def _changed_hands(earlier: Tenure, later: Tenure, alike: bool, uses: Uses) -> bool:
     pause = later.first - earlier.last
-    if earlier.ended_on and pause > (UNBROKEN if alike else -LAG):
+    if earlier.ended_on and later.first - earlier.ended_on > (UNBROKEN if alike else -LAG):
         return True
     came_from_elsewhere = (bool(earlier.ciks) or not alike) and _moved_in(later, uses)
     return pause > -LAG and (came_from_elsewhere or _moves_on(earlier, uses))
@@ -146,14 +146,15 @@ def _is_renaming(earlier: Tenure, later: Tenure, pause: int) -> bool:
     return pause <= 0 or not _exchanges(later) or bool(_exchanges(earlier) & _exchanges(later))
 
 
-def _is_succession(earlier: Tenure, later: Tenure, alike: bool) -> bool:
-    """Disney in 2019 kept its name. Google did not, but its symbol passed to Alphabet overnight."""
-    pause = later.first - earlier.last
-    if pause < -LAG or later.last <= earlier.last or _is_shell(earlier):
+def _is_succession(earlier: Tenure, later: Tenure) -> bool:
+    """Disney in 2019 kept its name. Google did not, but its symbol passed to Alphabet without a pause in trading."""
+    if later.last <= earlier.last or _is_shell(earlier) or RANKED["correction"] in (earlier.rank, later.rank):
         return False
-    if RANKED["correction"] in (earlier.rank, later.rank):
-        return False
-    return pause <= (_SUCCESSION if alike else UNBROKEN) and (alike or later.last > later.first)
+    names = ({each.name_key for each in tenure.sightings if each.cik} for tenure in (earlier, later))
+    if any(are_same(*pair) for pair in product(*names)):
+        return -LAG <= later.first - earlier.last <= _SUCCESSION
+    forms = (each.last for each in earlier.sightings if each.evidence == "ownership_form")
+    return -LAG <= later.first - max([earlier.last_firm, *forms]) <= UNBROKEN and later.last > later.first
 
 
 def _is_shell(tenure: Tenure) -> bool:
