@@ -63,7 +63,7 @@ def _described(workspace: Workspace, table: Table) -> ReleasedTable:
     parts, step = workspace.dev.parts(table), catalog.step_of(table)
     table = workspace.as_configured(step).tables[step.tables.index(table)]
     parts = parts or [write_part(workspace.storage, f"{TABLES}/{table.name}", table.empty(), UNDATED)]
-    columns = [ReleasedColumn(each.name, each.description, each.known_at) for each in table.columns]
+    columns = [ReleasedColumn(each.name, each.description, each.known_at, each.role) for each in table.columns]
     return ReleasedTable(table.schema_name, table.description, columns, list(table.key), table.dated_by, parts)
 
 

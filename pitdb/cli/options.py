@@ -20,3 +20,4 @@ ProvidersOption = Annotated[
 ]
 FormatOption = Annotated[Format | None, typer.Option("--format", help="Default: by the output's name, else table.")]
 OutputOption = Annotated[Path | None, typer.Option("--output", help="Write to this file.")]
+AsOfOption = Annotated[str | None, typer.Option("--as-of", help="A New York date or time. Default: now.")]

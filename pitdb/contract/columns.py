@@ -1,6 +1,7 @@
 """A column, and the columns that mean the same in every table."""
 
 from dataclasses import KW_ONLY, dataclass
+from typing import Literal
 
 import polars as pl
 
@@ -18,6 +19,12 @@ class Column:
     nullable: bool = False
     known_at: str | None = None
     """Marks hindsight: a snapshot hides the value until the instant in the column of this name."""
+    role: Literal["feature", "label"] | None = None
+    """In an extract: whether a model may be given it, or is to predict it."""
+
+
+def feature(name: str, description: str) -> Column:
+    return Column(name, pl.Float64, description, nullable=True, role="feature")
 
 
 def hindsight_time(name: str, description: str) -> Column:

@@ -1,9 +1,13 @@
+import os
 from datetime import datetime
+from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from pitdb.clock.instants import as_day
 from pitdb.reader.adjusting import Adjust, adjusted_prices
+from pitdb.reader.exporting import export_extract
 from pitdb.reader.resolving import latest_holder_of
 from pitdb.reader.stored import Stored
 from pitdb.reader.universe import universe_at
@@ -34,6 +38,10 @@ class Snapshot:
         if isinstance(symbol_or_id, str):
             symbol_or_id = latest_holder_of(self.table("symbol_history"), symbol_or_id, as_day(self.time))
         return adjusted_prices(self.table, symbol_or_id, adjust)
+
+    def export(self, extract: str, path: str | os.PathLike[str]) -> dict[str, Any]:
+        """Writes an extract to a Parquet file. Returns its `features` and `labels`, which a JSON file beside it has."""
+        return export_extract(self._stored, extract, self.time, Path(path))
 
     def sql(self, query: str) -> pl.DataFrame:
         from pitdb.reader.querying import run_query

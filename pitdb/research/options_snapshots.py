@@ -4,7 +4,7 @@ import polars as pl
 
 from pitdb.clock import calendar
 from pitdb.clock.availability import at_latest_input
-from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column, hindsight_time
+from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column, feature, hindsight_time
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
@@ -33,7 +33,7 @@ OPTIONS_SNAPSHOTS = Table(
         Column("expiry", pl.Date, f"Within {FARTHEST_EXPIRY_DAYS} days.", nullable=True),
         Column("strike", pl.Float64, f"Within {FARTHEST_STRIKE:.0%} of the spot.", nullable=True),
         *(Column(name, pl.Float64, f"The closing {name.replace('_', ' ')}.", nullable=True) for name in _LEGS),
-        Column("implied_move", pl.Float64, "(call mid + put mid) / spot.", nullable=True),
+        feature("implied_move", "(call mid + put mid) / spot."),
         Column("missing_reason", pl.String, "Why there is no implied move.", nullable=True),
         Column(
             "straddle_ret",
@@ -41,6 +41,7 @@ OPTIONS_SNAPSHOTS = Table(
             "For a row before the news: this straddle's return, mid to mid, to the first close after the news.",
             nullable=True,
             known_at="straddle_known_at",
+            role="label",
         ),
         Column("straddle_missing_reason", pl.String, "Why there is none.", nullable=True, known_at="straddle_known_at"),
         hindsight_time("straddle_known_at", "That close."),

@@ -23,6 +23,7 @@ class ReleasedColumn(msgspec.Struct, frozen=True):
     name: str
     description: str
     known_at: str | None
+    role: str | None = None
 
 
 class ReleasedTable(msgspec.Struct, frozen=True):

@@ -3,14 +3,14 @@ from typing import Annotated
 import typer
 
 import pitdb
-from pitdb.cli.options import FormatOption, HomeOption, OutputOption, ReleaseOption
+from pitdb.cli.options import AsOfOption, FormatOption, HomeOption, OutputOption, ReleaseOption
 from pitdb.cli.output import write_result
 from pitdb.errors import UsageError
 
 
 def command(
     query: Annotated[str, typer.Argument(help="DuckDB SQL. Table names work without their schema.")],
-    as_of: Annotated[str | None, typer.Option(help="A New York date or time. Default: now.")] = None,
+    as_of: AsOfOption = None,
     all_versions: Annotated[
         bool, typer.Option("--all-versions", help="Query the stored rows, hindsight included.")
     ] = False,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column
+from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, feature
 from pitdb.contract.step import Inputs, Step, Use, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.research.panel import inputs as held
@@ -31,7 +31,7 @@ def _table(factors: Sequence[Factor]) -> Table:
         "the month's last close, and next month's return.",
         columns=(
             *(SECURITY_ID, held.MONTH_END, held.CUTOFF_AT),
-            *(Column(each.name, pl.Float64, each.definition, nullable=True) for each in factors),
+            *(feature(each.name, each.definition) for each in factors),
             *LABELS,
             *(*held.CONTEXT, held.MARKET_STOCKS, window_end),
             *(*held.SOURCE_TIMES, announcement_at),

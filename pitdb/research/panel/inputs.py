@@ -184,3 +184,12 @@ ANNOUNCEMENT_RETURNS = Table(
     dated_by="announcement_date",
     measures="announcement_date",
 )
+
+MARKET_RETURNS = Table(
+    "work.market_returns",
+    "The market's return on each day that has enough stocks to make one.",
+    columns=(Column("date", pl.Date, "The trading day."), _optional("market", "The return."), *AVAILABILITY),
+    key=("date",),
+    dated_by="date",
+    measures="date",
+)

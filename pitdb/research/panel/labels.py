@@ -24,7 +24,9 @@ STATUSES = {
 }
 
 LABELS = (
-    Column("fwd_ret_1m", pl.Float64, "Next month's total return.", nullable=True, known_at="fwd_ret_known_at"),
+    Column(
+        "fwd_ret_1m", pl.Float64, "Next month's total return.", nullable=True, known_at="fwd_ret_known_at", role="label"
+    ),
     Column(
         "fwd_ret_status",
         pl.String,

@@ -7,11 +7,11 @@ import polars as pl
 from polars import col
 
 from pitdb.clock import calendar
-from pitdb.clock.availability import at_latest_input, available
+from pitdb.clock.availability import at_close, at_latest_input, available
 from pitdb.contract.step import Books, Inputs, Result, Use, builds
 from pitdb.contract.table import Table
 from pitdb.contract.years import FIRST_YEAR
-from pitdb.research.panel.inputs import ANNOUNCEMENT_RETURNS, MONTHLY_RETURNS, STOCK_MONTHS
+from pitdb.research.panel.inputs import ANNOUNCEMENT_RETURNS, MARKET_RETURNS, MONTHLY_RETURNS, STOCK_MONTHS
 from pitdb.research.panel.market import factor_returns
 from pitdb.research.panel.months import finished, last_session, month_number, total
 from pitdb.research.panel.share_basis import IS_BREAK
@@ -28,6 +28,7 @@ _WINDOW = (-2, -1, 0, 1)
 @builds(
     MONTHLY_RETURNS,
     ANNOUNCEMENT_RETURNS,
+    MARKET_RETURNS,
     uses=[
         Use(DAILY_RETURNS, back=1),
         PRICES,
@@ -72,6 +73,7 @@ def monthly_returns(inputs: Inputs) -> dict[Table | Books, Result]:
             ret=pl.when("is_trading").then("ret_to_last_bar"),
             dividends=pl.when(is_listed).then("dividends"),
         ),
+        MARKET_RETURNS: market.with_columns(at_close(col.date)),
         ANNOUNCEMENT_RETURNS: _announcement_returns(days, inputs[EARNINGS]),
     }
 

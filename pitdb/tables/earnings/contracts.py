@@ -37,6 +37,7 @@ EARNINGS = Table(
         REPORT_DATE,
         *WHEN,
         *EPS,
+        Column("cik", pl.Int64, "The issuer at the time.", nullable=True),
         Column("accession", pl.String, "The 8-K that carried the news.", nullable=True),
         *AVAILABILITY,
         SUPERSEDED_AT,

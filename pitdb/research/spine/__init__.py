@@ -1,0 +1,1 @@
+"""The earnings spine: one row for each report, with features kept apart from outcomes."""
