@@ -17,6 +17,8 @@ TOP_ROWS = 30
 SEPARATORS = ",\t;|"
 _TOP_BYTES = 8192
 _LONGEST_NAME = 60
+# Some tables write their names as [DATE] or <DATE>.
+_JSON_OR_MARKUP = re.compile(rb'\s*(\{|\[\s*[{\["]|<(?!\w+>[,;\t]))')
 
 
 class Header(NamedTuple):
@@ -38,7 +40,7 @@ def header_of(file: IO[bytes], expected: Collection[str]) -> set[str]:
             raise UnreadableFile("the Parquet file is cut short or damaged") from None
     elif top.startswith(b"PK"):
         header = find_sheet(file, expected)[1] if is_workbook(file) else None
-    elif top.lstrip()[:1] in (b"{", b"<") or re.match(rb'\s*\[\s*[{\["]', top):
+    elif _JSON_OR_MARKUP.match(top):
         header = None
     else:
         # Loosely, so that a file in another encoding is recognised, and then refused for that.

@@ -22,12 +22,14 @@ from pitdb.tabular.numbers import require_known_decimal_mark
 _SPARE_CELLS = 2
 
 
-def read_table(body: bytes, expected: Collection[str], *, headerless: Sequence[str] = ()) -> pl.DataFrame:
+def read_table(
+    body: bytes, expected: Collection[str], *, headerless: Sequence[str] = (), repeats: bool = False
+) -> pl.DataFrame:
     """Every cell as trimmed text, null where empty, without empty rows.
 
     The header is the row with the most `expected` names, whatever their case and punctuation; those columns
     get the expected spelling, and others snake case. A table with none of them is refused, unless
-    `headerless` names its first columns.
+    `headerless` names its first columns. A repeated name is refused, or with `repeats` becomes `close#2`.
     """
     if is_parquet(body):
         cells, header = _parquet(body, expected)
@@ -38,7 +40,7 @@ def read_table(body: bytes, expected: Collection[str], *, headerless: Sequence[s
         cells, header = _text(body, expected)
     if not header and not headerless:
         raise UnreadableFile(f"no header was found; it needs columns such as {', '.join(list(expected)[:6])}")
-    rows = _named(_trimmed(cells), header.names if header else headerless)
+    rows = _named(_trimmed(cells), _distinct(header.names if header else headerless, repeats))
     return rows.filter(pl.any_horizontal(pl.all().is_not_null()))
 
 
@@ -60,8 +62,6 @@ def _text(body: bytes, expected: Collection[str]) -> tuple[pl.DataFrame, Header 
         text = io.TextIOWrapper(io.BytesIO(body), encoding="utf-8-sig").read()
     except UnicodeDecodeError:
         raise UnreadableFile('it is not UTF-8 text; save it as "CSV UTF-8"') from None
-    if "\0" in text:
-        raise UnreadableFile('it is not UTF-8 text; save it as "CSV UTF-8"')
     separator, header = find_text_header(text, expected)
     if header:
         width, text = len(header.names), "".join(text.split("\n", header.row + 1)[header.row + 1 :])
@@ -102,11 +102,19 @@ def _trimmed(cells: pl.DataFrame) -> pl.DataFrame:
     return cells.with_columns(text).with_columns(pl.when(pl.all() != "").then(pl.all()))
 
 
-def _named(cells: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
+def _distinct(names: Sequence[str], repeats: bool) -> list[str]:
     """A column with no name, such as pandas' index, is `column_<place>`."""
-    named = [name or f"column_{at + 1}" for at, name in enumerate(names)]
-    if repeated := [name for name, count in Counter(named).items() if count > 1]:
-        raise UnreadableFile(f"more than one column is named {repeated[0]!r}; keep one, or save one stock to a file")
+    seen = Counter[str]()
+    distinct = []
+    for at, name in enumerate(names):
+        seen[name] += 1
+        if name and seen[name] > 1 and not repeats:
+            raise UnreadableFile(f"more than one column is named {name!r}; keep one of them")
+        distinct.append(f"column_{at + 1}" if not name else name if seen[name] == 1 else f"{name}#{seen[name]}")
+    return distinct
+
+
+def _named(cells: pl.DataFrame, named: Sequence[str]) -> pl.DataFrame:
     absent = pl.lit(None, pl.String)
     columns = ((pl.nth(at) if at < cells.width else absent).alias(name) for at, name in enumerate(named))
     return (

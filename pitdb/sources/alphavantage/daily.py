@@ -39,7 +39,8 @@ def _full_histories(scope: Scope) -> Iterable[Params]:
 
 
 def is_series_csv(capture: Capture) -> bool:
-    return _SERIES_CSV.match(capture.head) is not None
+    """Others use this header too, so a file that the user calls adjusted is not Alpha Vantage's."""
+    return _SERIES_CSV.match(capture.head) is not None and capture.params.get("basis", "raw") == "raw"
 
 
 def _is_series(capture: Capture, *, adjusted: bool) -> bool:

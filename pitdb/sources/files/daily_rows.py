@@ -27,11 +27,14 @@ def typed_rows(text: pl.DataFrame, figures: Iterable[str]) -> pl.DataFrame:
     return rows.sort("symbol", "date", maintain_order=True)
 
 
-def require_daily(rows: pl.DataFrame, stamps: pl.Series) -> None:
+def require_daily(rows: pl.DataFrame) -> None:
     """A weekly or monthly bar is dated by its first day and closes on its last, which would be look-ahead."""
     days = rows["date"].drop_nulls().unique()
-    if stamps.str.contains(":").any() and stamps.drop_nulls().n_unique() > days.len():
-        raise UnreadableFile("it has several bars a day, and pitdb takes daily prices only")
+    bars = rows.drop_nulls("date").select("symbol", "date", pl.col("^(adj_)?close$"))
+    if bars.n_unique() > max(_FEWEST_TO_TELL, 1.5 * bars.n_unique(["symbol", "date"])):
+        raise UnreadableFile(
+            "it has several bars a day; pitdb takes daily prices only, and several stocks need a column named `symbol`"
+        )
     at_period_start = pl.col("date").dt.weekday() == 1, pl.col("date").dt.day() == 1
     is_periodic = pl.any_horizontal(each.mean() > 0.75 for each in at_period_start)
     if days.len() >= _FEWEST_TO_TELL and days.to_frame().select(is_periodic).item():

@@ -18,6 +18,7 @@ from pitdb.symbols import canonical
 from pitdb.tabular import read_table
 
 _PRICES = ("open", "high", "low", "close")
+_BAR = (*_PRICES, "volume")
 _PRICE_UNITS = 10_000
 _FACTORS = ("price_factor", "split_factor", "last_close")
 _LEAST_CHANGE = 1e-5
@@ -35,9 +36,8 @@ def _read(capture: Capture, columns: tuple[str, ...]) -> pl.DataFrame:
 
 @endpoint(FILES, yields=(BARS,), recognises=_begins(rb" \d\d:\d\d(,\d+){5}"), symbols_of="capture_day")
 def lean_prices(capture: Capture) -> Parsed:
-    text = _read(capture, (*_PRICES, "volume"))
-    rows = typed_rows(text, (*_PRICES, "volume"))
-    require_daily(rows, text["date"])
+    rows = typed_rows(_read(capture, _BAR), _BAR)
+    require_daily(rows)
     return history(without_earlier_holders(rows).with_columns(pl.col(_PRICES) / _PRICE_UNITS), "raw")
 
 

@@ -41,17 +41,14 @@ def _is_price_table(capture: Capture) -> bool:
 def price_table(capture: Capture) -> Parsed:
     if _HEADERLESS.match(capture.head):
         raise UnreadableFile("it has no header; add a first line that names its columns, such as Date,Open,...")
-    table = read_table(capture.body, EXPECTED)
-    layout = layout_of(table.columns, capture.name)
-    if _has_stacked_header(table):
-        table, layout = _unstacked(table), layout if "adj_close" in table.columns else YFINANCE
+    table, layout = _read(capture)
     text = table.select(**{ours: theirs for ours in NAMES if (theirs := _spelling(ours, table))})
     if text.is_empty():
         raise UnreadableFile("it has a header and no rows")
     if "date" not in text.columns:
         raise UnreadableFile("it has no column named `date`")
     rows = typed_rows(text.with_columns(symbol=_symbol(text, layout, capture)), _FIGURES)
-    require_daily(rows, text["date"])
+    require_daily(rows)
     rows = without_earlier_holders(rows)
     if "close" not in rows.columns:
         return history(rows.select("symbol", "date", "problem", close="adj_close"), "total")
@@ -60,18 +57,32 @@ def price_table(capture: Capture) -> Parsed:
     return _on_basis(rows, capture.params.get("basis") or layout.basis, layout)
 
 
+def _read(capture: Capture) -> tuple[pl.DataFrame, Layout]:
+    table = read_table(capture.body, EXPECTED, repeats=True)
+    layout = layout_of(table.columns, capture.name)
+    # yfinance writes three header rows, which begin with Price, Ticker and Date.
+    if not (table.columns[0] == "price" and table.height and str(table[0, 0]).lower() == "ticker"):
+        if repeated := [name for name in EXPECTED if f"{name}#2" in table.columns]:
+            raise UnreadableFile(f"more than one column is named {repeated[0]!r}; give each stock rows of its own")
+        return table, layout
+    return _unstacked(table), layout if "adj_close" in table.columns else YFINANCE
+
+
 def _spelling(column: str, table: pl.DataFrame) -> str | None:
     return next((name for name in NAMES[column] if name in table.columns), None)
 
 
-def _has_stacked_header(table: pl.DataFrame) -> bool:
-    """yfinance writes three header rows, which begin with Price, Ticker and Date."""
-    return table.columns[0] == "price" and table.height > 0 and str(table[0, 0]).lower() == "ticker"
-
-
 def _unstacked(table: pl.DataFrame) -> pl.DataFrame:
-    days = table.rename({"price": "date"}).filter(~pl.col("date").str.to_lowercase().is_in(["ticker", "date"]))
-    return days.with_columns(symbol=pl.lit(table[0, 1], pl.String))
+    """One stock below another, where they stood side by side. A stock has no row on a day that it did not trade."""
+    labels, *figures = table.columns
+    symbols = dict(zip(figures, table.row(0)[1:], strict=True))
+    days = table.filter(~pl.col(labels).str.to_lowercase().is_in(["ticker", "date"]).fill_null(False))
+    stocks = []
+    for symbol in filter(None, dict.fromkeys(symbols.values())):
+        own = {name.partition("#")[0]: name for name in figures if symbols[name] == symbol}
+        traded = days.filter(pl.any_horizontal(pl.col(own.values()).is_not_null()))
+        stocks.append(traded.select(date=labels, symbol=pl.lit(symbol), **own))
+    return pl.concat(stocks, how="diagonal")
 
 
 def _symbol(text: pl.DataFrame, layout: Layout, capture: Capture) -> pl.Expr:

@@ -1,0 +1,86 @@
+import gzip
+import io
+from datetime import date
+
+import polars as pl
+import pytest
+
+from pitdb.build import catalog
+from pitdb.build.importing import Wanted, import_files
+from pitdb.build.materialize import materialize
+from pitdb.build.workspace import Workspace
+from pitdb.contract.years import UNDATED
+from pitdb.datasets.prices import BARS
+from pitdb.errors import UnreadableFile
+from pitdb.sources.capture import Capture
+from pitdb.sources.registry import identify
+from pitdb.tables.daily_returns import daily_returns
+from pitdb_tests import tiny
+from pitdb_tests.support import CAPTURED_AT, parsed
+
+
+def day(db, symbol, on):
+    return db.as_of().prices(db.resolve(symbol, on=on)).row(by_predicate=pl.col("date") == on, named=True)
+
+
+def test_apples_split_of_2020(starter):
+    before, after = (day(starter, "AAPL", date(2020, 8, each)) for each in (28, 31))
+    assert (before["close"], after["close"]) == (499.23, 129.04)
+    assert after["ret"] == pytest.approx(0.03391, abs=5e-6)
+
+
+def test_a_split_that_no_file_records_is_a_break(starter):
+    row = day(starter, "AMZN", date(2022, 6, 6))
+    assert (row["ret"], row["ret_status"]) == (None, "break")
+
+
+def test_microsofts_special_dividend(full):
+    assert day(full, "MSFT", date(2004, 11, 15))["ret"] == pytest.approx(0.01668, abs=5e-6)
+
+
+def test_a_split_that_its_file_omits_is_told_from_a_crash(full):
+    assert day(full, "IBM", date(1968, 4, 23))["ret_status"] == "suspected_split"
+    assert day(full, "AAPL", date(2000, 9, 29))["ret"] == pytest.approx(-0.519, abs=5e-4)
+
+
+def needed_for(step):
+    return {step}.union(*map(needed_for, catalog.upstream_of(step)))
+
+
+@pytest.mark.parametrize(
+    ("paths", "close"),
+    [
+        (["quandl_wiki/WIKI-AAPL.csv.gz"], 93.7),
+        (["quandl_wiki/WIKI_PRICES_sample.zip"], 93.7),
+        (["quandl_eod/EOD-AAPL.csv.gz"], 93.7),
+        (["lean/daily/aapl.zip", "lean/factor_files/aapl.csv"], 93.7),
+        (["nasdaq_com/AAPL_HistoricalQuotes.csv.gz"], None),
+        (["stooq/aapl_us_d.csv.gz"], None),
+        (["zipline_csvdir/AAPL.csv"], None),
+    ],
+)
+def test_each_layout_alone_gives_apples_return_over_its_split_of_2014(corpus, home, paths, close):
+    import_files(home, [Wanted(corpus / "files" / path, params={"symbol": "AAPL"}) for path in paths])
+    tiny.parse_all(home)
+    workspace, needed = Workspace(home), needed_for(daily_returns)
+    for step in (each for each in catalog.steps() if each in needed):
+        assert materialize(workspace, step, among={UNDATED, 2014}).violations == []
+    apple = tiny.dev(home, "symbol_history").filter(symbol="AAPL")["security_id"].item()
+    split_day = {"security_id": apple, "date": date(2014, 6, 9)}
+    assert tiny.dev(home, "daily_returns").filter(**split_day)["ret"].item() == pytest.approx(0.016, abs=2e-4)
+    assert tiny.dev(home, "prices").filter(**split_day)["close"].item() == close
+
+
+def test_every_price_file_loads_or_is_refused_with_its_cause(corpus):
+    folders = ("nasdaq_com", "quandl_eod", "quandl_wiki", "sharadar", "stooq", "tiingo", "yahoo", "yfinance")
+    refused = {}
+    for path in (each for folder in folders for each in (corpus / "files" / folder).glob("*.csv*")):
+        body = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        name = path.name.removesuffix(".gz")
+        endpoint, _ = identify(Capture(io.BytesIO(body), CAPTURED_AT, name))
+        try:
+            rows, log = parsed(endpoint, body, BARS, name=name, symbol="X")
+            assert log.height < rows.height / 100, name
+        except UnreadableFile as error:
+            refused[name] = str(error).partition(";")[0]
+    assert refused == {"EOD-BA.csv": "it has a header and no rows", "EOD-KO.csv": "it has no header"}
