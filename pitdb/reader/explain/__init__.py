@@ -1,0 +1,1 @@
+"""Traces one cell to its inputs, and those to their raw files."""

@@ -1,0 +1,98 @@
+"""Follows a cell's sources down to the raw archive, as indented lines."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from functools import partial
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from pitdb.clock import calendar
+from pitdb.clock.instants import NEW_YORK
+from pitdb.reader.explain.of_the_panel import panel_sources
+from pitdb.reader.explain.of_the_rest import TRACERS
+from pitdb.reader.explain.trail import Row, Source
+from pitdb.reader.stored import Stored
+from pitdb.research.panel.factor import Factor
+from pitdb.store.archive import object_key
+
+_MOST_ROWS_LISTED = 6
+_INDENT = "    "
+
+
+class Explainer:
+    def __init__(self, stored: Stored, factors: Iterable[Factor]) -> None:
+        self._stored = stored
+        self._tracers = {**TRACERS, "factor_panel": partial(panel_sources, tuple(factors))}
+        self._files: dict[str, None] = {}
+
+    def cell(self, table: str, row: Row, column: str) -> Iterator[str]:
+        described = self._stored.release.table(table)
+        key = " ".join(
+            f"{name}={row[name]}" for name in described.key if row[name] is not None and name != "available_at"
+        )
+        yield f"{table}.{column} = {_shown(row[column])}  ({key})"
+        notes = []
+        if known_at := row.get(described.hindsight.get(column, "")):
+            notes.append(f"hindsight, known {_shown(known_at)}")
+        elif "available_at" in row:
+            notes.append(f"public {_shown(row['available_at'])} by the rule {row['available_rule']}")
+        if replaced_at := row.get("superseded_at"):
+            notes.append(f"superseded {_shown(replaced_at)}")
+        notes += self._pointers([row["raw_sha256"]] if row.get("raw_sha256") else [])
+        yield from [_INDENT + "; ".join(notes)] if notes else []
+        seen = set()
+        for source in self._tracers[table](row, column) if table in self._tracers else ():
+            if (lines := tuple(self._source(source))) not in seen:
+                seen.add(lines)
+                yield from (_INDENT + line for line in lines)
+
+    def raw_files(self) -> Iterator[str]:
+        """Those that `cell` has pointed to."""
+        manifest = self._stored.history("manifest").filter(pl.col("sha256").is_in(list(self._files)))
+        for entry in (
+            manifest.sort("captured_at")
+            .unique("sha256", keep="first", maintain_order=True)
+            .collect()
+            .iter_rows(named=True)
+        ):
+            yield f"sha256 {entry['sha256']}"
+            yield f"{_INDENT}{entry['source']} {entry['endpoint']}, captured {_shown(entry['captured_at'])}"
+            yield f"{_INDENT}from {entry['url'] or entry['name']}"
+            yield f"{_INDENT}at {self._stored.storage.locate(object_key(entry['sha256']))}"
+
+    def _source(self, source: Source) -> Iterator[str]:
+        described = self._stored.release.table(source.table)
+        rows = self._stored.at(source.table, source.at).filter(source.rows).collect()
+        period = described.dated_by or "available_at"
+        if source.latest:
+            rows = rows.filter(pl.col(period) == pl.col(period).max())
+        if rows.height <= _MOST_ROWS_LISTED:
+            for row in rows.iter_rows(named=True):
+                yield from self.cell(source.table, row, source.column)
+            return
+        last = rows.sort("available_at").row(-1, named=True)
+        span = f"{period} {_shown(rows[period].min())} to {_shown(rows[period].max())}"
+        yield f"{source.table}.{source.column}: {rows.height:,} rows, {span}"
+        notes = [f"the last was public {_shown(last['available_at'])} by the rule {last['available_rule']}"]
+        yield _INDENT + "; ".join(notes + self._pointers(rows["raw_sha256"] if "raw_sha256" in rows.columns else []))
+        if source.table == "daily_returns":
+            yield from (_INDENT + line for each in _behind(rows, source.at) for line in self._source(each))
+
+    def _pointers(self, checksums: Iterable[str]) -> list[str]:
+        distinct = dict.fromkeys(checksums)
+        self._files |= distinct
+        return [f"raw {', '.join(each[:12] for each in distinct)}"] if distinct else []
+
+
+def _behind(returns: pl.DataFrame, at: datetime) -> Iterator[Source]:
+    stock = pl.col("security_id") == returns["security_id"][0]
+    before, last = returns.select(calendar.trading_days_before(pl.min("date")), last=pl.max("date")).row(0)
+    yield Source("prices", stock & pl.col("date").is_between(before, last), at, "close")
+    yield Source("corporate_actions", stock & pl.col("ex_date").is_between(before, last, closed="right"), at, "value")
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, datetime):
+        return f"{value.astimezone(ZoneInfo(NEW_YORK)):%Y-%m-%d %H:%M:%S %Z}"
+    return "null" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
