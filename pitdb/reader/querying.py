@@ -33,7 +33,7 @@ def run_query(stored: Stored, query: str, instant: datetime | None) -> pl.DataFr
             analytics.create_view(connection, name)
         try:
             result = connection.sql(query)
-            rows = pl.DataFrame() if result is None else result.pl()
+            rows: pl.DataFrame = pl.DataFrame() if result is None else result.pl()
         except duckdb.Error as error:
             if missing := re.search(r'Table with name "?(\w+)"? does not exist', str(error)):
                 hint = suggest(missing[1], [*tables, *analytics.views()])

@@ -57,7 +57,9 @@ def corporate_actions(inputs: Inputs) -> Load:
         .then(_with_withdrawals, inputs[ACTION_COVERAGE])
         .reject(pl.col("is_withdrawn"), "it was announced, but no list fetched after its ex-date has it")
         .then(_adding_same_day_dividends)
-        .corrected(_EVENT, "rank")
+        .then(_with_last_sighting)
+        # The newest value wins, from the first file that had it: a refetch that repeats an action changes no row.
+        .keep_first(_EVENT, "rank", "age", "captured_at")
         .then(_with_misdatings)
         .reject(pl.col("is_misdated"), "a better or newer source has the same action a few days away")
         .with_columns(value=_unrounded(), kind=pl.when(_poses_as_split()).then(pl.lit("spin_off")).otherwise("kind"))
@@ -82,6 +84,14 @@ def _adding_same_day_dividends(actions: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _with_last_sighting(actions: pl.DataFrame) -> pl.DataFrame:
+    """The newest file in which a source gave that value, and its `age`."""
+    same = (*_EVENT, "source", "value")
+    return actions.sort("captured_at", "raw_sha256", maintain_order=True).with_columns(
+        age=-pl.col("captured_at").last().over(same).dt.epoch(), listed_in=pl.col("raw_sha256").last().over(same)
+    )
+
+
 def _with_misdatings(actions: pl.DataFrame) -> pl.DataFrame:
     """Two files that date one action differently would apply it twice."""
 
@@ -97,7 +107,7 @@ def _with_misdatings(actions: pl.DataFrame) -> pl.DataFrame:
             rival("standing") < pl.col("standing"),
         )
 
-    standing = pl.struct("rank", -pl.col("captured_at").dt.epoch(), "raw_sha256").rank("dense")
+    standing = pl.struct("rank", "age", "listed_in").rank("dense")
     ordered = actions.with_columns(standing=standing).sort("security_id", "is_cash", "ex_date")
     return ordered.with_columns(is_misdated=loses_to(1) | loses_to(-1))
 

@@ -76,7 +76,7 @@ def best_header(rows: Iterable[Sequence[str | None]], expected: Collection[str])
 
 def find_text_header(text: str, expected: Collection[str]) -> tuple[str, Header | None]:
     """The separator that gives the best header, and that header."""
-    lines = io.StringIO(text[:_TOP_BYTES], newline=None).read().split("\n")[:TOP_ROWS]
+    lines = io.StringIO(text[: csv.field_size_limit()], newline=None).read().split("\n")[:TOP_ROWS]
     found = [
         (separator, header)
         for separator in SEPARATORS

@@ -30,8 +30,7 @@ def to_numbers(rows: pl.DataFrame, column: str, *, strict: bool = True) -> pl.Se
         bare = _bare(text)
         mark = _mark_of(bare) or _mark_of_table(rows, bare)
         digits = bare.str.replace_all("." if mark == "," else ",", "", literal=True).str.replace(",", ".", literal=True)
-        numbers = pl.select(pl.when(bare.str.contains(_SHAPES[mark])).then(digits.cast(pl.Float64, strict=False)))
-        numbers = numbers.to_series().alias(column)
+        numbers = digits.set(~bare.str.contains(_SHAPES[mark]), None).cast(pl.Float64, strict=False)
     numbers = numbers.fill_nan(None)
     if strict and (lost := text.filter(numbers.is_null() & is_given(text))).len():
         raise UnreadableFile(f"{lost[0]!r} in the column {column!r} is not a number")

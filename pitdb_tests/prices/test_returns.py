@@ -5,6 +5,7 @@ import pytest
 from pitdb.clock.instants import as_instant
 from pitdb.tables.daily_returns import daily_returns
 from pitdb.tables.prices import PRICES
+from pitdb_tests import tiny
 from pitdb_tests.prices.stories import COVERED, DAYS, action, bars, covering, story
 from pitdb_tests.support import built, frame
 
@@ -71,3 +72,15 @@ def test_a_year_starts_from_the_last_bar_of_the_year_before(last_day, status):
     rows = [{"date": day, "available_at": as_instant(f"{day} 16:00")} for day in (last_day, DAYS[0])]
     given = {PRICES: frame(PRICES, *rows, security_id=1, close=10, available_rule="close")}
     assert built(daily_returns, given, 2021)["ret_status"].to_list() == [status]
+
+
+def test_a_refetched_list_leaves_the_returns_of_earlier_years_alone(home):
+    def fetch(day, *ex_dates):
+        listed = "ex_dividend_date,amount\n" + "".join(f"{ex_date},0.5\n" for ex_date in ex_dates)
+        tiny.adopt(home, "dividends.csv", listed, as_instant(day), symbol="XYZ")
+
+    tiny.adopt(home, "daily.csv", tiny.daily_csv(date(2020, 12, 1), date(2022, 5, 31)), symbol="XYZ")
+    fetch("2022-03-01", "2020-12-15")
+    tiny.build(home)
+    fetch("2022-05-01", "2020-12-15", "2022-04-14")
+    assert tiny.build(home)["daily_returns"] == [2022]
