@@ -59,9 +59,18 @@ def without_punctuation(symbol: pl.Expr) -> pl.Expr:
     return symbol.str.replace_all(".", "", literal=True)
 
 
+def with_dashes(symbol: str, *, preferred: str) -> str:
+    """As vendors write it: `BRK-B`. They differ on what comes before a preferred's series."""
+    return symbol.replace(".PR", preferred).replace(".", "-").removesuffix("-")
+
+
 def own_id(source: str, number: pl.Expr) -> pl.Expr:
     """A source's permanent id, such as `crsp:14593`. A row may carry it as its `symbol`, and is placed by it."""
     return pl.concat_str(pl.lit(source + _OWN_ID), number)
+
+
+def is_own_id(symbol: str) -> bool:
+    return _OWN_ID in symbol
 
 
 def _rewritten(symbol: pl.Expr, rules: tuple[tuple[str, str], ...]) -> pl.Expr:

@@ -57,3 +57,15 @@ def build(home):
 
 def dev(home, name):
     return Workspace(home).dev.scan(catalog.tables()[name]).collect()
+
+
+def build_only(home, name):
+    """Builds one table and what it needs, and returns its rows."""
+    parse_all(home)
+    needed = {catalog.step_of(catalog.tables()[name])}
+    for step in reversed(catalog.steps()):
+        needed.update(catalog.upstream_of(step) if step in needed else ())
+    workspace = Workspace(home)
+    for step in (each for each in catalog.steps() if each in needed):
+        assert [str(each) for each in materialize(workspace, step).violations] == []
+    return dev(home, name)

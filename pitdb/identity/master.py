@@ -25,6 +25,7 @@ from pitdb.identity.sightings import LINKED_TO, census_days, sightings_in
 from pitdb.identity.spans import spans_of
 from pitdb.identity.tenures import tenures_of
 from pitdb.identity.timeline import timeline_of
+from pitdb.symbols import is_own_id
 
 
 @builds(
@@ -77,7 +78,7 @@ def _master(inputs: Inputs) -> dict[Table | Books, Result]:
     holders = holders_of(securities)
     aliases, minted = ledger.assign_ids(securities, holders)
 
-    spans = [span for pieces in timelines.values() for span in spans_of(pieces, holders)]
+    spans = [span for symbol, its in timelines.items() if not is_own_id(symbol) for span in spans_of(its, holders)]
     return {
         **master_tables(securities, spans, issuers, ledger.unclaimed),
         contracts.SECURITY_ALIASES: pl.DataFrame(aliases, contracts.SECURITY_ALIASES.schema, orient="row"),

@@ -7,7 +7,7 @@ import polars as pl
 
 from pitdb.clock.instants import Moment, as_day, as_instant
 from pitdb.reader.joining import Bell, from_pandas, join_as_of
-from pitdb.reader.resolving import holder_of
+from pitdb.reader.resolving import current_id, holder_of
 from pitdb.reader.snapshot import Snapshot
 from pitdb.reader.stored import Stored, open_release
 
@@ -28,8 +28,10 @@ class Database:
         """A bare date means 00:00, a time without a zone is New York's, and no time means now."""
         return Snapshot(self._stored, datetime.now(UTC) if time is None else as_instant(time))
 
-    def resolve(self, symbol: str, on: Moment | None = None) -> int:
-        """The `security_id` that held the symbol on that day (default: today)."""
+    def resolve(self, symbol: str | int, on: Moment | None = None) -> int:
+        """The `security_id` that held the symbol on that day (default: today). An old id gives the one in use."""
+        if not isinstance(symbol, str):
+            return current_id(self._stored, symbol)
         return holder_of(self.history("symbol_history"), symbol, as_day(on or datetime.now(UTC)))
 
     def join(

@@ -9,6 +9,7 @@ import polars as pl
 
 from pitdb.clock.instants import INSTANT, day_of, from_new_york
 from pitdb.errors import UsageError, suggest
+from pitdb.reader.resolving import merged_ids
 from pitdb.reader.stored import Stored
 from pitdb.reader.timelines import Timeline, statement_timelines, table_timeline
 from pitdb.symbols import canonical
@@ -101,7 +102,7 @@ def bells(stored: Stored, days: pl.Series, time: Bell) -> pl.Series:
 def _subjects(stored: Stored, rows: pl.DataFrame, subject: str) -> pl.DataFrame:
     """Each row's security or company at its own time, in order of time. Null where nobody held the symbol."""
     if "security_id" in rows.columns:
-        known, value = "security_id", pl.col("security_id").cast(pl.Int64)
+        known, value = "security_id", pl.col("security_id").cast(pl.Int64).replace(merged_ids(stored))
     elif "symbol" in rows.columns:
         spellings = rows["symbol"].cast(pl.String).unique().drop_nulls()
         mapped = spellings.to_frame().select(canonical(pl.col("symbol"))).to_series()

@@ -5,6 +5,7 @@ from datetime import date
 import polars as pl
 
 from pitdb.errors import UnknownSymbol, suggest
+from pitdb.reader.stored import Stored
 from pitdb.symbols import canonical_symbol
 
 
@@ -30,3 +31,15 @@ def latest_holder_of(symbol_history: pl.LazyFrame, symbol: str, day: date) -> in
     spans = symbol_history.filter(pl.col("symbol") == canonical_symbol(symbol), pl.col("start_date") <= day)
     last_start = spans.select(pl.max("start_date")).collect().item()
     return holder_of(symbol_history, symbol, last_start or day)
+
+
+def merged_ids(stored: Stored) -> dict[int, int]:
+    """From each id that an earlier release gave out, and that has become an alias, to the one in use."""
+    return dict(stored.history("security_aliases").select("alias_id", "security_id").collect().iter_rows())
+
+
+def current_id(stored: Stored, security_id: int) -> int:
+    current = merged_ids(stored).get(security_id, security_id)
+    if stored.history("security").filter(security_id=current).collect().is_empty():
+        raise UnknownSymbol(f"No security has the id {security_id}.")
+    return current

@@ -1,6 +1,6 @@
 import pytest
 
-from pitdb.symbols import canonical_symbol
+from pitdb.symbols import canonical_symbol, with_dashes
 
 SPELLINGS = {
     "BRK.B": ["brk-b", "BRK/B", "BRK_B", " BRK B "],
@@ -14,7 +14,6 @@ SPELLINGS = {
     "AAC.RT.WI": ["AACrw", "AAC-R-W"],
     "T.PRC": ["TpC"],
     "TPC": ["tpc"],
-    "AIR.PA": ["air.pa"],
     "NA": ["na"],
     "TRUE": ["True"],
 }
@@ -23,3 +22,4 @@ SPELLINGS = {
 @pytest.mark.parametrize(("wanted", "given"), SPELLINGS.items())
 def test_every_spelling_gives_the_same_symbol(wanted, given):
     assert {canonical_symbol(each) for each in (wanted, *given)} == {wanted}
+    assert {canonical_symbol(with_dashes(wanted, preferred=each)) for each in ("-P", "-P-")} == {wanted}

@@ -1,6 +1,7 @@
 import re
 
 from pitdb.sources.endpoint import Cause, Provider, Refusal
+from pitdb.symbols import with_dashes
 
 QUERY = "https://www.alphavantage.co/query?function="
 
@@ -37,6 +38,6 @@ ALPHA_VANTAGE = Provider(
     key_in=("query", "apikey"),
     per_minute=60,
     per_day=25,
-    spell=lambda symbol: symbol.replace(".", "-"),
+    spell=lambda symbol: with_dashes(symbol, preferred="-P-"),
     refusal=_refusal,
 )

@@ -1,6 +1,7 @@
 import re
 
 from pitdb.sources.endpoint import Cause, Provider, Refusal
+from pitdb.symbols import with_dashes
 
 STABLE = "https://financialmodelingprep.com/stable/"
 V3 = "https://financialmodelingprep.com/api/v3/"
@@ -31,6 +32,6 @@ FMP = Provider(
     key_in=("header", "apikey"),
     per_minute=300,
     per_day=250,
-    spell=lambda symbol: symbol.replace(".", "-"),
+    spell=lambda symbol: with_dashes(symbol, preferred="-P"),
     refusal=_refusal,
 )
