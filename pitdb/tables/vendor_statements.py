@@ -49,20 +49,27 @@ VENDOR_STATEMENTS = Table(
     uses=[
         *PLACING,
         Use(
-            ISSUER_HISTORY, during=("start_date", "end_date"), columns=("security_id", "cik", "start_date", "end_date")
+            ISSUER_HISTORY,
+            ahead=1,
+            during=("start_date", "end_date"),
+            columns=("security_id", "cik", "start_date", "end_date"),
         ),
         Use(FILINGS, ahead=2),
     ],
     yearly=True,
 )
 def vendor_statements(inputs: Inputs) -> Load:
+    reports = inputs[FILINGS].filter(
+        pl.col("form").str.contains(_PERIODIC_REPORT), pl.col("report_date") < pl.col("filing_date")
+    )
     undated = pl.col("available_at").is_null()
     mislabelled = (pl.col("period") == "FY") & pl.col("form").str.contains("Q")
     return (
         inputs.load(LINE_ITEMS)
         .then(with_security_id, inputs, "period_end")
-        .then(_with_filer, inputs[ISSUER_HISTORY])
-        .then(_with_filing, inputs[FILINGS])
+        .then(_with_issuer, inputs[ISSUER_HISTORY])
+        .then(_with_filer_of_stamp, reports)
+        .then(_with_filing, reports)
         .then(_dated)
         .reject(undated & pl.col("filing_date").is_not_null(), "its date is a placeholder, with no filing behind it")
         .reject(undated, "it has no filing date, and no filing matches it")
@@ -73,31 +80,43 @@ def vendor_statements(inputs: Inputs) -> Load:
     )
 
 
-def _with_filer(rows: pl.DataFrame, issuers: pl.LazyFrame) -> pl.DataFrame:
-    """A blank CIK is that of the issuer which stood behind the security when the period ended."""
+def _with_issuer(rows: pl.DataFrame, issuers: pl.LazyFrame) -> pl.DataFrame:
+    """A blank CIK is that of the security's issuer when the period ended, or else its first within a year.
+
+    A new company reports on periods from before it traded.
+    """
+    end = pl.col("period_end")
     filers = (
         rows.lazy()
         .select("security_id", "period_end")
         .unique()
         .join(issuers, on="security_id")
-        .filter(pl.col("period_end").is_between("start_date", pl.coalesce("end_date", "period_end")))
-        .select("security_id", "period_end", _issuer="cik")
+        .filter(pl.coalesce("end_date", end) >= end, pl.col("start_date") <= end.dt.offset_by("1y"))
+        .group_by("security_id", "period_end")
+        .agg(_issuer=pl.col("cik").sort_by("start_date").first())
     )
     joined = rows.join(filers.collect(), on=["security_id", "period_end"], how="left", maintain_order="left")
     return joined.with_columns(pl.coalesce("cik", "_issuer"))
 
 
-def _with_filing(rows: pl.DataFrame, filings: pl.LazyFrame) -> pl.DataFrame:
+def _with_filer_of_stamp(rows: pl.DataFrame, reports: pl.LazyFrame) -> pl.DataFrame:
+    """Failing that, it is that of the only report on the period that was accepted in the vendor's very second."""
+    stamps = reports.select("accepted_at", period_end="report_date", _filer="cik").unique()
+    filers = stamps.unique(["accepted_at", "period_end"], keep="none").collect()
+    joined = rows.join(filers, on=["accepted_at", "period_end"], how="left", maintain_order="left")
+    return joined.with_columns(pl.coalesce("cik", "_filer"))
+
+
+def _with_filing(rows: pl.DataFrame, reports: pl.LazyFrame) -> pl.DataFrame:
     """The filer's first report on the period."""
-    reports = (
-        filings.filter(pl.col("form").str.contains(_PERIODIC_REPORT), pl.col("report_date") < pl.col("filing_date"))
-        .sort("report_date", "available_at", "accession")
+    firsts = (
+        reports.sort("report_date", "available_at", "accession")
         .unique(["cik", "report_date"], keep="first", maintain_order=True)
         .select("cik", "report_date", "accession", "form", _filed_at="available_at", _filed_rule="available_rule")
     )
     periods = rows.lazy().select("cik", "period_end").drop_nulls().unique().sort("period_end")
     matches = periods.join_asof(
-        reports,
+        firsts,
         left_on="period_end",
         right_on="report_date",
         by="cik",

@@ -27,6 +27,7 @@ KNOWN = {
 def given(*rows, form="10-K"):
     filing = {"cik": 1, "accession": "a", "form": form, "report_date": date(2020, 12, 26)}
     filing |= {"filing_date": date(2021, 2, 20), "available_at": FILED_AT, "available_rule": "sec_acceptance"}
+    filing |= {"accepted_at": FILED_AT}
     item = {"symbol": "AB", "cik": 1, "layout": "standardized", "statement": "income", "period": "FY"}
     item |= {"period_end": YEAR_END, "item": "revenue", "value": 1.0}
     return KNOWN | {LINE_ITEMS: frame(LINE_ITEMS, *rows, **item), FILINGS: frame(FILINGS, filing)}
@@ -40,6 +41,18 @@ def versions(*rows, **filing):
 @pytest.mark.parametrize("cik", [1, None])
 def test_a_statement_is_never_earlier_than_the_filing_it_matches(stamp, cik):
     assert versions({"filing_date": stamp, "cik": cik}) == [(1, FILED_AT)]
+
+
+@pytest.mark.parametrize(("listed", "expected"), [(date(2021, 1, 15), [1]), (date(2022, 6, 1), [])])
+def test_a_blank_cik_is_recovered_from_an_issuer_that_began_to_trade_soon_after(listed, expected):
+    issuers = frame(ISSUER_HISTORY, {"security_id": 7, "cik": 1, "start_date": listed})
+    rows = built(vendor_statements, given({"cik": None}) | {ISSUER_HISTORY: issuers}, 2020)
+    assert rows["cik"].to_list() == expected
+
+
+def test_a_blank_cik_under_an_unknown_symbol_is_recovered_from_the_acceptance_time():
+    row = {"cik": None, "symbol": "XY", "period_end": date(2020, 12, 26), "accepted_at": FILED_AT}
+    assert built(vendor_statements, given(row), 2020).select("cik", "accession").rows() == [(1, "a")]
 
 
 def test_without_a_filing_the_vendors_stamp_counts_and_a_much_later_one_always():
