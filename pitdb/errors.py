@@ -24,6 +24,10 @@ class DamagedArchive(PitdbError):
     """A stored file is missing, or is not what its checksum says."""
 
 
+class Unavailable(PitdbError, OSError):
+    """A server is down or refuses. Like a disk's fault it says nothing about the data, so no file gets the blame."""
+
+
 class ReleaseRefused(PitdbError):
     """A gate stopped the promotion, and the current release stands."""
 

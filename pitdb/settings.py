@@ -34,6 +34,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     providers: dict[str, ProviderSettings] = {}
     simulated: str | None = None
     """Names the simulated market in a demo home."""
+    storage: Annotated[str, msgspec.Meta(pattern=r"^s3://[\w.-]+(/.*)?$")] | None = None
+    """A bucket for raw files, tables and releases, instead of the home's folder."""
     replay_cutoffs: Annotated[int, msgspec.Meta(ge=1)] = 2
     factor_modules: tuple[str, ...] = ()
 

@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 # No test may reach a user's own database, keys or cloud account.
 for name in [name for name in os.environ if name.startswith("AWS_") or name.endswith("_API_KEY")]:
     del os.environ[name]
-for name in ("PITDB_HOME", "PITDB_POSTGRES_URL", "PITDB_QUEUE_URL", "DAGSTER_HOME"):
+for name in ("PITDB_HOME", "PITDB_POSTGRES_URL", "PITDB_CELERY_URL", "DAGSTER_HOME"):
     os.environ.pop(name, None)
 os.environ |= {"AWS_EC2_METADATA_DISABLED": "true", "DAGSTER_DISABLE_TELEMETRY": "true"}
 

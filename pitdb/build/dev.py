@@ -50,6 +50,14 @@ class Dev:
         wanted = None if years is None else set(years)
         return every if wanted is None else [part for part in every if part.year in wanted]
 
+    def all_parts(self) -> list[Part]:
+        built = [each for step in catalog.steps() for each in self.built(step).values()]
+        logs = [each.log for each in built if each.log]
+        return logs + [part for each in built for parts in each.parts.values() for part in parts]
+
+    def keys(self) -> list[str]:
+        return [_key_of(step) for step in catalog.steps()]
+
     def scan(self, table: Table, parts: Sequence[Part] | None = None) -> pl.LazyFrame:
         keys = [part.key for part in (self.parts(table) if parts is None else parts)]
         return self._storage.scan(keys) if keys else table.empty().lazy()

@@ -81,7 +81,7 @@ def parse_segment(storage: Storage, segment: Segment) -> ParsedSegment:
         endpoint = endpoint_named(entry.source, entry.endpoint)
         try:
             own = _parse_entry(storage, archive, endpoint, entry)
-        except (DamagedArchive, OSError):
+        except (DamagedArchive, OSError, MemoryError):
             raise
         except Exception as error:  # Bytes from outside can trip a parser in any way; the other files still load.
             batch.written.failures.append(

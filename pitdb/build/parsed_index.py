@@ -82,6 +82,7 @@ class ParsedIndex:
             if segment not in waiting:
                 whole.extend(msgspec.json.decode(storage.read(index_key(segment)), type=ParsedSegment))
         self.logs, self.failures = whole.logs, whole.failures
+        self.parts = [*whole.logs, *(part for file in whole.files for part in (file.part, file.slices) if part)]
         self._files: dict[str, dict[int, list[ParsedFile]]] = defaultdict(lambda: defaultdict(list))
         for file in whole.files:
             for year in file.years:

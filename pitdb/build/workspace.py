@@ -18,7 +18,7 @@ from pitdb.contract.visibility import as_stored_at
 from pitdb.contract.years import FIRST_YEAR, UNDATED, partition_year
 from pitdb.store.archive import Archive
 from pitdb.store.home import Home
-from pitdb.store.ledger import LEDGER, read_ledger
+from pitdb.store.ledger import read_ledger
 from pitdb.store.parts import Part, digest
 
 
@@ -113,7 +113,7 @@ class Workspace:
             case Books.COUNTS:
                 return books.counts(self.storage, self.parsed, self.dev)
             case Books.ID_LEDGER:
-                return read_ledger(self.storage, self.storage.keys(LEDGER)).lazy()
+                return read_ledger(self.storage).lazy()
 
     def _narrow(self, table: Table, use: Use, year: int, cutoff: datetime | None = None) -> pl.DataFrame:
         parts = tuple(self.dev.parts(table))

@@ -1,6 +1,10 @@
 """What every command that builds has in common."""
 
+from polars.exceptions import PolarsError
+
 from pitdb.build.promotion import awaits_promotion
+from pitdb.build.serving import mend
+from pitdb.build.soundness import require_sound_build
 from pitdb.build.workspace import Workspace
 from pitdb.cli.console import complain, showing_progress
 from pitdb.reader.stored import Stored
@@ -9,13 +13,11 @@ from pitdb.store.releases import Releases
 
 
 def build_and_report(home: Home, *, promote: bool = True, allow_shrink: bool = False) -> None:
+    mend(home)
     releases = Releases(home.storage)
     before = releases.pointer()
     if _has_work(Workspace(home)):
-        from pitdb.orchestration.runner import build  # Dagster takes seconds to load, so only when needed.
-
-        with showing_progress():
-            build(home, promote=promote, allow_shrink=allow_shrink)
+        run_build(home, promote=promote, allow_shrink=allow_shrink)
     after = releases.pointer()
     if after and after != before:
         print(f"Promoted release {after.release}.")
@@ -34,6 +36,17 @@ def _name_idle_corrections(stored: Stored) -> None:
         idle = stored.history("corrections").drop_nulls("problem").select("correction", "problem").collect()
         for correction, problem in idle.iter_rows():
             complain(f"A correction has no effect ({correction}): {problem}.")
+
+
+def run_build(home: Home, *, promote: bool, allow_shrink: bool = False) -> None:
+    from pitdb.orchestration.runner import build  # Dagster takes seconds to load, so only when needed.
+
+    with showing_progress():
+        try:
+            build(home, promote=promote, allow_shrink=allow_shrink)
+        except (PolarsError, FileNotFoundError):
+            require_sound_build(Workspace(home))  # A damaged input is the likelier cause, and has a remedy.
+            raise
 
 
 def _has_work(workspace: Workspace) -> bool:

@@ -1,6 +1,5 @@
 """What crawlers share, in SQLite or PostgreSQL. Times are seconds since 1970."""
 
-import os
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -10,10 +9,10 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
+from pitdb.build.serving import mend
 from pitdb.errors import PitdbError
 from pitdb.store.home import Home
 
-URL_VARIABLE = "PITDB_QUEUE_URL"
 _SECONDS_TO_WAIT_FOR_A_LOCK = 120
 _SERIAL = sa.BigInteger().with_variant(sa.Integer, "sqlite")
 
@@ -68,8 +67,7 @@ REPORTS = sa.Table(
 
 class Database:
     def __init__(self, home: Home) -> None:
-        url = os.environ.get(URL_VARIABLE)
-        self._engine = sa.create_engine(url, pool_pre_ping=True) if url else _sqlite(_file_of(home))
+        self._engine = _postgres(home) or _sqlite(_file_of(home))
         self._is_sqlite = self._engine.dialect.name == "sqlite"
         # SQLite makes a second writer sleep and poll, which is far slower than taking turns.
         self._turn: AbstractContextManager[Any] = threading.Lock() if self._is_sqlite else nullcontext()
@@ -80,7 +78,7 @@ class Database:
 
     @staticmethod
     def exists(home: Home) -> bool:
-        return URL_VARIABLE in os.environ or _file_of(home).exists()
+        return home.postgres is not None or _file_of(home).exists()
 
     @contextmanager
     def transaction(self) -> Iterator[sa.Connection]:
@@ -88,7 +86,7 @@ class Database:
             with self._turn, self._engine.begin() as connection:
                 yield connection
         except sa.exc.DatabaseError as error:
-            raise PitdbError(f"The request queue at {self._engine.url} cannot be used: {error.orig}") from None
+            raise PitdbError(f"The request queue cannot be used: {error.orig}") from None
 
     def upsert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
         return sqlite.insert(table) if self._is_sqlite else postgresql.insert(table)
@@ -99,6 +97,13 @@ class Database:
 
 def _file_of(home: Home) -> Path:
     return home.path / "crawl" / "queue.sqlite"
+
+
+def _postgres(home: Home) -> sa.Engine | None:
+    if home.postgres is None:
+        return None
+    mend(home)  # Also refuses the database of another archive, whose queue is not this home's.
+    return sa.create_engine(home.postgres.url_for_sqlalchemy("psycopg", schema="crawl"), pool_pre_ping=True)
 
 
 def _sqlite(file: Path) -> sa.Engine:

@@ -19,7 +19,8 @@ from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Endpoint
 from pitdb.sources.registry import endpoint_named
-from pitdb.store.archive import Archive, Entry, checksum
+from pitdb.store.archive import Archive, Entry
+from pitdb.store.storage import checksum
 
 _LONGEST_TRAIL = 20
 

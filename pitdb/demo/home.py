@@ -42,9 +42,11 @@ def claim_for_demo(home: Home, market: Market, label: str) -> None:
     if home.settings.simulated not in (None, label):
         raise UsageError(f"{home.path} holds another simulated market ({home.settings.simulated}). Use another --home.")
     if home.settings.simulated is None:
-        if home.settings != Settings() or Archive(home.storage).segments():
+        if home.settings != Settings(storage=home.settings.storage) or Archive(home.storage).segments():
             raise UsageError(f"{home.path} is a real database, which simulated data must not join. Use another --home.")
-        home.save_settings(msgspec.structs.replace(simulated_settings(market), simulated=label))
+        home.save_settings(
+            msgspec.structs.replace(simulated_settings(market), simulated=label, storage=home.settings.storage)
+        )
 
 
 @contextmanager

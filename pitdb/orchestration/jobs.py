@@ -11,6 +11,7 @@ from pitdb.build.promotion import awaits_promotion, dev_tables
 from pitdb.build.workspace import Workspace
 from pitdb.contract.table import Table
 from pitdb.orchestration.analytics_asset import analytics
+from pitdb.orchestration.execution import executor_for_building
 from pitdb.orchestration.freshness_checks import FRESHNESS_CHECKS
 from pitdb.orchestration.lineage import table_key
 from pitdb.orchestration.partitions import DAYS_NAME, YEARS, range_tags
@@ -24,11 +25,13 @@ PARSE = dg.define_asset_job(
     "parse",
     dg.AssetSelection.groups("raw", "parsed"),
     description="Parses the raw files of some ingestion days.",
+    executor_def=executor_for_building(),
 )
 BUILD = dg.define_asset_job(
     "build",
     dg.AssetSelection.assets(*map(table_key, catalog.tables().values())) - FRESHNESS_CHECKS,
     description="Builds and checks the stale years of every table.",
+    executor_def=executor_for_building(),
 )
 PROMOTE = dg.define_asset_job(
     "promote", [release, analytics], description="Runs the gates, and promotes the dev build."

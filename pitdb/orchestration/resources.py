@@ -1,12 +1,13 @@
 """What assets are given to work with."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import dagster as dg
 
 from pitdb.build.workspace import Workspace
 from pitdb.errors import PitdbError
+from pitdb.orchestration.execution import is_worker
 from pitdb.store.home import Home
 
 
@@ -18,7 +19,7 @@ class WorkspaceResource(dg.ConfigurableResource[Workspace]):
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Workspace]:
         home = Home(self.home)
-        with home.build_lock():
+        with nullcontext() if is_worker() else home.build_lock():  # For a worker, its run holds the lock.
             yield Workspace(home)
 
 

@@ -1,5 +1,6 @@
-"""Runs the jobs from the command line, in this process."""
+"""Runs the jobs from the command line."""
 
+import os
 from collections.abc import Collection
 
 import dagster as dg
@@ -9,6 +10,7 @@ from pitdb.build.workspace import Workspace
 from pitdb.contract.table import Table
 from pitdb.errors import PitdbError
 from pitdb.orchestration.definitions import definitions
+from pitdb.orchestration.execution import BROKER_VARIABLE
 from pitdb.orchestration.instance import open_instance
 from pitdb.orchestration.jobs import next_build_run, promotion_run
 from pitdb.store.home import Home
@@ -26,7 +28,12 @@ def build(
             if request.run_key in tried:
                 raise PitdbError(f"The {request.job_name} job ran but left its work undone. `pitdb ui` shows the run.")
             tried.add(request.run_key)
-            execute(defs, instance, request)
+            if os.environ.get(BROKER_VARIABLE):
+                from pitdb.orchestration.workers import run_on_workers
+
+                run_on_workers(home, instance, request, _QUIET)
+            else:
+                execute(defs, instance, request)
         if promote and awaits_promotion(workspace):
             execute(defs, instance, promotion_run(workspace, allow_shrink=allow_shrink))
 

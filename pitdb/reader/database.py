@@ -75,5 +75,8 @@ class Database:
 
 
 def connect(home: str | os.PathLike[str] | None = None, release: str | None = None) -> Database:
-    """Opens a release (default: the current one) of a home (default: `$PITDB_HOME`, else `~/.pitdb`)."""
+    """Opens a release (default: the current one) of a home (default: `$PITDB_HOME`, else `~/.pitdb`).
+
+    `home` may also be a bucket, such as `s3://research/pitdb`, and `release` a pinned name.
+    """
     return Database(open_release(home, release))

@@ -7,7 +7,7 @@ from datetime import datetime
 import polars as pl
 
 from pitdb.contract.visibility import current_at
-from pitdb.store.home import Home
+from pitdb.store.home import storage_at
 from pitdb.store.releases import Release, Releases
 from pitdb.store.storage import Storage
 
@@ -27,5 +27,5 @@ class Stored:
 
 
 def open_release(home: str | os.PathLike[str] | None, release: str | None) -> Stored:
-    storage = Home(home).storage
+    storage = storage_at(home)
     return Stored(storage, Releases(storage).get(release))

@@ -9,6 +9,7 @@ Nothing here is ever changed. A body is stored before its entry, so an entry alw
 
 import hashlib
 import io
+import re
 import shutil
 import tempfile
 from collections import defaultdict
@@ -22,11 +23,12 @@ import zstandard
 
 from pitdb.errors import DamagedArchive
 from pitdb.formats import RAW_FORMAT, require_known_format
-from pitdb.store.storage import Storage
+from pitdb.store.storage import Storage, checksum
 
 OBJECTS = "raw/objects"
 MANIFEST = "raw/manifest"
-_FORMAT_KEY = "raw/format"
+FORMAT_KEY = "raw/format"
+_SEGMENT = re.compile(rf"{MANIFEST}/[^/]+/[^/]+/[0-9a-f]{{64}}\.jsonl")
 COMPRESSION_LEVEL = 6
 _SPOOL_BYTES = 64 << 20
 
@@ -81,8 +83,8 @@ def object_key(sha256: str) -> str:
 class Archive:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
-        if storage.exists(_FORMAT_KEY):
-            found = storage.read(_FORMAT_KEY).decode().strip()
+        if storage.exists(FORMAT_KEY):
+            found = storage.read(FORMAT_KEY).decode().strip()
             require_known_format("The raw archive", int(found) if found.isdigit() else found, RAW_FORMAT)
 
     def store(self, body: bytes | IO[bytes]) -> Stored:
@@ -101,8 +103,8 @@ class Archive:
         groups: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         for entry in entries:
             groups[entry.source, entry.ingested_at.date().isoformat()].append(entry)
-        if groups and not self._storage.exists(_FORMAT_KEY):
-            self._storage.put_once(_FORMAT_KEY, f"{RAW_FORMAT}\n".encode())
+        if groups and not self._storage.exists(FORMAT_KEY):
+            self._storage.put_once(FORMAT_KEY, f"{RAW_FORMAT}\n".encode())
         written = []
         for (source, day), group in groups.items():
             lines = msgspec.json.Encoder().encode_lines(group)
@@ -111,7 +113,7 @@ class Archive:
         return written
 
     def segments(self) -> list[Segment]:
-        return [Segment.at(key) for key in self._storage.keys(MANIFEST)]
+        return [Segment.at(key) for key in self._storage.keys(MANIFEST) if _SEGMENT.fullmatch(key)]
 
     def segment_lines(self, segment: Segment) -> bytes:
         lines = self._storage.read(segment.key)
@@ -143,11 +145,3 @@ class Archive:
                 raise DamagedArchive(f"{key} does not match its checksum. {advice}")
             body.seek(0)
             yield body
-
-
-def checksum(file: IO[bytes]) -> str:
-    file.seek(0)
-    running = hashlib.sha256()
-    while chunk := file.read(1 << 20):
-        running.update(chunk)
-    return running.hexdigest()

@@ -6,6 +6,7 @@ import io
 import msgspec
 import polars as pl
 
+from pitdb.errors import DamagedArchive
 from pitdb.store.storage import Storage
 
 ROW_GROUP_SIZE = 65_536
@@ -27,9 +28,17 @@ def write_part(storage: Storage, folder: str, rows: pl.DataFrame, year: int) -> 
     key = f"{folder}/{sha256}.parquet"
     if not storage.exists(key):
         storage.put_once(key, content)
-    elif storage.read(key) != content:
+    elif storage.sha256(key) != sha256:
         storage.put(key, content)
     return Part(key, sha256, rows.height, year)
+
+
+def read_part(storage: Storage, part: Part) -> pl.DataFrame:
+    """Proven against its checksum."""
+    content = storage.read(part.key)
+    if hashlib.sha256(content).hexdigest() != part.sha256:
+        raise DamagedArchive(f"{part.key} does not match its checksum. Run `pitdb rebuild`.")
+    return pl.read_parquet(content)
 
 
 def digest(value: object) -> str:

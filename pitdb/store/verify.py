@@ -1,11 +1,17 @@
-"""Checks the raw archive against its manifest."""
+"""Finds stored files that are missing, or are not what their checksums say."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from pitdb.errors import DamagedArchive
-from pitdb.store.archive import OBJECTS, Archive, object_key
-from pitdb.store.storage import Storage
+from pitdb.store.archive import FORMAT_KEY, Archive, object_key
+from pitdb.store.ledger import absent_pages, ledger_pages, page_is_sound
+from pitdb.store.parts import Part
+from pitdb.store.releases import Release
+from pitdb.store.storage import RAW, Storage
+
+_MOST_FILES_NAMED = 5
 
 
 @dataclass
@@ -15,22 +21,57 @@ class Verification:
     mismatched: list[str] = field(default_factory=list)
     unlisted: list[str] = field(default_factory=list)
 
+    @property
+    def damaged(self) -> list[str]:
+        """An unlisted file is no damage: a killed import leaves some, and no build reads them."""
+        return [*self.missing, *self.mismatched]
 
-def verify_archive(storage: Storage, track: Callable[[list[str]], Iterable[str]] = iter) -> Verification:
+    def require_sound(self, what: str, advice: str) -> None:
+        faults = [f"missing: {key}" for key in self.missing] + [f"mismatched: {key}" for key in self.mismatched]
+        if faults:
+            more = [f"and {len(faults) - _MOST_FILES_NAMED:,} more"] if len(faults) > _MOST_FILES_NAMED else []
+            named = "\n  ".join([f"{what} is damaged:", *faults[:_MOST_FILES_NAMED], *more])
+            raise DamagedArchive(f"{named}\n{advice}")
+
+
+def verify_archive(
+    storage: Storage, release: Release | None, bodies: Callable[[list[str]], Iterable[str]] = iter
+) -> Verification:
+    """`bodies` chooses, among the bodies that are there, those to read. The release knows what must be there."""
     archive, found = Archive(storage), Verification()
-    listed: set[str] = set()
-    for segment in archive.segments():
+    # The manifest is listed first: a crawl that runs meanwhile stores a body before its entry.
+    segments, pages, present = archive.segments(), ledger_pages(storage), set(storage.keys(RAW))
+    listed: dict[str, str] = {}
+    for segment in segments:
         try:
-            listed |= {entry.sha256 for entry in archive.entries(segment)}
+            listed |= {object_key(entry.sha256): entry.sha256 for entry in archive.entries(segment)}
         except DamagedArchive:
             found.mismatched.append(segment.key)
-    present = set(storage.keys(OBJECTS))
-    found.unlisted = sorted(present - {object_key(sha256) for sha256 in listed})
-    for sha256 in track(sorted(listed)):
+    found.mismatched += [page for page in pages if not page_is_sound(storage, page)]
+    expected = {*listed, *(release.segments + release.ledger_pages if release else ())}
+    found.missing = sorted(expected - present) or absent_pages(pages)
+    found.unlisted = sorted(present.difference(listed, pages, (each.key for each in segments), [FORMAT_KEY]))
+    for key in bodies(sorted(listed.keys() & present)):
         try:
-            with archive.open(sha256):
+            with archive.open(listed[key]):
                 found.matched += 1
         except DamagedArchive:
-            key = object_key(sha256)
-            (found.mismatched if key in present else found.missing).append(key)
+            found.mismatched.append(key)
+    return found
+
+
+def verify_parts(storage: Storage, parts: Sequence[Part]) -> Verification:
+    def sha256(part: Part) -> str | None:
+        try:
+            return storage.sha256(part.key)
+        except FileNotFoundError:
+            return None
+
+    found, distinct = Verification(), list(dict.fromkeys(parts))
+    with ThreadPoolExecutor() as pool:
+        for part, actual in zip(distinct, pool.map(sha256, distinct), strict=True):
+            if actual == part.sha256:
+                found.matched += 1
+            else:
+                (found.missing if actual is None else found.mismatched).append(part.key)
     return found

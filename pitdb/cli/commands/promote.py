@@ -1,3 +1,4 @@
+from pitdb.build.serving import mend
 from pitdb.cli.console import showing_progress
 from pitdb.cli.options import AllowShrinkOption, HomeOption
 from pitdb.store.home import Home
@@ -12,6 +13,7 @@ def command(allow_shrink: AllowShrinkOption = False, home: HomeOption = None) ->
     from pitdb.orchestration.runner import promote_dev
 
     database = Home(home)
+    mend(database)
     with showing_progress():
         promote_dev(database, allow_shrink=allow_shrink)
     print(f"The current release is {Releases(database.storage).get().id}.")

@@ -1,31 +1,91 @@
+from typing import Annotated
+
+import msgspec
 import polars as pl
+import typer
 
 from pitdb.build.promotion import dev_tables
+from pitdb.build.reproducing import reproduced, restore
 from pitdb.build.reset import forget_build
+from pitdb.build.serving import production_of, serve
+from pitdb.build.soundness import require_sound_archive
 from pitdb.build.workspace import Workspace
-from pitdb.cli.building import build_and_report
-from pitdb.cli.console import print_table
+from pitdb.cli.building import build_and_report, run_build
+from pitdb.cli.console import complain, counted, print_table, showing_progress
 from pitdb.cli.options import AllowShrinkOption, HomeOption, NoPromoteOption
 from pitdb.errors import PitdbError
 from pitdb.store.home import Home
-from pitdb.store.releases import Release, ReleasedTable, Releases
+from pitdb.store.releases import Release, ReleasedTable, Releases, checksum_of
+from pitdb.store.verify import verify_parts
 
 
 def command(
-    no_promote: NoPromoteOption = False, allow_shrink: AllowShrinkOption = False, home: HomeOption = None
+    release: Annotated[
+        str | None, typer.Option(help="Reproduce this release from the raw files that it had, and promote nothing.")
+    ] = None,
+    no_promote: NoPromoteOption = False,
+    allow_shrink: AllowShrinkOption = False,
+    home: HomeOption = None,
 ) -> None:
     """Build everything again from raw/, and say whether each table's checksum matches.
 
     Example: pitdb rebuild --no-promote
     """
     database = Home(home)
-    if not Workspace(database).segments:
-        raise PitdbError(f"There are no raw files in {database.path}. Run `pitdb import` or `pitdb update` first.")
+    if release:
+        _reproduce(database, Releases(database.storage).get(release))
+        return
     with database.build_lock():
-        before = Releases(database.storage).current()
-        forget_build(database)
-        build_and_report(database, promote=not no_promote, allow_shrink=allow_shrink)
-        rebuilt = dev_tables(Workspace(database))
+        _rebuild(database, promote=not no_promote, allow_shrink=allow_shrink)
+
+
+def _rebuild(home: Home, *, promote: bool, allow_shrink: bool) -> None:
+    releases, production = Releases(home.storage), production_of(home)
+    served = production.release_id() if production else None
+    if unlisted := require_sound_archive(home.storage).unlisted:
+        complain(
+            f"Leaving out {counted(len(unlisted), 'raw file')} that the manifest does not list: see `pitdb verify`."
+        )
+    if not Workspace(home).segments:
+        raise PitdbError(f"There are no raw files in {home.storage.locate('')}. Run `pitdb import` or `pitdb update`.")
+    before = releases.current()
+    forget_build(home)
+    run_build(home, promote=False)
+    rebuilt = dev_tables(Workspace(home))
+    if before:
+        _name_restored(restore(home.storage, before, rebuilt, home.storage))
+        _write_off_if_damaged(home, before)
+    build_and_report(home, promote=promote, allow_shrink=allow_shrink)
+    if served and promote:
+        with showing_progress():
+            serve(home, releases.get(), afresh=True)
+    _compare(before, rebuilt)
+
+
+def _reproduce(home: Home, release: Release) -> None:
+    with showing_progress(), reproduced(home, release) as workspace:
+        rebuilt = dev_tables(workspace)
+        restored = restore(home.storage, release, rebuilt, workspace.storage)
+    _name_restored(restored)
+    _compare(release, rebuilt)
+    if checksum_of({name: rebuilt[name] for name in release.tables.keys() & rebuilt.keys()}) != release.checksum:
+        raise PitdbError(f"Release {release.id} was not reproduced. It was built by pitdb {release.code_version}.")
+    print(f"Reproduced release {release.id}.")
+
+
+def _write_off_if_damaged(home: Home, current: Release) -> None:
+    releases = Releases(home.storage)
+    if verify_parts(home.storage, current.parts).damaged and (pointer := releases.pointer()):
+        complain(f"Release {current.id} is damaged, and today's build has other files. It cannot be a backup.")
+        releases.point_to(msgspec.structs.replace(pointer, withdrawn=None, written_off=True))
+
+
+def _name_restored(keys: list[str]) -> None:
+    for key in keys:
+        print(f"Restored {key}")
+
+
+def _compare(before: Release | None, rebuilt: dict[str, ReleasedTable]) -> None:
     rows = [(name, table.rows, table.checksum[:12], _verdict(before, name, table)) for name, table in rebuilt.items()]
     print_table(pl.DataFrame(rows, schema=["table", "rows", "checksum", "against the release"], orient="row"))
 

@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from pitdb.build.promotion import roll_back
+from pitdb.build.serving import mend
 from pitdb.cli.options import HomeOption
 from pitdb.store.home import Home
 
@@ -19,6 +20,7 @@ def command(
 
     opened = Home(home)
     with opened.build_lock():
+        mend(opened)
         current = roll_back(opened, release)
         write_database(opened, duckdb_resource(opened))
     print(f"The current release is {current.id}.")

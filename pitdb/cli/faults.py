@@ -1,0 +1,39 @@
+"""Words for a failure. A full disk or a stopped server may come wrapped in any library's own errors."""
+
+import errno
+from collections.abc import Iterator
+
+from pitdb.errors import PitdbError, Unavailable
+
+DEBUG_VARIABLE = "PITDB_DEBUG"
+_FULL = (errno.ENOSPC, errno.EDQUOT)
+_SAYS_FULL = ("disk is full", "No space left on device", "XMinioStorageFull")
+_SERVERS = {"psycopg": "PostgreSQL", "psycopg2": "PostgreSQL", "redis": "Redis", "kombu": "The Celery broker"}
+_AFTERWARDS = "Nothing is lost, and the current release stands. Run the command again once that is mended."
+
+
+def explanation(error: BaseException) -> str:
+    for cause in _chain(error):
+        if fault := _outside_fault(cause):
+            return f"{fault}\n{_AFTERWARDS}"
+    if isinstance(error, PitdbError | OSError):
+        return str(error)
+    return f"pitdb failed unexpectedly ({type(error).__name__}: {error}). {DEBUG_VARIABLE}=1 shows where."
+
+
+def _outside_fault(error: BaseException) -> str | None:
+    said = str(error).strip().partition("\n")[0]
+    if (isinstance(error, OSError) and error.errno in _FULL) or any(words in said for words in _SAYS_FULL):
+        return f"The disk is full: {said}. `pitdb releases prune` frees space."
+    if isinstance(error, Unavailable):
+        return said
+    server = _SERVERS.get(type(error).__module__.partition(".")[0])
+    if server and any(kind.__name__ in ("OperationalError", "ConnectionError") for kind in type(error).__mro__):
+        return f"{server} cannot be used: {said}"
+    return None
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__

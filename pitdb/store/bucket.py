@@ -1,0 +1,121 @@
+"""Storage in S3 or MinIO. The endpoint and credentials are boto3's own: `AWS_ENDPOINT_URL` and the like."""
+
+import base64
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO
+
+import boto3
+import polars as pl
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+
+from pitdb.errors import Unavailable
+from pitdb.store.storage import BUCKET_SCHEME, checksum, require_replaceable
+
+_CONFIG = Config(connect_timeout=10, retries={"mode": "standard"}, max_pool_connections=32)
+_SPOOL_BYTES = 64 << 20
+_ABSENT = ("NoSuchKey", "404")
+
+
+class BucketStorage:
+    def __init__(self, url: str) -> None:
+        self._url = url.rstrip("/")
+        self._bucket, _, self._prefix = f"{self._url}/".removeprefix(BUCKET_SCHEME).partition("/")
+        self._session = boto3.Session()
+        self._client = self._session.client("s3", config=_CONFIG)
+
+    def open(self, key: str) -> IO[bytes]:
+        """A whole copy, so that a connection that breaks is never mistaken for a damaged file."""
+        copy = _spool()
+        with self._asking(key) as at:
+            shutil.copyfileobj(self._client.get_object(**at)["Body"], copy)
+        copy.seek(0)
+        return copy
+
+    def read(self, key: str) -> bytes:
+        with self._asking(key) as at:
+            return bytes(self._client.get_object(**at)["Body"].read())
+
+    def exists(self, key: str) -> bool:
+        try:
+            with self._asking(key) as at:
+                self._client.head_object(**at)
+        except FileNotFoundError:
+            return False
+        return True
+
+    def sha256(self, key: str) -> str:
+        """The server checked this sum on upload and guards the bytes since, which saves a download."""
+        with self._asking(key) as at:
+            kept = self._client.head_object(**at, ChecksumMode="ENABLED").get("ChecksumSHA256", "")
+        return base64.b64decode(kept).hex() if kept.endswith("=") else hashlib.sha256(self.read(key)).hexdigest()
+
+    def keys(self, folder: str) -> list[str]:
+        with self._asking(f"{folder}/") as at:
+            pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=at["Bucket"], Prefix=at["Key"])
+            return sorted(each["Key"].removeprefix(self._prefix) for page in pages for each in page.get("Contents", ()))
+
+    def put(self, key: str, content: bytes) -> None:
+        require_replaceable(key)
+        self._upload(key, content)
+
+    def put_once(self, key: str, content: bytes | IO[bytes]) -> bool:
+        try:
+            self._upload(key, content, IfNoneMatch="*")
+        except FileExistsError:
+            return False
+        return True
+
+    def expose(self, key: str, as_key: str) -> str:
+        return key
+
+    def delete(self, key: str) -> None:
+        require_replaceable(key)
+        with self._asking(key) as at:
+            self._client.delete_object(**at)
+
+    def locate(self, key: str) -> str:
+        return f"{self._url}/{key}"
+
+    def scan(self, keys: Sequence[str]) -> pl.LazyFrame:
+        endpoint = self._client.meta.endpoint_url
+        options = {
+            "aws_endpoint_url": endpoint,
+            "aws_region": self._client.meta.region_name.replace("aws-global", "us-east-1"),
+            "aws_allow_http": str(endpoint.startswith("http://")).lower(),
+        }
+        return pl.scan_parquet(
+            [self.locate(key) for key in keys], glob=False, hive_partitioning=False, storage_options=options
+        )
+
+    def _upload(self, key: str, content: bytes | IO[bytes], **condition: str) -> None:
+        with _spool() as body:
+            if isinstance(content, bytes):
+                body.write(content)
+            else:
+                shutil.copyfileobj(content, body)
+            proof = base64.b64encode(bytes.fromhex(checksum(body))).decode()
+            body.seek(0)
+            with self._asking(key) as at:
+                self._client.put_object(**at, Body=body, ChecksumSHA256=proof, **condition)
+
+    @contextmanager
+    def _asking(self, key: str) -> Iterator[dict[str, str]]:
+        """Gives the key's address, and turns the server's answers into the errors of a file system."""
+        try:
+            yield {"Bucket": self._bucket, "Key": self._prefix + key}
+        except (ClientError, BotoCoreError) as error:
+            code = error.response["Error"].get("Code") if isinstance(error, ClientError) else None
+            if code in _ABSENT:
+                raise FileNotFoundError(f"{self.locate(key)} does not exist") from None
+            if code == "PreconditionFailed":
+                raise FileExistsError(f"{self.locate(key)} exists") from None
+            raise Unavailable(f"The bucket {self._url} cannot be used: {error}") from None
+
+
+def _spool() -> IO[bytes]:
+    return tempfile.SpooledTemporaryFile(_SPOOL_BYTES)

@@ -1,0 +1,124 @@
+"""A released table's form in PostgreSQL. A table is only ever altered, so views and grants on it survive."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+
+import polars as pl
+from psycopg import sql
+
+from pitdb.clock.instants import as_instant
+from pitdb.contract.years import FIRST_YEAR
+from pitdb.errors import PitdbError
+from pitdb.store.parts import digest
+from pitdb.store.postgres.server import Connection
+from pitdb.store.releases import ReleasedTable
+
+_TYPES: dict[object, str] = {
+    pl.Boolean: "boolean",
+    pl.Date: "date",
+    pl.Datetime: "timestamp with time zone",
+    pl.Float32: "real",
+    pl.Float64: "double precision",
+    pl.Int8: "smallint",
+    pl.Int16: "smallint",
+    pl.Int32: "integer",
+    pl.Int64: "bigint",
+    pl.UInt32: "bigint",
+    pl.String: "text",
+    pl.Time: "time without time zone",
+}
+_AS_OF = sql.SQL("create or replace function {}(timestamptz) returns setof {} language sql stable parallel safe as {}")
+_COLUMNS = """
+    select attname, format_type(atttypid, atttypmod), attnotnull from pg_attribute
+    where attrelid = %s::regclass and attnum > 0 and not attisdropped order by attnum
+"""
+
+
+def postgres_type(dtype: pl.DataType) -> str:
+    if isinstance(dtype, pl.List):
+        return f"{postgres_type(dtype.inner)}[]"  # type: ignore[arg-type]
+    if dtype.base_type() not in _TYPES:
+        raise PitdbError(f"pitdb knows no PostgreSQL type for {dtype}.")
+    return _TYPES[dtype.base_type()]
+
+
+@dataclass(frozen=True)
+class Form:
+    name: str
+    table: ReleasedTable
+    dtypes: pl.Schema
+
+    @property
+    def identifier(self) -> sql.Identifier:
+        return sql.Identifier(self.table.schema, self.name)
+
+    @property
+    def checksum(self) -> str:
+        """Changes with anything but the rows."""
+        table = self.table
+        return digest([str(self.dtypes), table.description, table.columns, table.key, table.dated_by, table.measures])
+
+    def in_year(self, year: int) -> sql.Composed:
+        """The rows of one file, as `partition_year` divides them."""
+        assert self.table.dated_by
+        column, by_day = sql.Identifier(self.table.dated_by), self.dtypes[self.table.dated_by] == pl.Date
+
+        def start(year: int) -> date | datetime:
+            return date(year, 1, 1) if by_day else as_instant(date(year, 1, 1))
+
+        before_the_next = sql.SQL("{} < {}").format(column, start(year + 1))
+        if year == FIRST_YEAR:
+            return before_the_next
+        return sql.SQL("{} >= {} and {}").format(column, start(year), before_the_next)
+
+    def shape(self, connection: Connection) -> None:
+        """Creates or alters the table. A column that this release lacks stays, and holds nulls."""
+        connection.execute(sql.SQL("create schema if not exists {}").format(sql.Identifier(self.table.schema)))
+        connection.execute(sql.SQL("create table if not exists {} ()").format(self.identifier))
+        existing, changes = self._existing(connection), []
+        for name, dtype in self.dtypes.items():
+            column, kind = sql.Identifier(name), postgres_type(dtype)
+            if name not in existing:
+                changes.append(sql.SQL("add column {} {}").format(column, sql.SQL(kind)))
+            elif existing[name][0] != kind:
+                changes.append(sql.SQL("alter column {} type {} using null").format(column, sql.SQL(kind)))
+        loosened = [name for name, (_, required) in existing.items() if required]
+        changes = [sql.SQL("alter column {} drop not null").format(sql.Identifier(name)) for name in loosened] + changes
+        self._alter(connection, changes)
+
+    def finish(self, connection: Connection) -> None:
+        """What comes after the rows: nulls refused, comments, and the as-of function."""
+        required = [sql.Identifier(each.name) for each in self.table.columns if not each.nullable]
+        self._alter(connection, [sql.SQL("alter column {} set not null").format(each) for each in required])
+        comments = [sql.SQL("comment on table {} is {}").format(self.identifier, self.table.description)]
+        comments += (
+            sql.SQL("comment on column {}.{} is {}").format(
+                self.identifier, sql.Identifier(each.name), each.description
+            )
+            for each in self.table.columns
+        )
+        connection.execute(sql.SQL("; ").join(comments))
+        function = sql.Identifier(self.table.schema, f"{self.name}_as_of")
+        connection.execute(_AS_OF.format(function, self.identifier, self._snapshot(connection).as_string(connection)))
+
+    def _snapshot(self, connection: Connection) -> sql.Composed:
+        """`visibility.current_at` in SQL. One plain query, so that the planner inlines it and uses the indexes."""
+        hindsight = self.table.hindsight if "available_at" in self.dtypes else {}
+        columns = sql.SQL(", ").join(
+            sql.SQL("case when {} <= $1 then {} end").format(sql.Identifier(hindsight[name]), sql.Identifier(name))
+            if name in hindsight
+            else sql.Identifier(name)
+            for name in self._existing(connection)
+        )
+        visible = "available_at <= $1" if "available_at" in self.dtypes else "true"
+        if "superseded_at" in hindsight:
+            visible += " and (superseded_at is null or superseded_at > $1)"
+        return sql.SQL("select {} from {} where {}").format(columns, self.identifier, sql.SQL(visible))
+
+    def _existing(self, connection: Connection) -> dict[str, tuple[str, bool]]:
+        found = connection.execute(_COLUMNS, [self.identifier.as_string(connection)])
+        return {name: (kind, required) for name, kind, required in found}
+
+    def _alter(self, connection: Connection, changes: list[sql.Composed]) -> None:
+        if changes:
+            connection.execute(sql.SQL("alter table {} {}").format(self.identifier, sql.SQL(", ").join(changes)))

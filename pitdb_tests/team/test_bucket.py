@@ -1,0 +1,104 @@
+import msgspec
+import pytest
+
+import pitdb
+from pitdb.build.promotion import promote
+from pitdb.build.workspace import Workspace
+from pitdb.errors import DamagedArchive, Unavailable, UsageError
+from pitdb.settings import Settings
+from pitdb.store.home import Home, storage_at
+from pitdb_tests import tiny
+from pitdb_tests.forks import command, start
+from pitdb_tests.servers import PASSWORD, wait_until
+from pitdb_tests.team.comparing import assert_same_rows, checksums, second_file
+
+
+def home_on(bucket, path, settings=None):
+    Home(path).save_settings(msgspec.structs.replace(settings or Settings(), storage=bucket))
+    return Home(path)
+
+
+def upload(source, home, *folders):
+    for key in (key for folder in folders for key in source.storage.keys(folder)):
+        home.storage.put_once(key, source.storage.read(key))
+
+
+def test_the_server_itself_keeps_a_raw_object_from_being_overwritten(bucket):
+    storage = storage_at(bucket)
+    assert [storage.put_once("raw/objects/x", content) for content in (b"first", b"second")] == [True, False]
+    for attempt in (lambda: storage.put("raw/objects/x", b"second"), lambda: storage.delete("raw/objects/x")):
+        with pytest.raises(PermissionError):
+            attempt()
+    assert (storage.keys("raw"), storage.read("raw/objects/x")) == (["raw/objects/x"], b"first")
+
+
+def test_a_bucket_is_not_mistaken_for_a_folder():
+    with pytest.raises(UsageError, match="storage ="):
+        Home("s3://research/pitdb")
+
+
+def test_a_stopped_minio_is_named_and_blames_no_file(bucket, minio, stages, tmp_path, monkeypatch):
+    monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
+    upload(Home(stages / "first"), home := home_on(bucket, tmp_path / "home"), "raw", "parsed", "dev", "tables")
+    first = promote(home)
+    second_file(home)
+    [segment] = Workspace(home).parsed.unparsed
+    read = home.storage.open
+    with monkeypatch.context() as patch:
+        patch.setattr(home.storage, "open", lambda key: (minio.stop(), read(key)))
+        try:
+            with pytest.raises(Unavailable):
+                tiny.parse_segment(home.storage, segment)
+            said = command("rebuild", home=home.path, expect=1).stderr
+        finally:
+            minio.stop()
+            minio.start()
+    assert f"The bucket {bucket} cannot be used" in said
+    assert pitdb.connect(bucket).release == first.id
+
+    tiny.build(home)
+    name, key = home.storage.locate(first.tables["prices"].parts[-1].key).removeprefix("s3://").split("/", 1)
+    sound = minio.client().get_object(Bucket=name, Key=key)["Body"].read()
+    minio.client().put_object(Bucket=name, Key=key, Body=b"overwritten by someone")
+    with pytest.raises(DamagedArchive, match="mismatched"):
+        promote(home)
+    minio.client().put_object(Bucket=name, Key=key, Body=sound)
+    promote(home)
+    assert checksums(bucket, but=["manifest"]) == checksums(stages / "second", but=["manifest"])
+    assert pitdb.connect(bucket).as_of("2021-01-05").sql("select count(*) from prices").item() == 24
+
+
+@pytest.fixture(scope="session")
+def small_demo(shared_home):
+    return Home(shared_home("small-demo", *SMALL_DEMO))
+
+
+SMALL_DEMO = ("demo", "--companies", "2", "--first-year", "2023")
+
+
+def test_the_demo_gives_the_same_tables_on_minio(small_demo, bucket, tmp_path):
+    home = home_on(bucket, tmp_path / "home")
+    command(*SMALL_DEMO, home=home.path)
+    assert checksums(bucket, but=["manifest"]) == checksums(small_demo.path, but=["manifest"])
+    assert not (home.path / "raw").exists()
+
+
+def test_two_workers_give_the_same_tables_though_one_is_killed(small_demo, bucket, database, redis, tmp_path):
+    env = {"PITDB_CELERY_URL": redis.url}
+    homes = [home_on(bucket, tmp_path / name, small_demo.settings) for name in ("main", "one", "two")]
+    upload(small_demo, homes[0], "raw")
+    workers = [start("worker", home=home.path, env=env) for home in homes[1:]]
+    build = start("rebuild", home=homes[0].path, env=env)
+    try:
+        wait_until(lambda: "Taking" in workers[0].said("stdout") or not build.process.is_alive(), "a worker starts")
+        workers[0].process.kill()
+        said = build.finish().stderr
+    finally:
+        for each in (*workers, build):
+            each.process.kill()
+    assert "died. Sending the step again." in said
+    assert checksums(bucket) == checksums(small_demo.path)
+    for instant in (None, "2024-02-15 16:00-05:00"):
+        assert_same_rows(database, pitdb.connect(bucket), instant)
+    stored = database.execute("select event from dagster.event_logs union all select run_body from dagster.runs")
+    assert PASSWORD not in str(stored.fetchall())
