@@ -32,7 +32,7 @@ def watched_or_behind(behind: Callable[[Scope, pl.LazyFrame], pl.LazyFrame]) -> 
         ciks = list(scope.ciks)
         if scope.whole_market:
             recent = scope.table("filings").filter(pl.col("filing_date") >= scope.today - _SINCE_THE_LAST_ZIP)
-            ciks += behind(scope, recent).select("cik").collect()["cik"].unique().sort()
+            ciks += behind(scope, recent).select("cik").collect()["cik"].unique().sort().to_list()
         return ({"cik": f"{cik:010d}"} for cik in ciks)
 
     return requests
