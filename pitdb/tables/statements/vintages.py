@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-_MATERIAL = 0.01
+_ROUNDING, _MATERIAL = 0.001, 0.01
 _SAME_DATE_DAYS = 7
 _AT, _VALUE = pl.col("available_at"), pl.col("value")
 SPAN = ("series", "opens", "closes")
@@ -71,19 +71,21 @@ def with_vintages(flows: pl.DataFrame) -> pl.DataFrame:
         before=pl.when(repeats).then(_AT.shift()),
         until=pl.when(repeats.shift(-1)).then(_AT.shift(-1)),
         changed_at=so_far(pl.when(changed).then(_AT), SPAN),
-        is_material=changed & ((_VALUE - _VALUE.shift()).abs() > _VALUE.shift().abs() * _MATERIAL),
+        change=pl.when(changed).then((_VALUE / _VALUE.shift() - 1).abs()),
     )
-    breaks = _breaks(rows.filter("is_material").select("series", "before", "available_at"))
+    breaks = _breaks(rows.filter(pl.col("change") > _ROUNDING).select("series", "before", "available_at", "change"))
     dated = rows.sort("available_at").join_asof(
         breaks, left_on="available_at", right_on="vintage", by="series", check_sortedness=False
     )
-    return dated.drop("before", "is_material")
+    return dated.drop("before", "change")
 
 
 def _breaks(changes: pl.DataFrame) -> pl.DataFrame:
     """The filings that began a new basis. One that changes a figure last given on an older basis only catches up."""
-    found = [changes.select("series", vintage="available_at").clear()]
+    found = [changes.clear()]
     while changes.height:
-        found.append(changes.group_by("series").agg(vintage=_AT.min()))
-        changes = changes.join(found[-1], on="series").filter(pl.col("before") >= pl.col("vintage")).drop("vintage")
-    return pl.concat(found).sort("vintage")
+        first = _AT.min().over("series")
+        found.append(changes.filter(first == _AT))
+        changes = changes.filter(pl.col("before") >= first)
+    material = pl.concat(found).filter(pl.col("change") > _MATERIAL)
+    return material.select("series", vintage="available_at").unique().sort("vintage")
