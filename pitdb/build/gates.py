@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from pitdb.build import catalog
+from pitdb.build.known_figures import wrong_figures
 from pitdb.build.workspace import Workspace
 from pitdb.contract.years import UNDATED
 from pitdb.store.releases import Release, ReleasedTable
@@ -41,4 +42,8 @@ def nothing_shrank(candidate: Candidate) -> Iterator[str]:
             yield f"{name} had {before:,} rows and {change} (--allow-shrink accepts that)"
 
 
-GATES: tuple[Callable[[Candidate], Iterable[str]], ...] = (nothing_is_stale, nothing_shrank)
+def known_figures_hold(candidate: Candidate) -> Iterator[str]:
+    return wrong_figures(candidate.workspace.dev)
+
+
+GATES: tuple[Callable[[Candidate], Iterable[str]], ...] = (nothing_is_stale, nothing_shrank, known_figures_hold)

@@ -1,4 +1,5 @@
 import os
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ import polars as pl
 from pitdb.clock.instants import as_day
 from pitdb.reader.adjusting import Adjust, adjusted_prices
 from pitdb.reader.exporting import export_extract
+from pitdb.reader.fundamentals import fundamentals_of
 from pitdb.reader.resolving import latest_holder_of
 from pitdb.reader.stored import Stored
 from pitdb.reader.universe import universe_at
@@ -38,6 +40,15 @@ class Snapshot:
         if isinstance(symbol_or_id, str):
             symbol_or_id = latest_holder_of(self.table("symbol_history"), symbol_or_id, as_day(self.time))
         return adjusted_prices(self.table, symbol_or_id, adjust)
+
+    def fundamentals(
+        self, symbol_or_id: str | int, items: Iterable[str] | None = None, period: str | None = None
+    ) -> pl.DataFrame:
+        """One company's statement items as they stood then, a row for each item and period.
+
+        `period` is "Q", "FY" or "TTM", each with the balances of its last days, or "instant". An id is a `security_id`.
+        """
+        return fundamentals_of(self._stored, self.time, symbol_or_id, items, period)
 
     def export(self, extract: str, path: str | os.PathLike[str]) -> dict[str, Any]:
         """Writes an extract to a Parquet file. Returns its `features` and `labels`, which a JSON file beside it has."""

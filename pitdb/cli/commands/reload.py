@@ -11,6 +11,7 @@ from pitdb.clock.instants import as_day
 from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.report import not_landed
 from pitdb.crawl.request import Request
+from pitdb.errors import UsageError
 from pitdb.sources.sec.statement_sets import quarters_before, statement_data_set
 from pitdb.store.home import Home
 
@@ -28,9 +29,11 @@ def command(
     database, endpoint = Home(home), statement_data_set
     require_initialised(database)
     with showing_progress(), Crawler(database, [endpoint.provider.name]) as crawler:
+        [lane] = crawler.lanes
+        if obstacle := lane.access.obstacle(endpoint):
+            raise UsageError(f"{endpoint.name} is {': '.join(obstacle)}.")
         wanted = islice(quarters_before(as_day(crawler.clock())), quarters)
         is_whole = crawler.reload([Request.of(endpoint, params) for params in wanted])
-        [lane] = crawler.lanes
         undone = [each for each in not_landed(lane, crawler.queue) if endpoint.name in each.endpoints]
     for each in undone:
         print(each)

@@ -17,6 +17,7 @@ from pitdb.sources.crawling import MONTHLY, Params, Scope
 T = TypeVar("T")
 
 _MEMBER = re.compile(r"CIK\d{10}(-submissions-\d+)?\.json")
+_PLACEHOLDER = "placeholder.txt"
 _MEMBERS_TRIED = 20
 _SINCE_THE_LAST_ZIP = MONTHLY + timedelta(days=5)
 
@@ -39,10 +40,10 @@ def watched_or_behind(behind: Callable[[Scope, pl.LazyFrame], pl.LazyFrame]) -> 
 
 
 def zip_of(recognises: Callable[[Capture], bool]) -> Callable[[Capture], bool]:
-    """Tells the SEC's own zip from a user's zip of mixed files. The SEC's may hold one file that is no company's."""
+    """Tells the SEC's own zip from a user's zip of mixed files."""
 
     def is_bulk(capture: Capture) -> bool:
-        if not capture.is_zip or len(names := _names(capture)) < max(2, len(capture.zip.infolist())) - 1:
+        if not capture.is_zip or {*capture.zip.namelist()} - {*(names := _names(capture)), _PLACEHOLDER}:
             return False
         tried = (capture.member(name) for name in islice(names, _MEMBERS_TRIED))
         return any(map(recognises, tried))

@@ -32,7 +32,7 @@ def choose_items(facts: pl.DataFrame) -> pl.DataFrame:
     operands = first_round.select("filing", "context", "value", operand="item", inexact="is_fallback")
     item_terms = operands.join(_ITEM_TERMS.select("operand", *_TERM), on="operand")
     formulas = _candidates(pl.concat([terms.filter("uses_items"), item_terms], how="diagonal"))
-    return _winners(pl.concat([first_round, formulas]))
+    return _winners(pl.concat([direct, formulas]))
 
 
 def _candidates(terms: pl.DataFrame) -> pl.DataFrame:
@@ -64,11 +64,22 @@ def _winners(candidates: pl.DataFrame) -> pl.DataFrame:
         (pl.col("context").cast(pl.Int64) * 256 + pl.col("item").to_physical()).is_duplicated()
     )
     alone, rivals = candidates.filter(~contested.to_series()), candidates.filter(contested.to_series())
-    largest = pl.when(~pl.col("is_fallback")).then(_VALUE.abs()).max().over(_CELL)
-    is_fragment = (pl.col("total") & (_VALUE.abs() < largest * _FRAGMENT_SHARE)).fill_null(False)
-    ranked = rivals.with_columns(is_fragment=is_fragment).sort("context", "item", "is_fragment", "recipe")
+    others = rivals.filter(~pl.col("total")).with_columns(is_fragment=False)
+    computed = pl.when(pl.col("is_fallback") & pl.col("is_derived")).then(_VALUE).max().over(_CELL)
+    totals = (
+        rivals.filter("total").with_columns(computed=computed).with_columns(is_fragment=_is_fragment()).drop("computed")
+    )
+    ranked = pl.concat([others, totals]).sort("context", "item", "is_fragment", "recipe")
     ranked = ranked.with_columns(wins=pl.struct(_CELL).is_first_distinct())
     beaten = ranked.filter(pl.when("wins").then(_VALUE).forward_fill() != _VALUE)
     return pl.concat(
         [alone.join(beaten, on=["filing", "recipe"], how="anti"), ranked.filter("wins").select(alone.columns)]
     )
+
+
+def _is_fragment() -> pl.Expr:
+    """Far smaller than another figure, or smaller at all than one that the statement's own arithmetic confirms."""
+    tagged, computed = pl.when(~pl.col("is_fallback")).then(_VALUE), pl.col("computed")
+    is_confirmed = (tagged == computed).any().over(_CELL)
+    is_small = _VALUE.abs() < tagged.abs().max().over(_CELL) * _FRAGMENT_SHARE
+    return (is_small | (is_confirmed & (computed > _VALUE))).fill_null(False)

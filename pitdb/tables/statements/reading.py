@@ -7,10 +7,11 @@ import polars as pl
 from pitdb.tables.statements.choosing import TAGS, choose_items
 from pitdb.tables.statements.counts import COVER_COUNT, with_sound_counts
 from pitdb.tables.statements.items import has_unit
-from pitdb.tables.statements.periods import START, nearest_month_end, statement_periods
+from pitdb.tables.statements.periods import IS_QUARTER, IS_YEAR, START, nearest_month_end, statement_periods
 
 _FILING = ("cik", "accession")
 _EDITION = (*_FILING, "available_at")
+_QUARTERS_OFF_BY = 0.02
 _CURRENCY = pl.col("unit").str.head(3)
 
 
@@ -45,13 +46,28 @@ def read_statements(all_facts: pl.LazyFrame) -> Statements:
         "fiscal_quarter",
         "is_in_passing",
     )
-    return Statements(filings, with_sound_counts(chosen.join(periods.select("context", *dates), on="context"), covers))
+    items = _without_partial_quarters(chosen.join(periods.select("context", *dates), on="context"))
+    return Statements(filings, with_sound_counts(items, covers))
 
 
 def unit_of_item() -> pl.Expr:
     currency = pl.col("currency")
     money = pl.when(has_unit("per_share")).then(currency + "/shares").otherwise(currency)
     return pl.when(has_unit("shares")).then(pl.lit("shares")).otherwise(money)
+
+
+def _without_partial_quarters(items: pl.DataFrame) -> pl.DataFrame:
+    """Four quarters that do not add up to the same filing's year are a part of the company under the total's tag."""
+    year, value = ["filing", "item", "fiscal_year"], pl.col("value")
+    flows = items.filter(has_unit("money"), START.is_not_null())
+    quarters = flows.filter(IS_QUARTER).group_by(year).agg(count=pl.len(), sum=value.sum(), size=value.abs().sum())
+    unequal = (
+        flows.filter(IS_YEAR, pl.col("fiscal_quarter") == 4)
+        .join(quarters.filter(count=4), on=year)
+        .filter((value - pl.col("sum")).abs() > pl.col("size") * _QUARTERS_OFF_BY)
+        .select(*year, is_quarter=True)
+    )
+    return items.with_columns(is_quarter=IS_QUARTER).join(unequal, on=unequal.columns, how="anti").drop("is_quarter")
 
 
 def _editions(all_facts: pl.LazyFrame, facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

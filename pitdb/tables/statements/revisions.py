@@ -47,9 +47,10 @@ def _with_split_evidence(changes: pl.DataFrame) -> pl.DataFrame:
         count_factor=pl.when(has_unit("shares")).then(_NEW / _OLD).max().over(_SAME_REPORT),
         income_changed=((_ITEM == "net_income") & ~_is_rounding()).any().over(_SAME_REPORT),
     )
-    follows = has_unit("per_share") & _rescaled_by(pl.col("count_factor"))
+    factor = pl.col("count_factor")
+    follows = has_unit("per_share") & _rescaled_by(factor) & ~factor.is_between(1 / _SMALLEST_SPLIT, _SMALLEST_SPLIT)
     return counted.with_columns(follows_count=follows.fill_null(False)).with_columns(
-        eps_follows=pl.col("follows_count").any().over(_SAME_REPORT)
+        eps_follows=pl.col("follows_count").any().over("cik", "available_at", "period_end")
     )
 
 
