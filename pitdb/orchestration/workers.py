@@ -6,6 +6,7 @@ that a step was lost, however long steps take. Steps can be repeated safely, sin
 
 import os
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -32,6 +33,9 @@ _QUEUE = "dagster"
 _SECONDS_UNTIL_LOST = 5
 _MOST_ATTEMPTS = 3
 
+# dagster-celery declares its task anew for every step that it sends.
+warnings.filterwarnings("ignore", message="Task name .* is already registered")
+
 
 class _OnWorkers(CeleryExecutor):
     def __init__(self, home: Home) -> None:
@@ -41,7 +45,7 @@ class _OnWorkers(CeleryExecutor):
                 f"Workers need a redis:// URL in {BROKER_VARIABLE}, {POSTGRES_VARIABLE}, and `storage` in the settings."
             )
         # A worker takes a step only when it is free, so every step is either queued or locked.
-        settings = {"worker_disable_prefetch": True, "worker_hijack_root_logger": False}
+        settings = {"worker_disable_prefetch": True, "worker_redirect_stdouts": False}
         super().__init__(RetryMode.DISABLED, broker, broker, config_source=settings)  # type: ignore[no-untyped-call]
         self.home, self.postgres = home, home.postgres
 
@@ -100,8 +104,10 @@ def run_on_workers(
     for failure in (event.step_failure_data for event in result.get_step_failure_events()):
         cause = failure.user_failure_data.description if failure.user_failure_data else None
         raise PitdbError(cause or f"A worker failed: {_root_cause(failure.error)}")
-    if (failed := result.get_run_failure_event()) is not None:
-        raise PitdbError(f"The {request.job_name} job failed: {_root_cause(failed.job_failure_data.error)}")
+    if not result.success:
+        raise PitdbError(
+            f"The {request.job_name} job failed: {_root_cause(result.get_run_failure_event().job_failure_data.error)}"
+        )
 
 
 def _root_cause(error: SerializableErrorInfo | None) -> str:

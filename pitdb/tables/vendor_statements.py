@@ -73,6 +73,7 @@ def vendor_statements(inputs: Inputs) -> Load:
         .then(_dated)
         .reject(undated & pl.col("filing_date").is_not_null(), "its date is a placeholder, with no filing behind it")
         .reject(undated, "it has no filing date, and no filing matches it")
+        .reject(day_of(pl.col("available_at")) <= pl.col("period_end"), "its filing is not after the period's end")
         .reject(pl.col("cik").is_null(), "it names no filer, and none is known for its symbol at the time")
         .reject(mislabelled, "it is listed as a year, but its filing is a quarterly report")
         .then(_without_new_stamps)

@@ -69,5 +69,5 @@ def test_a_killed_crawl_resumes_and_repeats_only_what_was_in_flight(
     )
     asked = Counter(each.url for each in server.requests)
     assert asked.total() - len(asked) <= most_repeated
-    found = verify_archive(home.storage, iter)
+    found = verify_archive(home.storage, None)
     assert (found.missing, found.mismatched, found.unlisted) == ([], [], [])

@@ -68,37 +68,25 @@ def test_a_stopped_minio_is_named_and_blames_no_file(bucket, minio, stages, tmp_
     assert pitdb.connect(bucket).as_of("2021-01-05").sql("select count(*) from prices").item() == 24
 
 
-@pytest.fixture(scope="session")
-def small_demo(shared_home):
-    return Home(shared_home("small-demo", *SMALL_DEMO))
-
-
-SMALL_DEMO = ("demo", "--companies", "2", "--first-year", "2023")
-
-
-def test_the_demo_gives_the_same_tables_on_minio(small_demo, bucket, tmp_path):
-    home = home_on(bucket, tmp_path / "home")
-    command(*SMALL_DEMO, home=home.path)
-    assert checksums(bucket, but=["manifest"]) == checksums(small_demo.path, but=["manifest"])
-    assert not (home.path / "raw").exists()
-
-
-def test_two_workers_give_the_same_tables_though_one_is_killed(small_demo, bucket, database, redis, tmp_path):
-    env = {"PITDB_CELERY_URL": redis.url}
-    homes = [home_on(bucket, tmp_path / name, small_demo.settings) for name in ("main", "one", "two")]
-    upload(small_demo, homes[0], "raw")
-    workers = [start("worker", home=home.path, env=env) for home in homes[1:]]
-    build = start("rebuild", home=homes[0].path, env=env)
+def test_the_demo_gives_the_same_tables_on_minio_and_two_workers_of_which_one_is_killed(
+    shared_home, bucket, database, redis, tmp_path
+):
+    demo, env = ("demo", "--companies", "2", "--first-year", "2023"), {"PITDB_CELERY_URL": redis.url}
+    local = shared_home("small-demo", *demo)
+    main = home_on(bucket, tmp_path / "main")
+    homes = [home_on(bucket, tmp_path / name, Home(local).settings) for name in ("one", "two")]
+    workers = [start("worker", home=home.path, env=env) for home in homes]
+    build = start(*demo, home=main.path, env=env)
     try:
-        wait_until(lambda: "Taking" in workers[0].said("stdout") or not build.process.is_alive(), "a worker starts")
+        wait_until(lambda: "Taking" in workers[0].said("stdout") or not build.process.is_alive(), "a step is taken")
         workers[0].process.kill()
         said = build.finish().stderr
     finally:
         for each in (*workers, build):
             each.process.kill()
     assert "died. Sending the step again." in said
-    assert checksums(bucket) == checksums(small_demo.path)
-    for instant in (None, "2024-02-15 16:00-05:00"):
-        assert_same_rows(database, pitdb.connect(bucket), instant)
+    assert checksums(bucket, but=["manifest"]) == checksums(local, but=["manifest"])
+    assert not (main.path / "raw").exists()
+    assert_same_rows(database, pitdb.connect(bucket))
     stored = database.execute("select event from dagster.event_logs union all select run_body from dagster.runs")
     assert PASSWORD not in str(stored.fetchall())

@@ -3,6 +3,7 @@ from typing import Annotated
 import polars as pl
 import typer
 
+from pitdb.build.serving import mend
 from pitdb.cli.console import print_table
 from pitdb.cli.options import HomeOption, ReleaseOption
 from pitdb.crawl.report import left_undone
@@ -25,6 +26,7 @@ def command(
     """
     database = Home(home)
     try:
+        mend(database)
         stored = open_release(home, release)
         if failures:
             _print_failures(stored)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from pitdb.clock.instants import day_of
 from pitdb.tables.statements.choosing import TAGS, choose_items
 from pitdb.tables.statements.counts import COVER_COUNT, with_sound_counts
 from pitdb.tables.statements.items import has_unit
@@ -23,6 +24,8 @@ class Statements(NamedTuple):
 
 def read_statements(all_facts: pl.LazyFrame) -> Statements:
     facts = all_facts.join(TAGS.lazy(), on=["taxonomy", "concept"]).filter(START.is_null() == pl.col("is_balance"))
+    # A period cannot be reported on its own last day: such a date is a slip. A cover page's count can be of that day.
+    facts = facts.filter((pl.col("period_end") < day_of(pl.col("available_at"))) | (pl.col("concept") == COVER_COUNT))
     filings, facts_by_filing = _editions(all_facts, facts.collect())
     filings = filings.join(_reporting_currencies(facts_by_filing), on="filing", how="left", maintain_order="left")
     usable = _in_reporting_currency(facts_by_filing, filings)
