@@ -29,7 +29,8 @@ def _seen_names(security: Security, dated: list[Name]) -> list[Name]:
     until = min((each.first for each in dated), default=FOR_GOOD)
     since = max((each.first for each in dated), default=-FOR_GOOD)
     named = [each for each in security.sightings if each.name]
-    known, names = {each.key for each in dated}, []
+    known = {each.key for each in dated}
+    names: list[Name] = []
     for source in (*_NAMERS, None):
         its = [each for each in named if each.evidence == source or (source is None and not names and not dated)]
         is_from_sec = source in ("submissions", "ticker_file")

@@ -64,7 +64,7 @@ def _reported(seen: list[Sighting], records: Records) -> Iterator[Ending]:
     for each in seen:
         if each.evidence == "vendor_delisting":
             yield Ending(each.last, each.last, each.evidence, _reason_in(each.symbol))
-        elif each.mark in records.by_own_id:
+        elif each.mark and each.mark in records.by_own_id:
             yield records.by_own_id[each.mark]
 
 

@@ -84,7 +84,7 @@ def _names(named: pl.LazyFrame) -> pl.DataFrame:
     return (
         named.with_columns(first_filing=first_filing.fill_null(-FOR_GOOD), fetched_on=fetched_on)
         .group_by("cik", "first_filing", "fetched_on", "name")
-        .agg(first=as_days("start_date").max())
+        .agg(first=as_days("start_date").min())
         .with_columns(pl.col("first").fill_null(pl.col("first_filing")), key=name_key(pl.col("name")))
         .select("cik", "first_filing", "fetched_on", "first", "name", "key")
         .sort(pl.all())

@@ -6,6 +6,7 @@ import polars as pl
 
 from pitdb.clock.availability import available
 from pitdb.clock.instants import start_of_day
+from pitdb.contract.step import Books, Result
 from pitdb.contract.table import Table
 from pitdb.identity import contracts
 from pitdb.identity.describing import names_of, primaries
@@ -19,7 +20,7 @@ Row = tuple[object, ...]
 
 def master_tables(
     securities: list[Security], spans: list[Span], issuers: Issuers, unclaimed: Mapping[int, int]
-) -> dict[Table, pl.DataFrame]:
+) -> dict[Table | Books, Result]:
     """`unclaimed` gives the first day of each released id whose evidence has come into dispute."""
     born = {each: _born(each) for each in securities}
     for span in spans:

@@ -86,10 +86,11 @@ def _gone(tenure: Tenure, sighting: Sighting) -> bool:
 
 
 def _nearest(sighting: Sighting, tenures: Iterable[Tenure]) -> Tenure | None:
-    def distance(tenure: Tenure) -> int:
-        """Negative for an overlap. A company known only from a list of the dead counts from its listing."""
+    def distance(tenure: Tenure) -> tuple[bool, int]:
+        """The very name comes before one that is only alike. Then the days between, or the longest overlap."""
         first = tenure.first if tenure.ciks else min(each.listed_on or each.first for each in tenure.sightings)
-        return max(sighting.first, first) - min(sighting.last, tenure.last)
+        days = max(sighting.first, first) - min(sighting.last, tenure.last)
+        return days > _SUCCESSION or not any(are_same(sighting.name_key, key) for key in tenure.name_keys), days
 
     found = list(tenures)
     return found[0] if len(found) == 1 else min(found, key=distance, default=None)
@@ -174,9 +175,8 @@ def _moved_in(tenure: Tenure, uses: Uses) -> bool:
 
 def _elsewhere(tenure: Tenure, uses: Uses) -> Iterable[Sighting]:
     """Under another symbol, but not one that it had all along, as with two classes."""
-    others = [
-        each for who in (*tenure.ciks, *tenure.marks) for each in uses.get(who, ()) if each.symbol != tenure.symbol
-    ]
+    holders: list[int | str] = [*tenure.ciks, *tenure.marks]
+    others = [each for who in holders for each in uses.get(who, []) if each.symbol != tenure.symbol]
     alongside = {each.symbol for each in others if each.first < tenure.last - LAG and each.last > tenure.first + LAG}
     return (each for each in others if each.symbol not in alongside)
 

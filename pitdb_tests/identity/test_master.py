@@ -56,6 +56,12 @@ def test_only_the_same_business_keeps_its_id_under_a_new_cik(name, ids):
     assert Master(old, linked("BEAM", 2, name, "2021-01-05", "2022-01-03"))["security"].height == ids
 
 
+def test_a_listing_goes_to_the_holder_of_its_very_name_before_a_nearer_namesake():
+    old, new = linked("BEAM", 1, "Beam Suntory", "2020-05-20"), linked("BEAM", 2, "Beam Tx", "2021-02-08", "2022-01-03")
+    master = Master(old, new, seen("directory", "BEAM", "2020-07-29", name="Beam Tx - Common Stock", exchange="NASDAQ"))
+    assert [master.security("BEAM", on)["cik"] for on in ("2020-05-20", "2020-07-29")] == [1, 2]
+
+
 def test_a_new_cik_takes_over_on_the_day_it_says_so_and_is_hidden_until_then():
     old = linked("DIS", 1, "Disney Co", "2018-01-02") + filer(1, "Disney Co", "1995-01-03")
     new = linked("DIS", 2, "Disney Co", "2020-01-02") + filed(2, "8-K12B", "2019-03-20")
