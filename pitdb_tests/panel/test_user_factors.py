@@ -1,0 +1,93 @@
+from datetime import date
+
+import pytest
+
+import pitdb
+from pitdb.build.workspace import Workspace
+from pitdb.research.panel.factor_panel import factor_panel
+from pitdb.store.home import Home
+from pitdb_tests import support, tiny
+from pitdb_tests.panel import world
+
+HEADER = "import polars as pl\nfrom pitdb import Factor\n"
+
+
+def with_module(home, source, name="mine.py"):
+    home.path.mkdir(exist_ok=True)
+    (home.path / "mine.py").write_text(HEADER + source)
+    (home.path / "pitdb.toml").write_text(f'factor_modules = ["{name}"]')
+    return Home(home.path)
+
+
+def one(expression, name="mine"):
+    return f"FACTORS = [Factor({name!r}, {expression}, 'Mine.')]"
+
+
+def rebuilt(home):
+    (outcome,) = world.build(home, [factor_panel], among={2020})
+    assert outcome.violations == []
+    workspace = Workspace(home)
+    return workspace.dev.scan(factor_panel.tables[0], workspace.dev.parts(factor_panel.tables[0], [2020])).collect()
+
+
+def test_a_factor_sees_the_inputs_their_past_and_the_factors_before_it(built_home, panel):
+    source = """FACTORS = [
+        Factor("old_cash_at", (pl.col("cash") + pl.col("short_term_investments")).truediv("assets").shift(24).over("security_id"), ""),
+        Factor("rank", (pl.col("old_cash_at") + pl.col("be_me")).rank().over("month_end"), ""),
+    ]"""
+    rows = rebuilt(with_module(built_home, source))
+    then = panel.filter(month_end=date(2018, 1, 31)).head(rows.height)
+    assert rows["old_cash_at"].to_list() == then["cash_at"].to_list()
+    assert sorted(rows["rank"]) == list(range(1, rows.height + 1))
+
+
+def test_a_changed_expression_makes_the_panel_stale_and_a_comment_does_not(built_home, monkeypatch):
+    monkeypatch.syspath_prepend(built_home.path)
+    rebuilt(with_module(built_home, one("pl.col('cash') * 2"), name="mine"))
+
+    def is_stale(source):
+        return 2020 in Workspace(with_module(built_home, source)).stale_years(factor_panel)
+
+    assert not is_stale(one("pl.col('cash') * 2") + "  # Twice.")
+    assert is_stale(one("pl.col('cash') * 3"))
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (one("pl.col('asets')"), "uses 'asets', which is no input. Did you mean 'assets'"),
+        (one("pl.col('fwd_ret_1m')"), "uses 'fwd_ret_1m', which is no input"),
+        (one("pl.col('currency')"), "The factor mine fails"),
+        (one("pl.col('cash')", name="be_me"), "the name 'be_me' is taken"),
+        (one("pl.col('cash')", name="My factor"), "cannot name a factor"),
+        (one("'cash / assets'"), "needs a Polars expression"),
+        (one("pl.col('cash').map_elements(abs)"), "calls a Python function"),
+        ("FACTORS = 1 / 0", "mine.py, line 3: ZeroDivisionError"),
+        ("FACTORS = [", "SyntaxError"),
+        ("factors = []", "must have a list of pitdb.Factor named FACTORS"),
+    ],
+)
+def test_a_faulty_module_is_explained(built_home, source, message):
+    with pytest.raises(pitdb.PitdbError, match=message):
+        rebuilt(with_module(built_home, source))
+
+
+@pytest.mark.parametrize(("name", "message"), [("gone.py", "does not exist"), ("no_such_module", "No module named")])
+def test_a_missing_module_is_explained(built_home, name, message):
+    with pytest.raises(pitdb.PitdbError, match=message):
+        rebuilt(with_module(built_home, "", name))
+
+
+def test_a_factor_is_released_until_it_leaks(home):
+    tiny.adopt(home, "ABC.csv", tiny.daily_csv(date(2021, 1, 4), date(2021, 6, 30)), symbol="ABC")
+    with_module(home, one("pl.col('close') * 2"))
+    support.pitdb("rebuild", home=home.path)
+    db = pitdb.connect(home.path)
+    assert db.as_of("2021-02-01").sql("select mine / close from factor_panel").rows() == [(2.0,)]
+    assert "factor_panel" in support.pitdb("prove", "factor_panel", "--cutoffs", 3, home=home.path).stdout
+
+    with_module(home, one("pl.col('close') / pl.col('close').mean()"))
+    refusal = support.pitdb("rebuild", home=home.path, expect=1).stderr
+    assert "factor_panel fails replay_proof in 2021: mine of security_id=1 month_end=2021-01-31 (ABC) is" in refusal
+    assert "factor_panel is stale" in support.pitdb("promote", home=home.path, expect=1).stderr
+    assert pitdb.connect(home.path).release == db.release
