@@ -35,10 +35,9 @@ def troubled(tmp_path_factory, tables):
     drop((col.cik == 8) & (col.period_end > date(2018, 3, 31)), "fundamentals")
     change("security", stock == 9, is_primary=False)
     change("security", stock == 10, kind="fund")
-    change("fundamentals", col.cik == 11, accession="annual report")
-    rows["filings"] = world.as_table(
-        "filings", [{"cik": 11, "accession": "annual report", "form": "20-F"}], filing_date=date(2019, 3, 1)
-    )
+    change("fundamentals", (col.cik == 11) & (col.period_end > date(2019, 3, 1)), accession="annual report")
+    filed = {"filing_date": date(2019, 3, 1), "available_at": world.noon(date(2019, 3, 1))}
+    rows["balance_checks"] = world.as_table("balance_checks", [{"accession": "annual report", "form": "20-F"}], **filed)
     change("fundamentals", (col.cik == 12) & (col.item == "shares_outstanding"), value=1000.0)
     change("daily_returns", (stock == 13) & col.ret.is_not_null(), ret_status="price_only")
     drop((stock == 13) & (col.kind == "dividend"), "action_coverage")

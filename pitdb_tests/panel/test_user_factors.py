@@ -1,9 +1,13 @@
+import re
 from datetime import date
 
+import dagster as dg
 import pytest
 
 import pitdb
+from pitdb.build.promotion import promote
 from pitdb.build.workspace import Workspace
+from pitdb.orchestration.table_assets import step_assets
 from pitdb.research.panel.factor_panel import factor_panel
 from pitdb.store.home import Home
 from pitdb_tests import support, tiny
@@ -80,14 +84,22 @@ def test_a_missing_module_is_explained(built_home, name, message):
 
 def test_a_factor_is_released_until_it_leaks(home):
     tiny.adopt(home, "ABC.csv", tiny.daily_csv(date(2021, 1, 4), date(2021, 6, 30)), symbol="ABC")
-    with_module(home, one("pl.col('close') * 2"))
-    support.pitdb("rebuild", home=home.path)
-    db = pitdb.connect(home.path)
-    assert db.as_of("2021-02-01").sql("select mine / close from factor_panel").rows() == [(2.0,)]
-    assert "factor_panel" in support.pitdb("prove", "factor_panel", "--cutoffs", 3, home=home.path).stdout
+    tiny.build(home := with_module(home, one("pl.col('close') * 2")))
+    release = promote(home)
+    assert pitdb.connect(home.path).as_of("2021-02-01").sql("select mine / close from factor_panel").rows() == [(2.0,)]
+    assert "mine" in [each.name for each in release.tables["factor_panel"].columns]
+    assert re.search(r"factor_panel +3 +same", support.pitdb("prove", "--cutoffs", 3, home=home.path).stdout)
 
-    with_module(home, one("pl.col('close') / pl.col('close').mean()"))
-    refusal = support.pitdb("rebuild", home=home.path, expect=1).stderr
-    assert "factor_panel fails replay_proof in 2021: mine of security_id=1 month_end=2021-01-31 (ABC) is" in refusal
-    assert "factor_panel is stale" in support.pitdb("promote", home=home.path, expect=1).stderr
-    assert pitdb.connect(home.path).release == db.release
+    home = with_module(home, one("pl.col('close') / pl.col('close').mean()"))
+    run = dg.materialize(
+        [step_assets(factor_panel)],
+        resources={"workspace": Workspace(home)},
+        partition_key="2021",
+        raise_on_error=False,
+    )
+    (failed,) = (each for each in run.get_asset_check_evaluations() if not each.passed)
+    assert (failed.check_name, failed.blocking) == ("replay_proof", True)
+    assert "mine of security_id=1 month_end=2021-01-31 (ABC) is" in failed.description
+    with pytest.raises(pitdb.PitdbError, match="factor_panel is stale"):
+        promote(home)
+    assert pitdb.connect(home.path).release == release.id

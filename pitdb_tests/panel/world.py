@@ -109,7 +109,7 @@ def _statements(stock, random):
         cover = end + timedelta(45)
         count = round(1e7 * random.uniform(1, 1.1)) * (2 if cover >= split_day(stock) else 1)
         count = {"item": "shares_outstanding", "period_end": cover, "unit": "shares", "value": count}
-        yield {**filed, "period": "instant", **count}
+        yield {**filed, "period": "instant", "split_basis_date": cover, **count}
 
 
 def _reports():

@@ -10,12 +10,12 @@ from pitdb.research.panel.inputs import STOCK_MONTHS
 from pitdb.research.panel.months import STOCK_MONTH, finished, last_session, latest, month_number, months_after
 from pitdb.research.panel.share_basis import BASIS, ShareBasis
 from pitdb.research.panel.shares import share_counts, with_market_equity
-from pitdb.tables.filings import FILINGS
 from pitdb.tables.fundamentals import FUNDAMENTALS
 from pitdb.tables.industry_history import INDUSTRY_HISTORY
 from pitdb.tables.insider_trades import INSIDER_TRADES
 from pitdb.tables.institutional_holdings import INSTITUTIONAL_HOLDINGS
 from pitdb.tables.prices import PRICES
+from pitdb.tables.reported_items import BALANCE_CHECKS
 from pitdb.tables.short_interest import SHORT_INTEREST
 
 
@@ -28,7 +28,7 @@ from pitdb.tables.short_interest import SHORT_INTEREST
         Use(INDUSTRY_HISTORY, known_by_then=True, columns=("cik", "sic", "ff12", "ff49", "available_at")),
         *BASIS,
         Use(FUNDAMENTALS, back=statements.YEARS_BACK),
-        Use(FILINGS, back=2),
+        Use(BALANCE_CHECKS, back=2),
         Use(SHORT_INTEREST, back=1),
         Use(INSIDER_TRADES, back=1),
         Use(INSTITUTIONAL_HOLDINGS, back=1),
@@ -40,7 +40,7 @@ def stock_months(inputs: Inputs) -> pl.LazyFrame:
     stocks, month_end = universe.lazy(), pl.col("month_end")
     rows = statements.with_statements(universe, inputs[FUNDAMENTALS])
     for disclosed in (
-        share_counts(stocks, inputs[FUNDAMENTALS], inputs[FILINGS], basis),
+        share_counts(stocks, inputs[FUNDAMENTALS], inputs[BALANCE_CHECKS], basis),
         ownership.short_interest(stocks, inputs[SHORT_INTEREST], basis),
         ownership.holdings(stocks, inputs[INSTITUTIONAL_HOLDINGS], basis),
     ):
