@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import polars as pl
 
@@ -16,7 +17,7 @@ print(*{frame.shape for frame in frames})
 
 
 def test_the_planted_premium_is_recovered(demo):
-    """Fama and MacBeth's regression, of next month's return on the factor and on the two other planted effects."""
+    """Fama and MacBeth's regression, of next month's return on the factor."""
     rows = demo.history("factor_panel").drop_nulls(["gp_at", "fwd_ret_1m"])
     score = pl.col("gp_at") / PLANTED.gp_at_deviation
     slopes = rows.group_by("month_end").agg(slope=pl.cov(score, "fwd_ret_1m") / score.var()).collect()["slope"]
@@ -26,8 +27,6 @@ def test_the_planted_premium_is_recovered(demo):
 
 
 def test_the_panel_opens_where_pitdb_is_not_installed(demo, tmp_path):
-    from pathlib import Path
-
     (folder,) = {Path(each).parent for each in demo.files("factor_panel")}
     done = subprocess.run([sys.executable, "-c", WITHOUT_PITDB, folder], capture_output=True, text=True, cwd=tmp_path)
     assert done.stdout.strip() == str(demo.history("factor_panel").collect().shape), done.stderr

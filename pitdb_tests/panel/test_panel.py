@@ -26,9 +26,9 @@ def troubled(tmp_path_factory, tables):
         rows.update({name: rows[name].remove(where) for name in names})
 
     stock, day = col.security_id, col.date
-    change("daily_returns", (stock == 3) & (day == date(2019, 12, 10)), ret=None, ret_status="break")
-    drop(stock.is_in([4, 6]) & (day == date(2019, 12, 9)), "prices", "daily_returns")
-    change("daily_returns", stock.is_in([4, 6]) & (day == date(2019, 12, 10)), ret=None, ret_status="gap")
+    change("daily_returns", (stock == 3) & (day == date(2019, 12, 24)), ret=None, ret_status="break")
+    drop(stock.is_in([4, 6]) & (day == date(2019, 12, 23)), "prices", "daily_returns")
+    change("daily_returns", stock.is_in([4, 6]) & (day == date(2019, 12, 24)), ret=None, ret_status="gap")
     drop(stock == 6, "action_coverage")
     change("prices", stock == 5, close=None, volume=None)
     change("fundamentals", (col.cik == 7) & (col.unit == "USD"), unit="CAD")
