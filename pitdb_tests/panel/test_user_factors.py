@@ -36,12 +36,12 @@ def rebuilt(home):
 
 def test_a_factor_sees_the_inputs_their_past_and_the_factors_before_it(built_home, panel):
     source = """FACTORS = [
-        Factor("old_cash_at", pl.col("cash_at").shift(24).over("security_id"), ""),
-        Factor("rank", (pl.col("old_cash_at") + 1 / pl.col("assets")).rank().over("month_end"), ""),
+        Factor("old_beta", pl.col("beta_60m").shift(24).over("security_id"), ""),
+        Factor("rank", (pl.col("old_beta") + 1 / pl.col("assets")).rank().over("month_end"), ""),
     ]"""
     rows = rebuilt(with_module(built_home, source))
     then = panel.filter(month_end=date(2018, 1, 31)).head(rows.height)
-    assert rows["old_cash_at"].to_list() == then["cash_at"].to_list()
+    assert rows["old_beta"].to_list() == pytest.approx(then["beta_60m"].to_list())
     assert sorted(rows["rank"]) == list(range(1, rows.height + 1))
 
 

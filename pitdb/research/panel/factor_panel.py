@@ -12,7 +12,7 @@ from pitdb.contract.step import Inputs, Step, Use, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.research.panel import inputs as held
 from pitdb.research.panel.factor import YEARS_OF_HISTORY, Factor
-from pitdb.research.panel.factors import FACTORS
+from pitdb.research.panel.factors import FACTORS, LOOKING_BACK, OF_ONE_ROW
 from pitdb.research.panel.inputs import ANNOUNCEMENT_RETURNS, MONTHLY_RETURNS, STOCK_MONTHS
 from pitdb.research.panel.labels import LABEL_IS_HINDSIGHT, LABELS, labels
 from pitdb.research.panel.months import STOCK_MONTH, months_after
@@ -21,6 +21,8 @@ from pitdb.settings import Settings
 from pitdb.tables.delistings import DELISTINGS
 
 _ANNOUNCEMENT_MONTHS = 6
+# A user's factor may look five years back at a built-in one that itself does.
+_YEARS_READ = 2 * YEARS_OF_HISTORY
 
 
 def _table(factors: Sequence[Factor]) -> Table:
@@ -59,33 +61,56 @@ def _step(table: Table, own_factors: Sequence[Factor] = ()) -> Step:
     @builds(
         table,
         uses=[
-            Use(STOCK_MONTHS, back=YEARS_OF_HISTORY),
-            Use(MONTHLY_RETURNS, back=YEARS_OF_HISTORY, ahead=1),
-            Use(ANNOUNCEMENT_RETURNS, back=YEARS_OF_HISTORY),
+            Use(STOCK_MONTHS, back=_YEARS_READ),
+            Use(MONTHLY_RETURNS, back=_YEARS_READ, ahead=1),
+            Use(ANNOUNCEMENT_RETURNS, back=_YEARS_READ),
             Use(DELISTINGS, back=1, ahead=1, during=("date", "date")),
         ],
         yearly=True,
     )
     def factor_panel(inputs: Inputs) -> pl.LazyFrame:
-        rows = history(inputs).with_columns(each.column for each in FACTORS)
+        year = pl.col("month_end").dt.year()
+        rows = _with_factors(inputs, since=inputs.year - (YEARS_OF_HISTORY if own_factors else 0))
         if own_factors:
-            rows = evaluated(own_factors, rows.collect()).lazy()
-        this_year = rows.filter(pl.col("month_end").dt.year() == inputs.year, pl.col("cutoff_at").is_not_null())
-        from_now_on = inputs[MONTHLY_RETURNS].filter(pl.col("month_end").dt.year() >= inputs.year)
-        return this_year.join(labels(from_now_on, inputs[DELISTINGS]), on=STOCK_MONTH, how="left")
+            rows = evaluated(own_factors, rows.sort(STOCK_MONTH).collect()).lazy()
+        outcomes = labels(inputs[MONTHLY_RETURNS].filter(year >= inputs.year), inputs[DELISTINGS])
+        this_year = rows.filter(year == inputs.year, pl.col("cutoff_at").is_not_null())
+        return this_year.join(outcomes, on=STOCK_MONTH, how="left")
 
     return factor_panel
 
 
-def history(inputs: Inputs) -> pl.LazyFrame:
-    """What factors see: this year's stocks, each with a row for every month. It holds no label."""
-    months = pl.date_range(date(inputs.year - YEARS_OF_HISTORY, 1, 1), date(inputs.year, 12, 1), "1mo", eager=True)
-    stocks = inputs[STOCK_MONTHS].select("security_id").unique()
+def _with_factors(inputs: Inputs, since: int) -> pl.LazyFrame:
+    """The inputs and the built-in factors, for every stock and month from that year on. It holds no label."""
+    year = pl.col("month_end").dt.year()
+
+    def months_from(first_year: int) -> pl.LazyFrame:
+        ends = pl.date_range(date(first_year, 1, 1), date(inputs.year, 12, 1), "1mo", eager=True).dt.month_end()
+        stocks = inputs[STOCK_MONTHS].filter(year >= since).select("security_id").unique().sort("security_id")
+        known = _with_announcements(inputs[STOCK_MONTHS].filter(year >= first_year), inputs[ANNOUNCEMENT_RETURNS])
+        traded = inputs[MONTHLY_RETURNS].filter(year >= first_year).drop("cutoff_at", "available_at", "available_rule")
+        return (
+            stocks.join(ends.to_frame("month_end").lazy(), how="cross", maintain_order="left_right")
+            .join(known, on=STOCK_MONTH, how="left", maintain_order="left")
+            .join(traded, on=STOCK_MONTH, how="left", maintain_order="left")
+        )
+
+    row = pl.int_range(pl.len()) - pl.col("balance_sheet_age")
+    looking_back = (
+        months_from(since - YEARS_OF_HISTORY)
+        .select(
+            *STOCK_MONTH,
+            *(each.column for each in LOOKING_BACK),
+            period_end_market_equity=pl.col("market_equity").gather(pl.when(row >= 0).then(row)),
+        )
+        .filter(year >= since)
+        .collect(engine="in-memory")
+    )
     return (
-        stocks.join(months.dt.month_end().to_frame("month_end").lazy(), how="cross")
-        .join(_with_announcements(inputs[STOCK_MONTHS], inputs[ANNOUNCEMENT_RETURNS]), on=STOCK_MONTH, how="left")
-        .join(inputs[MONTHLY_RETURNS].drop("cutoff_at", "available_at", "available_rule"), on=STOCK_MONTH, how="left")
-        .sort(STOCK_MONTH)
+        months_from(since)
+        .drop((each.name for each in LOOKING_BACK), strict=False)
+        .join(looking_back.lazy(), on=STOCK_MONTH)
+        .with_columns(each.column for each in OF_ONE_ROW)
     )
 
 
@@ -105,7 +130,13 @@ def _with_announcements(stocks: pl.LazyFrame, announcements: pl.LazyFrame) -> pl
 
 
 def _with_own_factors(settings: Settings, home: Path) -> Step:
-    taken = {*FACTOR_PANEL.schema, *STOCK_MONTHS.schema, *MONTHLY_RETURNS.schema, "superseded_at"}
+    taken = {
+        *FACTOR_PANEL.schema,
+        *STOCK_MONTHS.schema,
+        *MONTHLY_RETURNS.schema,
+        "period_end_market_equity",
+        "superseded_at",
+    }
     if not (own := load_factors(settings.factor_modules, home, taken)):
         return factor_panel
     return replace(_step(_table([*FACTORS, *own]), own), version=version_of(own))

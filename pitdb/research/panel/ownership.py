@@ -73,23 +73,22 @@ def _by_security(held: pl.LazyFrame) -> pl.LazyFrame:
         is_comparable=(col.now & col.before).any(),
         holdings_at=col.filed_at.max(),
     )
-    stakes = (
+    filing_both = filers.filter(col.now & col.before).select("holdings_date", "manager_cik", holder="manager_cik")
+    sides = (
         held.filter(col.security_id.is_not_null(), col.shares > 0)
-        .group_by("holdings_date", "security_id", "manager_cik")
-        .agg(
-            shares=col.shares.filter("is_latest").round().cast(pl.Int64, strict=False).sum(),
-            held_before=(~col.is_latest).any(),
-        )
-        .join(filers, on=["holdings_date", "manager_cik"])
+        .join(filing_both, on=["holdings_date", "manager_cik"], how="left")
+        .group_by("holdings_date", "security_id", "is_latest")
+        # Whole shares add up to the same sum in any order.
+        .agg(col.shares.round().sum(), holders=col.holder.n_unique().cast(pl.Int64) - col.holder.is_null().any())
     )
-    change = ((col.shares > 0).cast(pl.Int64) - col.held_before.cast(pl.Int64)) * (col.now & col.before)
     return (
-        stakes.group_by("holdings_date", "security_id")
-        .agg(shares_held=col.shares.sum(), net_new_holders=change.sum())
-        .join(counts.filter(col.managers > 0), on="holdings_date")
-        .with_columns(
-            pl.when(col.shares_held > 0).then("shares_held"), pl.when("is_comparable").then("net_new_holders")
+        sides.group_by("holdings_date", "security_id")
+        .agg(
+            shares_held=col.shares.filter("is_latest").max(),
+            net_new_holders=pl.when("is_latest").then("holders").otherwise(-col.holders).sum(),
         )
+        .join(counts.filter(col.managers > 0), on="holdings_date")
+        .with_columns(pl.when("is_comparable").then("net_new_holders"))
     )
 
 

@@ -17,6 +17,8 @@ _DAYS_IN_A_QUARTER = 365.25 / 4
 _DAYS_OFF_SCHEDULE = 25
 _STATE = ["cik", "statements_at"]
 
+_PERIOD = pl.Enum(["Q", "TTM", "instant"])
+_ITEM = pl.Enum([*inputs.BALANCES, *inputs.FLOWS])
 _WANTED = pl.DataFrame(
     [
         *(("instant", 0, item, item) for item in inputs.BALANCES),
@@ -26,78 +28,94 @@ _WANTED = pl.DataFrame(
         *(("TTM", 4, item, f"{item}_1y") for item in inputs.FLOWS_A_YEAR_AGO),
         *(("Q", back, item, f"{item}_{back}") for item in inputs.QUARTERLY for back in range(inputs.QUARTERS)),
     ],
-    schema=["period", "quarters_back", "item", "column"],
+    schema={"period": _PERIOD, "quarters_back": pl.Int64, "item": _ITEM, "column": pl.String},
     orient="row",
-)
+).with_row_index("place")
 _LEADING_ITEMS = ("assets", "net_income", "revenue")
+_PERIOD_KEY = ["cik", "period", "unit"]
 
 
-def with_statements(stocks: pl.DataFrame, fundamentals: pl.LazyFrame) -> pl.LazyFrame:
-    facts = (
-        fundamentals.join(_WANTED.lazy(), on=["period", "item"], how="semi")
-        .join(stocks.lazy(), on="cik", how="semi")
-        .select("cik", "period", "period_end", "item", "unit", "value", "available_at", "superseded_at")
-        .collect()
-        .lazy()
-    )
+def with_statements(stocks: pl.DataFrame, fundamentals: pl.LazyFrame, year: int) -> pl.LazyFrame:
+    facts = _facts(fundamentals.filter(pl.col("cik").is_in(stocks["cik"].unique().implode())), year).collect().lazy()
     # Statements change four times a year, so they are put together once for each change and not for each month.
-    changes = pl.concat(facts.select("cik", statements_at=name) for name in ("available_at", "superseded_at"))
-    dated = (
-        stocks.lazy()
-        .sort("cutoff_at")
-        .join_asof(
-            changes.drop_nulls().unique().sort("statements_at"),
-            left_on="cutoff_at",
-            right_on="statements_at",
-            by="cik",
-            check_sortedness=False,
-        )
+    changes = pl.concat(
+        facts.select("cik", statements_at=name).drop_nulls().unique() for name in ("available_at", "superseded_at")
+    )
+    dated = _as_of(stocks.lazy(), changes, "cutoff_at", "statements_at", by=["cik"]).collect().lazy()
+    states = dated.select(_STATE).drop_nulls().unique().collect().with_row_index("state")
+    periods = (
+        facts.filter(pl.col("item").is_in(_LEADING_ITEMS))
+        .group_by(*_PERIOD_KEY, "period_end")
+        .agg(known_at=pl.min("available_at"))
         .collect()
         .lazy()
     )
-    states = dated.select(*_STATE, cutoff_at="statements_at").drop_nulls().unique()
-    return _unless_expired(dated.join(_figures(_periods(states, facts), facts), on=_STATE, how="left"))
-
-
-def _periods(states: pl.LazyFrame, facts: pl.LazyFrame) -> pl.LazyFrame:
-    """The periods that were known in each state, each with its distance in quarters from the latest of its kind."""
-    known = (
-        states.join(facts.filter(pl.col("item").is_in(_LEADING_ITEMS)), on="cik")
-        .filter(stands())
-        .select(*_STATE, "cutoff_at", "period", "period_end", "unit")
-        .unique()
+    newest = _newest_periods(states.lazy(), periods).collect().lazy()
+    figures = states.hstack(_side_by_side(_values(newest, periods, facts), states.height))
+    ends = newest.group_by("state").agg(
+        pl.col("unit").first().cast(pl.String).alias("currency"),
+        *(pl.col("latest_end").filter(period=each).max().alias(f"{each}_end") for each in _PERIOD.categories),
     )
-    # A translation into dollars, where there is one, is a convenience that covers only some of the figures.
-    currency = latest(known.with_columns(is_own=pl.col("unit") != "USD"), _STATE, "period_end", "is_own", "unit")
+    return _unless_expired(dated.join(figures.lazy().join(ends, on="state", how="left"), on=_STATE, how="left"))
+
+
+def _facts(fundamentals: pl.LazyFrame, year: int) -> pl.LazyFrame:
+    period, item = pl.col("period"), pl.col("item")
+    is_quarterly = (period == "Q") & item.is_in(inputs.QUARTERLY)
+    is_recent = pl.col("period_end") >= months_after(pl.date(year, 1, 1), -EXPIRY_MONTHS - 14)
+    return fundamentals.filter(
+        is_quarterly | (is_recent & period.is_in(["instant", "TTM"]) & item.is_in(_ITEM.categories.implode()))
+    ).select(
+        *("cik", "period_end", "value", "available_at", "superseded_at"),
+        *(period.cast(_PERIOD), item.cast(_ITEM), pl.col("unit").cast(pl.Categorical)),
+    )
+
+
+def _as_of(rows: pl.LazyFrame, events: pl.LazyFrame, asked: str, happened: str, by: list[str]) -> pl.LazyFrame:
+    in_order = events.sort(happened, maintain_order=True)
+    return rows.sort(asked).join_asof(in_order, left_on=asked, right_on=happened, by=by, check_sortedness=False)
+
+
+def _newest_periods(states: pl.LazyFrame, periods: pl.LazyFrame) -> pl.LazyFrame:
+    """The newest period of each kind in each state, if it is in the currency of the newest of all."""
+    advances = (
+        periods.sort("known_at", "period_end", pl.col("unit").cast(pl.String))
+        .filter(pl.col("period_end") == pl.col("period_end").cum_max().over("cik", "period"))
+        .rename({"period_end": "latest_end"})
+    )
+    kinds = states.join(_WANTED.lazy().select("period").unique(), how="cross")
+    newest = _as_of(kinds, advances, "statements_at", "known_at", by=["cik", "period"]).drop_nulls("latest_end")
+    currencies = latest(newest, ["state"], "latest_end", "period")
+    return newest.join(currencies, on=["state", "unit"], how="semi").drop("known_at")
+
+
+def _values(newest: pl.LazyFrame, periods: pl.LazyFrame, facts: pl.LazyFrame) -> pl.DataFrame:
+    """Each state's figures, with the `place` of each among the wanted ones."""
     days_back = (pl.col("latest_end") - pl.col("period_end")).dt.total_days()
-    return (
-        known.join(currency, on=[*_STATE, "unit"], how="semi")
-        .with_columns(latest_end=pl.col("period_end").max().over(*_STATE, "period"))
+    candidates = (
+        newest.select(*_PERIOD_KEY, "latest_end")
+        .unique()
+        .join(periods, on=_PERIOD_KEY)
         .with_columns(quarters_back=(days_back / _DAYS_IN_A_QUARTER).round().cast(pl.Int64))
-        .filter((days_back - pl.col("quarters_back") * _DAYS_IN_A_QUARTER).abs() <= _DAYS_OFF_SCHEDULE)
-        .filter(pl.col("period_end") == pl.col("period_end").max().over(*_STATE, "period", "quarters_back"))
+        .filter(days_back >= 0, (days_back - pl.col("quarters_back") * _DAYS_IN_A_QUARTER).abs() <= _DAYS_OFF_SCHEDULE)
+        .join(_WANTED.lazy().drop("column"), on=["period", "quarters_back"])
+        .join(facts, on=[*_PERIOD_KEY, "period_end", "item"])
+    )
+    return (
+        newest.rename({"statements_at": "cutoff_at"})
+        .join(candidates, on=[*_PERIOD_KEY, "latest_end"])
+        .filter(stands(), pl.col("known_at") <= pl.col("cutoff_at"))
+        .select("state", "place", "value", "period_end")
+        .sort("period_end")
         .collect()
-        .lazy()
     )
 
 
-def _figures(periods: pl.LazyFrame, facts: pl.LazyFrame) -> pl.LazyFrame:
-    values = (
-        periods.join(_WANTED.lazy(), on=["period", "quarters_back"])
-        .join(facts, on=["cik", "period", "period_end", "item", "unit"])
-        .filter(stands())
-        .select(*_STATE, "column", "value")
-        .collect()
-        .pivot("column", on_columns=_WANTED["column"], index=_STATE, values="value", aggregate_function="max")
-    )
-    ends = periods.group_by(_STATE).agg(
-        pl.col("unit").first().alias("currency"),
-        *(
-            pl.col("period_end").filter(period=period).max().alias(f"{period}_end")
-            for period in ("instant", "TTM", "Q")
-        ),
-    )
-    return ends.join(values.lazy(), on=_STATE, how="left")
+def _side_by_side(values: pl.DataFrame, states: int) -> pl.DataFrame:
+    """A pivot, many times faster than the general one. Of two values for one cell, the later period's stays."""
+    cells = pl.repeat(None, states * _WANTED.height, dtype=pl.Float64, eager=True)
+    cells.scatter(values["place"] * states + values["state"], values["value"])
+    return pl.DataFrame({name: cells.slice(place * states, states) for place, name in enumerate(_WANTED["column"])})
 
 
 def _unless_expired(rows: pl.LazyFrame) -> pl.LazyFrame:

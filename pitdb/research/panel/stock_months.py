@@ -38,7 +38,7 @@ from pitdb.tables.short_interest import SHORT_INTEREST
 def stock_months(inputs: Inputs) -> pl.LazyFrame:
     universe, basis = _with_issuer(_universe(inputs), inputs).collect(), ShareBasis.of(inputs)
     stocks, month_end = universe.lazy(), pl.col("month_end")
-    rows = statements.with_statements(universe, inputs[FUNDAMENTALS])
+    rows = statements.with_statements(universe, inputs[FUNDAMENTALS], inputs.year)
     for disclosed in (
         share_counts(stocks, inputs[FUNDAMENTALS], inputs[BALANCE_CHECKS], basis),
         ownership.short_interest(stocks, inputs[SHORT_INTEREST], basis),

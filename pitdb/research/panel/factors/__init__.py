@@ -2,4 +2,8 @@
 
 from pitdb.research.panel.factors import ownership, prices, statements
 
-FACTORS = (*prices.FACTORS, *statements.FACTORS, *ownership.FACTORS)
+LOOKING_BACK = prices.FACTORS
+OF_ONE_ROW = (*statements.FACTORS, *ownership.FACTORS)
+"""These see only the month's own row, with the factors above in it, which costs a sixth as much."""
+
+FACTORS = (*LOOKING_BACK, *OF_ONE_ROW)

@@ -51,7 +51,7 @@ def _near_high() -> pl.Expr:
     return pl.when(unbroken, col.is_trading, trailing_sum(col.return_days, 12) >= 120).then(below_high.exp())
 
 
-def share_growth() -> pl.Expr:
+def _share_growth() -> pl.Expr:
     splits = trailing_sum(col.split.log(), 12, needed=12).exp()
     # Rounded, so that an unchanged count across a split is exactly zero.
     return (col.shares / lag(col.shares, 12) / splits - 1).round(12)
@@ -188,7 +188,7 @@ FACTORS = (
     ),
     Factor(
         "chcsho_12m",
-        share_growth(),
+        _share_growth(),
         "Growth of split-adjusted shares in 12 months.",
         sign=-1,
         paper="Pontiff, Woodgate 2008",

@@ -4,7 +4,6 @@ import polars as pl
 from polars import col
 
 from pitdb.research.panel.factor import Factor, ratio
-from pitdb.research.panel.factors.prices import share_growth
 from pitdb.research.panel.inputs import book_equity
 
 
@@ -46,16 +45,14 @@ def _f_score() -> pl.Expr:
 
     improved = (now > before for now, before in zip(measures(""), measures("_1y"), strict=True))
     cash_flow = col.operating_cash_flow
-    points = (col.net_income > 0, cash_flow > 0, cash_flow > col.net_income, *improved, share_growth() <= 0)
+    points = (col.net_income > 0, cash_flow > 0, cash_flow > col.net_income, *improved, col.chcsho_12m <= 0)
     return pl.sum_horizontal(points, ignore_nulls=False)
 
 
 def _z_score() -> pl.Expr:
-    row = pl.int_range(pl.len()) - col.balance_sheet_age
-    equity_then = col.market_equity.gather(pl.when(row >= 0).then(row))
     working_capital = col.current_assets - col.current_liabilities
     own = 1.2 * working_capital + 1.4 * col.retained_earnings + 3.3 * col.operating_income + col.revenue
-    return ratio(own, col.assets) + 0.6 * ratio(equity_then, _in_dollars(_LIABILITIES))
+    return ratio(own, col.assets) + 0.6 * ratio(col.period_end_market_equity, _in_dollars(_LIABILITIES))
 
 
 def _surprise(quarters: pl.Expr) -> pl.Expr:
