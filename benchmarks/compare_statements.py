@@ -13,6 +13,7 @@ from pathlib import Path
 import polars as pl
 
 import pitdb
+from pitdb.tables.statements.items import TERMS
 
 FMP_FIELDS = {
     "income-statement": {"revenue": "revenue", "netIncome": "net_income"},
@@ -78,10 +79,21 @@ def settled(theirs, ours, facts):
             "3 theirs belongs to another period": found_in(ours, ["cik", "item"]),
             "4 pitdb has no figure": pl.col("value").is_null(),
             "5 theirs is another fact of that date": found_in(facts, ["cik", "period_end"]),
-            "6 theirs is in no filing": pl.lit(True),
+            "6 theirs subtracts across versions or tags": found_in(differences(facts), ["cik", "item", "period_end"]),
+            "7 theirs is in no filing": pl.lit(True),
         }.items()
     )
     return theirs.with_row_index().join(current, on=FIGURE, how="left").with_columns(verdict=verdict).drop("index")
+
+
+def differences(facts):
+    """Every quarter that some pair of an item's facts would give, whether or not they belong together."""
+    tags = TERMS.filter(pl.col("item").is_in(["revenue", "net_income", "operating_cash_flow"]))
+    spans = facts.join(tags.select(pl.col("item").cast(pl.String), concept="name").unique(), on="concept")
+    spans = spans.drop("concept").unique()
+    pairs = spans.join(spans, on=["cik", "item", "period_start"], suffix="_before")
+    quarters = pairs.filter((pl.col("period_end") - pl.col("period_end_before")).dt.total_days().is_between(77, 119))
+    return quarters.with_columns(pl.col("value") - pl.col("value_before"))
 
 
 def agrees(value):
@@ -102,7 +114,7 @@ def coverage(ours):
 def main(home, edgartools, fmp, disagreements=None):
     db = pitdb.connect(home)
     ours = db.history("fundamentals").collect()
-    facts = db.history("xbrl_facts").select("cik", "period_end", "value").collect()
+    facts = db.history("xbrl_facts").select("cik", "concept", "period_start", "period_end", "value").collect()
     others = {"edgartools": edgartools_figures(edgartools, ours), "FMP": fmp_figures(Path(fmp), ours, db)}
     rows = pl.concat(settled(theirs, ours, facts).with_columns(other=pl.lit(name)) for name, theirs in others.items())
     with pl.Config(tbl_rows=-1, tbl_cols=-1, fmt_str_lengths=60, tbl_width_chars=160):

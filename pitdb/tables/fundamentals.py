@@ -10,7 +10,9 @@ from pitdb.tables.statements.revisions import REVISIONS, with_revisions
 from pitdb.tables.statements.versions import FIGURE, versions_of
 
 _NAMING = (CIK, ITEM, Column("period", pl.String, "`Q`, `FY`, `TTM` or `instant`."))
-_DERIVED_FROM = Column("derived_from", pl.String, "The filings of a derived period's operands.", nullable=True)
+_DERIVED_FROM = Column(
+    "derived_from", pl.String, "For a derived period, the earliest filing among its operands.", nullable=True
+)
 
 FUNDAMENTALS = Table(
     "public.fundamentals",

@@ -40,6 +40,8 @@ FIGURE_COLUMNS = (
 )
 _FORM = Column("form", pl.String, "The filing's form type.", nullable=True)
 _FILING_DATE = Column("filing_date", pl.Date, "The filing's official date.")
+_MAY_RECAST = "^([68]-K|Other)"
+"""Companyfacts calls some 8-Ks "Other"."""
 _REPORT = ("cik", "accession", "item", "period_start", "period_end")
 
 REPORTED_ITEMS = Table(
@@ -107,7 +109,7 @@ def reported_items(inputs: Inputs) -> dict[Table | Books, pl.DataFrame]:
 
 def _reports(statements: Statements) -> pl.DataFrame:
     filings = statements.filings.filter(pl.col("left_out").is_null()).with_columns(
-        is_prospectus=~(IS_PERIODIC_REPORT | pl.col("form").str.contains("^[68]-K").fill_null(False))
+        is_prospectus=~(IS_PERIODIC_REPORT | pl.col("form").str.contains(_MAY_RECAST).fill_null(False))
     )
     # Statements are adjusted for splits up to the day they are issued. The cover's count is not.
     basis = pl.when(pl.col("concept") == COVER_COUNT).then("period_end").when(~has_unit("money")).then("filing_date")

@@ -5,6 +5,8 @@ from datetime import date
 import msgspec
 import pytest
 
+from pitdb.build.parse import parse_segment
+from pitdb.build.workspace import Workspace
 from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.request import Request
 from pitdb.demo import LoopbackServer
@@ -73,3 +75,6 @@ def test_the_whole_market_comes_in_two_zips(tmp_path, server):
     home = whole_market(tmp_path, server, "submissions", "companyfacts", "submissions_zip", "companyfacts_zip")
     crawl(home)
     assert sorted(each.endpoint for each in entries(home)) == ["companyfacts_zip", "submissions_zip"]
+    parsed = [parse_segment(home.storage, segment) for segment in Workspace(home).segments]
+    assert [failure for each in parsed for failure in each.failures] == []
+    assert {"facts", "filing_entries"} <= {file.dataset for each in parsed for file in each.files}

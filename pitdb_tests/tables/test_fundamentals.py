@@ -239,6 +239,8 @@ def test_shares_come_from_the_cover_or_a_flagged_fallback(cover, expected):
             "reconciles",
             0,
         ),
+        ({"LiabilitiesCurrent": 20, "LiabilitiesNoncurrent": 50}, "reconciles", 0),
+        ({"LiabilitiesCurrent": 20, "LiabilitiesNoncurrent": 5}, "insufficient", None),
         ({"Liabilities": 69}, "flagged", 1e6),
         ({"Liabilities": 70, "LiabilitiesAndStockholdersEquity": 103}, "flagged", -3e6),
         ({"LiabilitiesAndStockholdersEquity": 100}, "insufficient", None),

@@ -7,7 +7,7 @@ from pitdb.tables.statements.periods import IS_QUARTER, IS_SHORT_OF_A_YEAR, IS_Y
 _MOST_PIECES = 4
 _PIECE = (
     *("series", "vintage", "opens", "closes", "period_start", "period_end", "value", "available_at", "until"),
-    *("oldest_at", "changed_at", "all_changed", "own_changed", "stand_in", "report", "labelled_by", "derived_from"),
+    *("oldest_at", "changed_at", "all_changed", "own_changed", "stand_in", "report", "labelled_by", "oldest_report"),
 )
 
 
@@ -21,12 +21,12 @@ def derive(flows: pl.DataFrame, year: int) -> pl.DataFrame:
         oldest_at="available_at",
         all_changed=pl.col("changed_at").is_not_null(),
         own_changed=pl.col("changed_at").is_not_null(),
-        stand_in=pl.when("is_fallback").then("concept").otherwise(pl.lit("")),
+        stand_in=pl.when("is_fallback").then(pl.col("concept").hash()).otherwise(0),
         labelled_by="report",
-        derived_from="accession",
+        oldest_report="report",
     ).select(_PIECE)
-    remainders = _without_first_part(reported)
     in_year = pl.col("period_end").dt.year() == year
+    remainders = _without_first_part(reported)
     quarters = remainders.filter(IS_QUARTER, in_year)
     years = _trailing_years(reported.filter(in_year), pl.concat([reported, remainders]).filter(~IS_YEAR))
     return pl.concat([quarters.with_columns(period=pl.lit("Q")), years.with_columns(period=pl.lit("TTM"))])
@@ -34,7 +34,9 @@ def derive(flows: pl.DataFrame, year: int) -> pl.DataFrame:
 
 def _without_first_part(reported: pl.DataFrame) -> pl.DataFrame:
     """What is left of a period after a shorter one with the same start: the year less nine months."""
-    pairs = _pairs(reported, reported, "opens", "opens").filter(pl.col("closes") > pl.col("closes_other"))
+    pairs = _pairs(reported.filter(~IS_QUARTER), reported.filter(~IS_YEAR), "opens", "opens").filter(
+        pl.col("closes") > pl.col("closes_other")
+    )
     return _combined(
         pairs,
         value=pl.col("value") - pl.col("value_other"),
@@ -45,19 +47,17 @@ def _without_first_part(reported: pl.DataFrame) -> pl.DataFrame:
 
 def _trailing_years(latest: pl.DataFrame, pieces: pl.DataFrame) -> pl.DataFrame:
     """Puts earlier pieces in front until they make a year. One is enough, unless the year end changed."""
-    years, growing = latest.clear(), latest.filter(IS_SHORT_OF_A_YEAR)
-    whole = latest.filter(IS_YEAR)
+    years, whole, growing = [], latest.filter(IS_YEAR), latest.filter(IS_SHORT_OF_A_YEAR)
     for _ in range(_MOST_PIECES - 1):
-        longer = _combined(
-            _pairs(_before_any(growing, whole), pieces, "opens", "closes"),
-            value=pl.col("value") + pl.col("value_other"),
-            opens=pl.col("opens_other"),
-            period_start=pl.col("period_start_other"),
-        )
-        found = _before_any(longer.filter(IS_YEAR), whole)
-        years, whole = pl.concat([years, found]), pl.concat([whole, found])
-        growing = longer.filter(IS_SHORT_OF_A_YEAR)
-    return years
+        years.append(_before_any(_lengthened(growing, pieces, IS_YEAR), whole))
+        whole = pl.concat([whole, years[-1]])
+        growing = _lengthened(_before_any(growing, whole), pieces, IS_SHORT_OF_A_YEAR)
+    return pl.concat(years)
+
+
+def _lengthened(rows: pl.DataFrame, pieces: pl.DataFrame, length: pl.Expr) -> pl.DataFrame:
+    pairs = _pairs(rows, pieces, "opens", "closes").with_columns(period_start="period_start_other").filter(length)
+    return _combined(pairs, value=pl.col("value") + pl.col("value_other"), opens=pl.col("opens_other"))
 
 
 def _before_any(rows: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
@@ -86,6 +86,7 @@ def _pairs(rows: pl.DataFrame, others: pl.DataFrame, own: str, other: str) -> pl
 
 def _combined(pairs: pl.LazyFrame, **span: pl.Expr) -> pl.DataFrame:
     came_last = pl.col("available_at") >= pl.col("available_at_other")
+    is_older = pl.col("oldest_at") < pl.col("oldest_at_other")
     return (
         pairs.with_columns(
             **span,
@@ -95,7 +96,7 @@ def _combined(pairs: pl.LazyFrame, **span: pl.Expr) -> pl.DataFrame:
             changed_at=pl.max_horizontal(_both("changed_at")),
             all_changed=pl.all_horizontal(_both("all_changed")),
             report=pl.when(came_last).then("report").otherwise("report_other"),
-            derived_from=pl.concat_str(_both("derived_from"), separator=" "),
+            oldest_report=pl.when(is_older).then("oldest_report").otherwise("oldest_report_other"),
         )
         .select(_PIECE)
         .collect()

@@ -6,6 +6,7 @@ from pitdb.tables.statements.reading import Statements
 
 STATUSES = ("reconciles", "flagged", "insufficient")
 _PARTS = ("assets", "liabilities", "total_equity", "temporary_equity", "liabilities_and_equity")
+_SUBTOTALS = ("current_liabilities", "noncurrent_liabilities")
 _ROUNDING_STEPS = 2
 _MOST_ROUNDING = 0.001
 _ASSETS, _LIABILITIES, _EQUITY, _TEMPORARY, _TOTAL = map(pl.col, _PARTS)
@@ -13,6 +14,10 @@ _ASSETS, _LIABILITIES, _EQUITY, _TEMPORARY, _TOTAL = map(pl.col, _PARTS)
 
 def reconcile(statements: Statements) -> pl.DataFrame:
     sheets = statements.filings.join(_latest_sheets(statements.items), on="filing", how="left")
+    # Two subtotals can prove the identity. They cannot disprove it, because the second often leaves debt out.
+    subtotals = pl.col(_SUBTOTALS[0]) + pl.col(_SUBTOTALS[1])
+    are_whole = ~_beyond_rounding(_ASSETS - subtotals - _EQUITY - _TEMPORARY.fill_null(0))
+    sheets = sheets.with_columns(_LIABILITIES.fill_null(pl.when(are_whole).then(subtotals)))
     # A note may tag redeemable interests that the balance sheet carries within another line.
     stands_apart = _beyond_rounding(_ASSETS - _LIABILITIES - _EQUITY).fill_null(True)
     sheets = sheets.with_columns(pl.when(stands_apart).then(_TEMPORARY))
@@ -40,10 +45,10 @@ def _latest_sheets(items: pl.DataFrame) -> pl.DataFrame:
     item = pl.col("item")
     from_identity = (item == "liabilities") & pl.col("is_fallback")
     return (
-        items.filter(item.is_in(_PARTS), ~from_identity)
+        items.filter(item.is_in(_PARTS + _SUBTOTALS), ~from_identity)
         .filter(pl.col("period_end") == pl.max("period_end").over("filing"))
         .group_by("filing", "period_end")
-        .agg(pl.col("value").filter(item == name).first().alias(name) for name in _PARTS)
+        .agg(pl.col("value").filter(item == name).first().alias(name) for name in _PARTS + _SUBTOTALS)
     )
 
 

@@ -48,12 +48,13 @@ def _derived(reports: pl.DataFrame, is_flow: pl.Expr, year: int) -> pl.DataFrame
     series = flows.select("cik", "item", "unit").unique().with_row_index("series")
     narrow = flows.join(series, on=["cik", "item", "unit"]).select(
         *("series", "opens", "closes", "period_start", "period_end", "value", "available_at"),
-        *("report", "accession", "concept", "is_fallback"),
+        *("report", "concept", "is_fallback"),
     )
-    operands = with_vintages(narrow).filter(pl.col("closes") >= pl.date(year - 2, 12, 1))
+    operands = with_vintages(narrow).filter(pl.col("closes") >= pl.date(year - 2, 12, 31))
     results = derive(operands, year).drop("series", "vintage", "until", "stand_in")
     described = reports.drop(*results.columns, *_LABELS, strict=False)[results["report"]]
     rows = results.hstack(described).hstack(reports.select(_LABELS)[results["labelled_by"]])
+    rows = rows.with_columns(derived_from=reports["accession"][results["oldest_report"]])
     possible = (_VALUE >= 0) | ~pl.col("item").is_in(_NEVER_NEGATIVE)
     return rows.filter(possible).with_columns(_VALUE.round(6), is_derived=True)
 
