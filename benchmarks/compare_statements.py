@@ -80,7 +80,7 @@ def settled(theirs, ours, facts):
             "4 pitdb has no figure": pl.col("value").is_null(),
             "5 theirs is another fact of that date": found_in(facts, ["cik", "period_end"]),
             "6 theirs subtracts across versions or tags": found_in(differences(facts), ["cik", "item", "period_end"]),
-            "7 theirs is in no filing": pl.lit(True),
+            "7 theirs is not among the facts": pl.lit(True),
         }.items()
     )
     return theirs.with_row_index().join(current, on=FIGURE, how="left").with_columns(verdict=verdict).drop("index")

@@ -33,8 +33,8 @@ def _of_the_right_scale(counts: pl.DataFrame, current: pl.DataFrame) -> pl.DataF
     counts = counts.filter(_VALUE > 0)
     witness = pl.when(START.is_null()).then("concept").otherwise(pl.lit("average"))
     votes = pl.concat([counts.select("filing", witness.alias("witness"), "value"), implied])
-    typical = votes.group_by("filing", "witness").agg(_VALUE.max()).group_by("filing")
-    typical = typical.agg(typical=_VALUE.quantile(0.5, "higher"), witnesses=pl.len())
+    by_witness = votes.group_by("filing", "witness").agg(_VALUE.max())
+    typical = by_witness.group_by("filing").agg(typical=_VALUE.quantile(0.5, "higher"), witnesses=pl.len())
     is_near = (_VALUE / pl.col("typical")).is_between(1 / _WRONG_SCALE, _WRONG_SCALE)
     return counts.join(typical, on="filing").filter(is_near | (pl.col("witnesses") == 1)).select(counts.columns)
 
