@@ -62,15 +62,18 @@ def _derived(reports: pl.DataFrame, is_flow: pl.Expr, year: int) -> pl.DataFrame
 def _standing(candidates: pl.DataFrame) -> pl.DataFrame:
     """A reported figure beats a derived one, and none is derived again until all its operands have caught up."""
     is_computed = pl.col("derived_from").is_not_null()
-    order = (
-        *FIGURE,
-        "available_at",
-        is_computed,
-        pl.col("oldest_at").dt.epoch().neg(),
+    freshest = pl.col("oldest_at").dt.epoch().neg()
+    ties = (
         "period_start",
-        "derived_from",
+        "report",
         "value",
+        "changed_at",
+        "all_changed",
+        "own_changed",
+        "oldest_report",
+        "labelled_by",
     )
+    order = (*FIGURE, "available_at", is_computed, freshest, *ties)
     ordered = candidates.sort(order).filter(~continues([*FIGURE, "available_at"]))
     last_reported_at = so_far(pl.when(~is_computed).then(_AT), FIGURE)
     changed_at = pl.col("changed_at")
