@@ -103,3 +103,9 @@ def test_a_factor_is_released_until_it_leaks(home):
     with pytest.raises(pitdb.PitdbError, match="factor_panel is stale"):
         promote(home)
     assert pitdb.connect(home.path).release == release.id
+
+
+def test_the_example_in_the_manual_passes_the_proof(built_home):
+    example = re.search(r"```python\n(import polars.*?)```", (support.ROOT / "docs/factors.md").read_text(), re.S)[1]
+    rows = rebuilt(with_module(built_home, example))
+    assert rows["capex_gr1"].count() == rows["be_me_in_industry"].count() == rows.height
