@@ -48,12 +48,15 @@ def test_the_end_of_a_price_file_is_no_delisting(starter):
 
 def test_every_factor_equals_one_worked_out_by_hand(full):
     market, apple, checked = by_hand.Market(full.history), full.resolve("AAPL", on="2020-01-02"), set()
+    with_dividends = full.history("action_coverage").filter(security_id=apple, kind="dividend")
+    dividends_known_until = with_dividends.select(pl.min("end_date")).collect().item()
     for month_end in (date(2014, 7, 31), date(2019, 6, 30), date(2020, 10, 31), date(2022, 5, 31), date(2023, 2, 28)):
         expected, row = by_hand.factors_of(market, apple, APPLE, month_end), row_of(full, "AAPL", month_end)
-        if row["fwd_ret_is_price_only"]:
+        if month_end > dividends_known_until:
             expected["div12m_me"] = None
-        assert {name: row[name] for name in NAMES} == pytest.approx(expected, rel=1e-6), month_end
-        checked |= {name for name, value in expected.items() if value is not None}
+        known = {name: value for name, value in expected.items() if value is not None}
+        assert {name: row[name] for name in NAMES if row[name] is not None} == pytest.approx(known, rel=1e-6)
+        checked |= known.keys()
     assert checked == set(NAMES)
 
 

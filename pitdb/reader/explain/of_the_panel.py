@@ -29,6 +29,8 @@ def panel_sources(factors: Iterable[Factor], row: Row, column: str) -> Iterator[
         return
     age = round((row["month_end"] - (row["statement_date"] or row["month_end"])).days / _DAYS_IN_A_MONTH)
     reach = reach_of(by_name[column], age) if column in by_name else {column: range(1)}
+    if reach.pop("period_end_market_equity", None):
+        reach["market_equity"] = range(age, age + 1)
     traded = [months for name, months in reach.items() if name in MONTHLY_RETURNS.schema]
     if traded:
         months = range(min(each.start for each in traded), max(each.stop for each in traded))
