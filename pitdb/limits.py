@@ -1,5 +1,10 @@
 """The largest inputs that pitdb takes. Each is well above the SEC's bulk zips."""
 
+import os
+
+THREADS = min(os.cpu_count() or 1, 4)
+"""Years, or segments, that a build works on at once. Each takes its own memory."""
+
 GIB = 1 << 30
 
 MAX_FILE_BYTES = 8 * GIB

@@ -1,6 +1,5 @@
 """Builds the stale years of one step: compute, check, and only then write."""
 
-import os
 from collections.abc import Container
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -18,13 +17,13 @@ from pitdb.contract.load import Load
 from pitdb.contract.step import Books, Step
 from pitdb.contract.table import Table
 from pitdb.contract.years import UNDATED
+from pitdb.limits import THREADS
 from pitdb.progress import progress
 from pitdb.store.ledger import append_to_ledger
 from pitdb.store.parts import Part, write_part
 from pitdb.store.storage import Storage
 
 TABLES = "tables"
-_MOST_YEARS_AT_ONCE = 4
 
 
 @dataclass
@@ -46,7 +45,7 @@ def materialize(workspace: Workspace, step: Step, among: Container[int] | None =
     built = {year: each for year, each in workspace.dev.built(step).items() if year in wanted or year not in stale}
     due, outcome = [year for year in stale if year in wanted], Outcome()
     cutoffs = share_out(due, workspace.home.settings.replay_cutoffs)
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_YEARS_AT_ONCE)) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         results = pool.map(lambda year: _build_year(workspace, step, year, cutoffs[year]), due)
         for year, result in zip(due, results, strict=True):
             if isinstance(result, Built):

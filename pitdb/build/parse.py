@@ -1,6 +1,9 @@
 """Parses a segment of the manifest into the cache, in batches of bounded size."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -13,6 +16,7 @@ from pitdb.clock.instants import as_day, day_of
 from pitdb.contract.dataset import HISTORIES, ORIGIN, Dataset
 from pitdb.contract.years import UNDATED, partition_year
 from pitdb.errors import DamagedArchive, PitdbError
+from pitdb.limits import THREADS
 from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Endpoint
 from pitdb.sources.registry import endpoint_named
@@ -20,7 +24,9 @@ from pitdb.store.archive import Archive, Entry, Segment
 from pitdb.store.parts import write_part
 from pitdb.store.storage import Storage
 
-_BATCH_BYTES = 128 << 20
+_BATCH_BYTES = 64 << 20
+_ROW_GROUP_SIZE = 16_384
+"""Small, since a step reads one year of a batch that holds dozens."""
 
 
 class _Piece(NamedTuple):
@@ -67,12 +73,17 @@ class _Batch:
         slices = (
             write_part(self._storage, folder, slices_of(dataset, rows), UNDATED) if dataset.skip_repeats_of else None
         )
-        part = write_part(self._storage, folder, rows, UNDATED)
+        part = write_part(self._storage, folder, rows, UNDATED, _ROW_GROUP_SIZE)
         self.written.files.append(ParsedFile(dataset.name, part, rows[YEAR].unique().sort().to_list(), slices))
 
     def _write_log(self, log: pl.DataFrame) -> None:
         if log.height:
             self.written.logs.append(write_part(self._storage, f"{PARSED}/log", log, UNDATED))
+
+
+def parse_segments(storage: Storage, segments: Iterable[Segment]) -> list[ParsedSegment]:
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(partial(parse_segment, storage), segments))
 
 
 def parse_segment(storage: Storage, segment: Segment) -> ParsedSegment:

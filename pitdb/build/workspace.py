@@ -21,6 +21,9 @@ from pitdb.store.home import Home
 from pitdb.store.ledger import read_ledger
 from pitdb.store.parts import Part, digest
 
+_NARROWED: dict[object, tuple[list[Part], object]] = {}
+"""The latest checksum of each narrowed input, with the files that it is of. A build makes many workspaces."""
+
 
 class Workspace:
     """A home's build, as of the raw files that it had when this was made."""
@@ -31,7 +34,6 @@ class Workspace:
         self.segments = Archive(self.storage).segments()
         self.dev = Dev(self.storage)
         self._undated: dict[tuple[Part, ...], pl.DataFrame] = {}
-        self._narrowed: dict[object, object] = {}
         self._configured: dict[Step, Step] = {}
 
     @cached_property
@@ -81,11 +83,11 @@ class Workspace:
             case Dataset() as dataset:
                 return self.parsed.checksum(dataset, self._seen_years(use, year))
             case Table() as table if use.narrows:
-                asked = (use, year, *self.dev.parts(table))
-                if asked not in self._narrowed:
+                parts, known = self.dev.parts(table), _NARROWED.get((use, year))
+                if known is None or known[0] != parts:
                     rows = self._narrow(table, use, year)
-                    self._narrowed[asked] = [rows.height, rows.hash_rows().sum()]
-                return self._narrowed[asked]
+                    known = _NARROWED[use, year] = parts, [rows.height, rows.hash_rows().sum()]
+                return known[1]
             case Table() as table:
                 return [part.sha256 for part in self.dev.parts(table, self._seen_years(use, year))]
             case Books.MANIFEST:

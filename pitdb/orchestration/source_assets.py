@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import dagster as dg
 
-from pitdb.build.parse import parse_segment
+from pitdb.build.parse import parse_segments
 from pitdb.build.parsed_index import unparsed
 from pitdb.build.workspace import Workspace
 from pitdb.orchestration.partitions import DAYS
@@ -53,7 +53,7 @@ def source_assets(provider: Provider) -> Iterable[dg.AssetsDefinition]:
         progress.info("Parsing %s", provider.title)
         with explained():
             waiting = unparsed(workspace.storage, segments(context, workspace))
-            done = [parse_segment(workspace.storage, segment) for segment in waiting]
+            done = parse_segments(workspace.storage, waiting)
         return dg.MaterializeResult(
             metadata={
                 "new rows": sum(file.part.rows for each in done for file in each.files),

@@ -12,6 +12,7 @@ import io
 import re
 import shutil
 import tempfile
+import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -31,6 +32,16 @@ FORMAT_KEY = "raw/format"
 _SEGMENT = re.compile(rf"{MANIFEST}/[^/]+/[^/]+/[0-9a-f]{{64}}\.jsonl")
 COMPRESSION_LEVEL = 6
 _SPOOL_BYTES = 64 << 20
+
+
+class _PerThread(threading.local):
+    """Making a decompressor costs more than a small file does, and threads cannot share one."""
+
+    def __init__(self) -> None:
+        self.unpacker = zstandard.ZstdDecompressor()
+
+
+_per_thread = _PerThread()
 
 
 class Entry(msgspec.Struct, frozen=True, kw_only=True):
@@ -55,6 +66,10 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
         """The same bytes can be two facts: every stock without a split has the same empty list."""
         said = (self.params.get(name, "") for name in ("symbol", "basis"))
         return " ".join([self.sha256, self.endpoint, *said])
+
+
+class _Listed(msgspec.Struct):
+    sha256: str
 
 
 class Stored(NamedTuple):
@@ -124,9 +139,24 @@ class Archive:
     def entries(self, segment: Segment) -> list[Entry]:
         return msgspec.json.Decoder(Entry).decode_lines(self.segment_lines(segment))
 
+    def checksums(self, segment: Segment) -> set[str]:
+        """The bodies that a segment lists, without the cost of reading the rest of each entry."""
+        return {each.sha256 for each in msgspec.json.Decoder(_Listed).decode_lines(self.segment_lines(segment))}
+
     def all_entries(self) -> Iterator[Entry]:
         for segment in self.segments():
             yield from self.entries(segment)
+
+    def is_sound(self, sha256: str) -> bool:
+        """Whether `open` would give the body. This keeps none of it, and so is several times faster."""
+        running = hashlib.sha256()
+        try:
+            with self._storage.open(object_key(sha256)) as packed:
+                for chunk in _per_thread.unpacker.read_to_iter(packed):
+                    running.update(chunk)
+        except (FileNotFoundError, zstandard.ZstdError):
+            return False
+        return running.hexdigest() == sha256
 
     @contextmanager
     def open(self, sha256: str) -> Iterator[IO[bytes]]:
@@ -136,7 +166,7 @@ class Archive:
         with tempfile.SpooledTemporaryFile(_SPOOL_BYTES) as body:
             try:
                 with self._storage.open(key) as packed:
-                    shutil.copyfileobj(zstandard.ZstdDecompressor().stream_reader(packed), body)
+                    shutil.copyfileobj(_per_thread.unpacker.stream_reader(packed), body)
             except FileNotFoundError:
                 raise DamagedArchive(f"{key} is missing. {advice}") from None
             except zstandard.ZstdError as error:

@@ -19,10 +19,10 @@ class Part(msgspec.Struct, frozen=True):
     year: int
 
 
-def write_part(storage: Storage, folder: str, rows: pl.DataFrame, year: int) -> Part:
+def write_part(storage: Storage, folder: str, rows: pl.DataFrame, year: int, group_size: int = ROW_GROUP_SIZE) -> Part:
     """Equal rows give equal bytes, and a sound file that is there already is left alone."""
     buffer = io.BytesIO()
-    rows.rechunk().write_parquet(buffer, row_group_size=ROW_GROUP_SIZE)
+    rows.rechunk().write_parquet(buffer, row_group_size=group_size)
     content = buffer.getvalue()
     sha256 = hashlib.sha256(content).hexdigest()
     key = f"{folder}/{sha256}.parquet"

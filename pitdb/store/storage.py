@@ -67,7 +67,7 @@ class LocalStorage:
         self._swept: set[Path] = set()
 
     def open(self, key: str) -> IO[bytes]:
-        return (self._root / key).open("rb")
+        return open(f"{self._root}/{key}", "rb")  # noqa: PTH123  A Path costs as much as a small file.
 
     def read(self, key: str) -> bytes:
         return (self._root / key).read_bytes()

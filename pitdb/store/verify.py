@@ -44,7 +44,7 @@ def verify_archive(
     listed: dict[str, str] = {}
     for segment in segments:
         try:
-            listed |= {object_key(entry.sha256): entry.sha256 for entry in archive.entries(segment)}
+            listed |= {object_key(sha256): sha256 for sha256 in archive.checksums(segment)}
         except DamagedArchive:
             found.mismatched.append(segment.key)
     found.mismatched += [page for page in pages if not page_is_sound(storage, page)]
@@ -52,10 +52,9 @@ def verify_archive(
     found.missing = sorted(expected - present) or absent_pages(pages)
     found.unlisted = sorted(present.difference(listed, pages, (each.key for each in segments), [FORMAT_KEY]))
     for key in bodies(sorted(listed.keys() & present)):
-        try:
-            with archive.open(listed[key]):
-                found.matched += 1
-        except DamagedArchive:
+        if archive.is_sound(listed[key]):
+            found.matched += 1
+        else:
             found.mismatched.append(key)
     return found
 

@@ -6,6 +6,7 @@ from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, PROVENANCE, SUP
 from pitdb.contract.step import Books, Inputs, Use, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.tables.reported_items import FIGURE_COLUMNS, ITEM, PERIOD_END, REPORTED_ITEMS, UNIT
+from pitdb.tables.statements.batches import company_batches
 from pitdb.tables.statements.revisions import REVISIONS, with_revisions
 from pitdb.tables.statements.versions import FIGURE, versions_of
 
@@ -70,7 +71,9 @@ RESTATEMENTS = Table(
 @builds(FUNDAMENTALS, ORIGINAL_FILINGS, RESTATEMENTS, uses=[Use(REPORTED_ITEMS, back=2)], yearly=True)
 def fundamentals(inputs: Inputs) -> dict[Table | Books, pl.DataFrame]:
     """A trailing year needs the year before, and that year's basis shows in what it says of the one before it."""
-    versions = with_revisions(versions_of(inputs[REPORTED_ITEMS], inputs.year))
+    kept = [*FUNDAMENTALS.schema, "old_value", "old_accession"]
+    batches = company_batches(inputs[REPORTED_ITEMS])
+    versions = pl.concat(with_revisions(versions_of(batch, inputs.year)).select(kept) for batch in batches)
     versions = versions.with_columns(pl.col("item").cast(pl.String))
     restated = versions.filter(pl.col("revision") == "restatement", pl.col("period") != "TTM")
     return {

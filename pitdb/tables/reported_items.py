@@ -8,6 +8,7 @@ from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, PROVENANCE, SUP
 from pitdb.contract.load import supersede
 from pitdb.contract.step import Books, Inputs, Use, builds
 from pitdb.contract.table import Rule, Table
+from pitdb.tables.statements.batches import company_batches
 from pitdb.tables.statements.counts import COVER_COUNT
 from pitdb.tables.statements.items import has_unit
 from pitdb.tables.statements.periods import IS_PERIODIC_REPORT
@@ -100,11 +101,16 @@ BALANCE_CHECKS = Table(
 
 @builds(REPORTED_ITEMS, BALANCE_CHECKS, uses=[Use(XBRL_FACTS, back=1)], yearly=True, refiles=True)
 def reported_items(inputs: Inputs) -> dict[Table | Books, pl.DataFrame]:
-    facts = inputs[XBRL_FACTS]
-    of_the_year = facts.filter(pl.col("filing_date").is_between(date(inputs.year, 1, 1), date(inputs.year, 12, 31)))
+    batches = [_read(facts, inputs.year) for facts in company_batches(inputs[XBRL_FACTS])]
+    reports, checks = map(pl.concat, zip(*batches, strict=True))
+    return {REPORTED_ITEMS: reports, BALANCE_CHECKS: checks}
+
+
+def _read(facts: pl.LazyFrame, year: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    of_the_year = facts.filter(pl.col("filing_date").is_between(date(year, 1, 1), date(year, 12, 31)))
     statements = screened(read_statements(of_the_year), facts)
     checks = _without_repeats(reconcile(statements), ("cik", "accession"), ("status", "reason", "difference"))
-    return {REPORTED_ITEMS: _reports(statements), BALANCE_CHECKS: supersede(checks, ("cik", "accession"))}
+    return _reports(statements).select(REPORTED_ITEMS.schema.names()), supersede(checks, ("cik", "accession"))
 
 
 def _reports(statements: Statements) -> pl.DataFrame:

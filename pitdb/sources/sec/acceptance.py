@@ -28,7 +28,7 @@ def with_acceptance(entries: pl.DataFrame) -> pl.DataFrame:
 
     In doubt it reads New York time, which is the later instant.
     """
-    rows = entries.with_columns(
+    rows = entries.lazy().with_columns(
         _written=pl.col("accepted_as_written")
         .str.head(19)
         .str.to_datetime("%Y-%m-%dT%H:%M:%S", time_unit="us", strict=False),
@@ -54,7 +54,7 @@ def with_acceptance(entries: pl.DataFrame) -> pl.DataFrame:
         .when(pl.col("clock") != "date_only")
         .then(from_new_york(_WRITTEN))
     )
-    return rows.with_columns(accepted_at=accepted_at).drop("_written", "_filed", "file", "fetched_on")
+    return rows.with_columns(accepted_at=accepted_at).drop("_written", "_filed", "file", "fetched_on").collect()
 
 
 def _placeholder() -> pl.Expr:

@@ -1,7 +1,5 @@
 """Every XBRL fact of one company. `fy`, `fp` and `frame` are left out: they label the filing, or look ahead."""
 
-import io
-
 import msgspec
 import polars as pl
 
@@ -66,7 +64,7 @@ def companyfacts_zip(capture: Capture) -> Parsed:
 
 
 def _facts(capture: Capture) -> pl.DataFrame:
-    company = msgspec.json.decode(capture.body, type=_Company)
+    company = msgspec.json.decode(capture.body.replace(b"\n", b" "), type=_Company)
     labels, rows = [], []
     for taxonomy, concepts in company.facts.items():
         for concept, described in concepts.items():
@@ -75,8 +73,8 @@ def _facts(capture: Capture) -> pl.DataFrame:
                 rows += facts
     if not rows:
         return pl.DataFrame()
-    # The rows stay bytes until Polars reads them all at once.
-    values = pl.read_json(io.BytesIO(b"[" + b",".join(rows) + b"]"), schema=_ROW).rename(_NAMES)
+    # The rows stay bytes until Polars reads them all at once, which it does fastest with one on each line.
+    values = pl.read_ndjson(b"\n".join(rows), schema=_ROW).rename(_NAMES)
     runs = pl.DataFrame(labels, schema=_LABEL, orient="row").filter(pl.col("rows") > 0)
     of_row = runs.select(pl.int_range(pl.len()).repeat_by("rows").explode()).to_series()
     return values.hstack(runs.drop("rows")[of_row]).with_columns(cik=int(company.cik))

@@ -56,15 +56,21 @@ def _trailing_years(latest: pl.DataFrame, pieces: pl.DataFrame) -> pl.DataFrame:
 
 
 def _lengthened(rows: pl.DataFrame, pieces: pl.DataFrame, length: pl.Expr) -> pl.DataFrame:
-    pairs = _pairs(rows, pieces, "opens", "closes").with_columns(period_start="period_start_other").filter(length)
+    pairs = _pairs(rows, _of_their_series(pieces, rows), "opens", "closes")
+    pairs = pairs.with_columns(period_start="period_start_other").filter(length)
     return _combined(pairs, value=pl.col("value") + pl.col("value_other"), opens=pl.col("opens_other"))
 
 
 def _before_any(rows: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
     """The rows from before a simpler way gave their year."""
-    first = whole.group_by("series", "closes").agg(known_at=pl.min("available_at"))
+    first = _of_their_series(whole, rows).group_by("series", "closes").agg(known_at=pl.min("available_at"))
     joined = rows.join(first, on=["series", "closes"], how="left")
     return joined.filter((pl.col("available_at") < pl.col("known_at")).fill_null(True)).drop("known_at")
+
+
+def _of_their_series(many: pl.DataFrame, few: pl.DataFrame) -> pl.DataFrame:
+    """Few series need a second round, and a join pays for every row of its larger side."""
+    return many.filter(pl.col("series").is_in(few["series"].implode()))
 
 
 def _pairs(rows: pl.DataFrame, others: pl.DataFrame, own: str, other: str) -> pl.LazyFrame:
