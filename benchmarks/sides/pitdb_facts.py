@@ -1,0 +1,62 @@
+"""pitdb on companyfacts files: `facts|statements ANSWERS FILE...`."""
+
+import gzip
+import io
+import sys
+import tempfile
+from datetime import UTC, datetime
+from pathlib import Path
+
+import polars as pl
+
+from benchmarks.measuring import Cost, timed
+from pitdb.build.importing import Wanted, import_files
+from pitdb.build.materialize import materialize
+from pitdb.build.parse import parse_segment
+from pitdb.build.plan import plan_build
+from pitdb.build.typing_rows import typed
+from pitdb.build.workspace import Workspace
+from pitdb.contract.dataset import ORIGIN
+from pitdb.sources.capture import Capture
+from pitdb.sources.sec.companyfacts import companyfacts
+from pitdb.store.home import Home
+from pitdb.tables.fundamentals import FUNDAMENTALS
+
+
+def facts(paths: list[Path]) -> tuple[Cost, pl.DataFrame]:
+    bodies, now, frames = [gzip.decompress(path.read_bytes()) for path in paths], datetime.now(UTC), []
+    origin = [pl.lit(now if name == "captured_at" else None, dtype).alias(name) for name, dtype in ORIGIN.items()]
+
+    def parse() -> None:
+        for body in bodies:
+            for dataset, rows in companyfacts.parse(Capture(io.BytesIO(body), now)):
+                frames.append(typed(dataset, rows.with_columns(origin))[0])
+
+    cost = timed(parse)
+    totals = (rows.select(pl.first("cik"), facts=pl.len(), total=pl.col("value").abs().sum()) for rows in frames)
+    return cost, pl.concat(totals)
+
+
+def statements(paths: list[Path]) -> tuple[Cost, pl.DataFrame]:
+    """From the compressed archive to Parquet, with every check and the replay proof."""
+
+    def build() -> None:
+        for segment in Workspace(home).segments:
+            parse_segment(home.storage, segment)
+        workspace = Workspace(home)
+        plan = plan_build(workspace, [FUNDAMENTALS])
+        assert plan
+        for step in plan.steps:
+            assert not materialize(workspace, step).violations
+
+    with tempfile.TemporaryDirectory() as folder:
+        import_files(home := Home(folder), map(Wanted, paths))
+        return timed(build), Workspace(home).dev.scan(FUNDAMENTALS).select("cik", "item", "value").collect()
+
+
+if __name__ == "__main__":
+    work, files = {"facts": facts, "statements": statements}[sys.argv[1]], [Path(path) for path in sys.argv[3:]]
+    work([min(files, key=lambda path: path.stat().st_size)])
+    cost, answers = work(files)
+    print(cost.seconds, cost.cpu_seconds)
+    answers.write_csv(sys.argv[2])
