@@ -4,8 +4,8 @@ import argparse
 import os
 from pathlib import Path
 
-from benchmarks import crawler
 from benchmarks.bench import Bench, Skipped
+from benchmarks.measuring import python
 from benchmarks.rows import ageing, building, facts, postgres, reading, verifying
 from pitdb.demo import FULL
 
@@ -21,7 +21,7 @@ ROWS = {
     "verify": verifying.verify,
     "postgres": postgres.promotion,
     "age": ageing.aged_archive,
-    "crawler": lambda _: crawler.figures(),
+    "crawler": lambda _: python("-m", "benchmarks.crawler").output.splitlines(),
 }
 
 

@@ -51,6 +51,8 @@ def canonical_column(symbols: pl.Series) -> pl.Series:
 
 @lru_cache(maxsize=65536)
 def canonical_symbol(symbol: str) -> str:
+    if symbol.isascii() and symbol.isalpha() and symbol.isupper():  # Most are, and no rule changes those.
+        return symbol
     return str(pl.select(canonical(pl.lit(symbol))).item())
 
 

@@ -20,7 +20,8 @@ _MARGIN = 5
 _WRITTEN = pl.col("_written")
 _FILED = pl.col("_filed")
 _IF_UTC = _WRITTEN.dt.replace_time_zone("UTC")
-_WALL_TIME_IF_UTC = _IF_UTC.dt.convert_time_zone(NEW_YORK).dt.replace_time_zone(None)
+_WALL_TIME_IF_UTC = pl.col("_wall_time_if_utc")
+_IS_PLACEHOLDER = pl.col("_is_placeholder")
 
 
 def with_acceptance(entries: pl.DataFrame) -> pl.DataFrame:
@@ -34,15 +35,18 @@ def with_acceptance(entries: pl.DataFrame) -> pl.DataFrame:
         .str.to_datetime("%Y-%m-%dT%H:%M:%S", time_unit="us", strict=False),
         _filed=pl.col("filing_date").str.to_date("%Y-%m-%d", strict=False),
     )
-    votes = (_FILED.dt.year() >= _FIRST_TIMED_YEAR) & ~pl.col("form").is_in(_STAMPED_AFTER_MIDNIGHT) & ~_placeholder()
-    against_utc, against_eastern = (
-        (votes & _breaks_the_hours(wall_time)).sum().over("file") for wall_time in (_WALL_TIME_IF_UTC, _WRITTEN)
-    )
+    rows = rows.with_columns(_wall_time_if_utc=_IF_UTC.dt.convert_time_zone(NEW_YORK).dt.replace_time_zone(None))
+    rows = rows.with_columns(_is_placeholder=_placeholder())
+    votes = (_FILED.dt.year() >= _FIRST_TIMED_YEAR) & ~pl.col("form").is_in(_STAMPED_AFTER_MIDNIGHT) & ~_IS_PLACEHOLDER
+    against_utc, against_eastern = pl.col("_against_utc"), pl.col("_against_eastern")
+    rows = rows.with_columns(
+        _against_utc=votes & _breaks_the_hours(_WALL_TIME_IF_UTC), _against_eastern=votes & _breaks_the_hours(_WRITTEN)
+    ).with_columns(against_utc.sum().over("file"), against_eastern.sum().over("file"))
     # Even in a UTC file the newest rows can still be in New York time.
     is_settled = pl.col("fetched_on") - _UNSETTLED > _FILED
     rows = rows.with_columns(
         clock=pl.coalesce(
-            pl.when(_placeholder()).then(pl.lit("date_only")),
+            pl.when(_IS_PLACEHOLDER).then(pl.lit("date_only")),
             pl.when(_outvoted(against_eastern, against_utc) & is_settled).then(pl.lit("utc")),
             pl.when(_outvoted(against_utc, against_eastern)).then(pl.lit("eastern")),
             pl.lit("assumed_eastern"),
@@ -54,7 +58,7 @@ def with_acceptance(entries: pl.DataFrame) -> pl.DataFrame:
         .when(pl.col("clock") != "date_only")
         .then(from_new_york(_WRITTEN))
     )
-    return rows.with_columns(accepted_at=accepted_at).drop("_written", "_filed", "file", "fetched_on").collect()
+    return rows.with_columns(accepted_at=accepted_at).drop("^_.*$", "file", "fetched_on").collect()
 
 
 def _placeholder() -> pl.Expr:
