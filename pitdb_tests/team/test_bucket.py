@@ -12,6 +12,8 @@ from pitdb_tests.forks import command, start
 from pitdb_tests.servers import PASSWORD, wait_until
 from pitdb_tests.team.comparing import assert_same_rows, checksums, second_file
 
+DEMO = ("demo", "--companies", "2", "--first-year", "2023")
+
 
 def home_on(bucket, path, settings=None):
     Home(path).save_settings(msgspec.structs.replace(settings or Settings(), storage=bucket))
@@ -68,15 +70,20 @@ def test_a_stopped_minio_is_named_and_blames_no_file(bucket, minio, stages, tmp_
     assert pitdb.connect(bucket).as_of("2021-01-05").sql("select count(*) from prices").item() == 24
 
 
+@pytest.fixture(scope="session")
+def local(shared_home):
+    """Of the session, so that it is made before any test points pitdb at a server."""
+    return shared_home("small-demo", *DEMO)
+
+
 def test_the_demo_gives_the_same_tables_on_minio_and_two_workers_of_which_one_is_killed(
-    shared_home, bucket, database, redis, tmp_path
+    local, bucket, database, redis, tmp_path
 ):
-    demo, env = ("demo", "--companies", "2", "--first-year", "2023"), {"PITDB_CELERY_URL": redis.url}
-    local = shared_home("small-demo", *demo)
+    env = {"PITDB_CELERY_URL": redis.url}
     main = home_on(bucket, tmp_path / "main")
     homes = [home_on(bucket, tmp_path / name, Home(local).settings) for name in ("one", "two")]
     workers = [start("worker", home=home.path, env=env) for home in homes]
-    build = start(*demo, home=main.path, env=env)
+    build = start(*DEMO, home=main.path, env=env)
     try:
         wait_until(lambda: "Taking" in workers[0].said("stdout") or not build.process.is_alive(), "a step is taken")
         workers[0].process.kill()
