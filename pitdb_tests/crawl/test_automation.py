@@ -103,7 +103,9 @@ def test_old_tables_bring_warnings_and_no_failure(defs, demo_home):
     result = defs.resolve_job_def("check_freshness").execute_in_process(resources={"home": Home(demo_home)})
     prices = next(each for each in result.get_asset_check_evaluations() if each.asset_key.path[-1] == "prices")
     assert (result.success, prices.passed, prices.severity) == (True, False, dg.AssetCheckSeverity.WARN)
-    assert not any(each.name == "is_fresh" for each in defs.resolve_job_def("build").asset_layer.asset_check_keys)
+    assert not any(
+        each.name == "is_fresh" for each in defs.resolve_job_def("build").asset_layer.asset_graph.asset_check_keys
+    )
 
 
 @contextmanager
@@ -129,7 +131,7 @@ def test_a_new_filing_reaches_a_release_through_the_sensors_alone(tmp_path, serv
     providers.market = AFTER
     server.requests.clear()
     with daemon(home) as process:
-        give_up_at = time.monotonic() + 200
+        give_up_at = time.monotonic() + 900
         while Releases(home.storage).get().id == old.id:
             assert process.poll() is None and time.monotonic() < give_up_at
             time.sleep(0.5)

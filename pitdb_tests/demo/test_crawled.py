@@ -1,5 +1,7 @@
 """The tables that `pitdb demo` builds, against the simulator's truth."""
 
+from datetime import timedelta
+
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -76,10 +78,13 @@ def test_delistings(table, ids, market):
 
 
 def test_filings_are_public_when_they_truly_were_and_never_before(table, market):
-    both = market.table("filings").join(table("filings"), on=["cik", "accession"], how="left")
+    indexed = market.table("filings").filter(pl.col("filing_date") < market.today)
+    both = indexed.join(table("filings"), on=["cik", "accession"], how="left")
     assert both["available_at"].null_count() == 0
     assert both.filter(pl.col("available_at") < pl.col("public_at")).is_empty()
-    assert (both["available_at"] == both["public_at"]).mean() > 0.95
+    # The last month's times are read as the later of two possible clocks.
+    settled = both.filter(pl.col("filing_date") < market.today - timedelta(days=31))
+    assert (settled["available_at"] == settled["public_at"]).mean() > 0.95
 
 
 @pytest.mark.parametrize("item", ITEMS)
@@ -103,7 +108,11 @@ def test_a_restatement_is_seen_only_from_its_filing_on(demo, market):
 def test_earnings_have_their_true_day_and_reaction(table, ids, market):
     truth = market.table("reports").join(ids.filter("is_primary").select("cik", "security_id"), on="cik")
     ours = table("earnings").filter(pl.col("superseded_at").is_null()).join(truth, on="security_id", how="semi")
-    assert_same(ours, truth, "security_id", "period_end", "report_date", "timing", "reaction_date")
+    assert_same(ours, truth, "security_id", "report_date", "timing", "reaction_date")
+    # Until its statement is filed, a quarter of 13 weeks is known only by the vendors' month end.
+    filed = truth.join(market.table("statements"), on=["cik", "period_end"], how="semi")
+    key = ["security_id", "report_date"]
+    assert_same(ours.join(filed, on=key, how="semi"), filed, *key, "period_end")
 
 
 def test_a_chain_is_fetched_around_each_recent_report(table, ids, market):
