@@ -7,7 +7,7 @@ from pitdb.build import catalog
 from pitdb.build.checks import REPLAY_CHECK, checks_of
 from pitdb.build.cutoffs import choose_cutoffs, share_out
 from pitdb.build.differences import WHOLE_ROW, differences
-from pitdb.build.proving import prove, provable_steps
+from pitdb.build.proving import provable_steps, prove
 from pitdb.build.workspace import Workspace
 from pitdb.contract.step import Use, builds
 from pitdb.contract.table import Table

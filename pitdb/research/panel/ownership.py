@@ -49,7 +49,8 @@ def holdings(stocks: pl.LazyFrame, positions: pl.LazyFrame, basis: ShareBasis) -
         for back in (0, 3)
     )
     held = (
-        positions.join(periods, on="period_end")
+        positions.select("period_end", "manager_cik", "security_id", "shares", "available_at", "superseded_at")
+        .join(periods.collect().lazy(), on="period_end")
         .filter(stands())
         .select("holdings_date", "is_latest", "manager_cik", "security_id", "shares", "available_at")
         .collect()

@@ -92,22 +92,21 @@ def _newest_periods(states: pl.LazyFrame, periods: pl.LazyFrame) -> pl.LazyFrame
 def _values(newest: pl.LazyFrame, periods: pl.LazyFrame, facts: pl.LazyFrame) -> pl.DataFrame:
     """Each state's figures, with the `place` of each among the wanted ones."""
     days_back = (pl.col("latest_end") - pl.col("period_end")).dt.total_days()
+    anchors = newest.select(*_PERIOD_KEY, "latest_end").unique().collect().with_row_index("anchor").lazy()
     candidates = (
-        newest.select(*_PERIOD_KEY, "latest_end")
-        .unique()
-        .join(periods, on=_PERIOD_KEY)
+        anchors.join(periods, on=_PERIOD_KEY)
         .with_columns(quarters_back=(days_back / _DAYS_IN_A_QUARTER).round().cast(pl.Int64))
         .filter(days_back >= 0, (days_back - pl.col("quarters_back") * _DAYS_IN_A_QUARTER).abs() <= _DAYS_OFF_SCHEDULE)
-        .join(_WANTED.lazy().drop("column"), on=["period", "quarters_back"])
-        .join(facts, on=[*_PERIOD_KEY, "period_end", "item"])
-    )
-    return (
-        newest.rename({"statements_at": "cutoff_at"})
-        .join(candidates, on=[*_PERIOD_KEY, "latest_end"])
-        .filter(stands(), pl.col("known_at") <= pl.col("cutoff_at"))
-        .select("state", "place", "value", "period_end")
         .sort("period_end")
-        .collect()
+        .join(_WANTED.lazy().drop("column"), on=["period", "quarters_back"], maintain_order="left")
+        .join(facts, on=[*_PERIOD_KEY, "period_end", "item"], maintain_order="left")
+    )
+    states = newest.join(anchors, on=[*_PERIOD_KEY, "latest_end"]).select("anchor", "state", cutoff_at="statements_at")
+    return (
+        candidates.join(states, on="anchor", maintain_order="left")
+        .filter(stands(), pl.col("known_at") <= pl.col("cutoff_at"))
+        .select("state", "place", "value")
+        .collect(engine="in-memory")
     )
 
 

@@ -21,11 +21,11 @@ def _daily_mean(total: pl.Expr, days: pl.Expr) -> pl.Expr:
     return pl.when(counted >= 60).then(trailing_sum(total, 6) / counted)
 
 
-def _daily_covariance(x: str, y: str, months: int, needed: int) -> pl.Expr:
-    """Of daily returns: `r` is the stock's and `m` the market's."""
+def _comoment(x: str, y: str, months: int, needed: int) -> pl.Expr:
+    """The sum of products of deviations, over daily returns: `r` is the stock's and `m` the market's."""
     days = trailing_sum(col.market_days, months)
     sum_x, sum_y, sum_xy = (trailing_sum(col(f"sum_{name}"), months) for name in (x, y, x + y))
-    return pl.when(days >= needed).then((sum_xy - sum_x * sum_y / days) / (days - 1))
+    return pl.when(days >= needed).then(sum_xy - sum_x * sum_y / days)
 
 
 def _beta() -> pl.Expr:
@@ -39,8 +39,8 @@ def _beta() -> pl.Expr:
 
 
 def _betting_against_beta() -> pl.Expr:
-    rm, rr, mm = (_daily_covariance(x, y, 60, needed=750) for x, y in ("rm", "rr", "mm"))
-    recent_rr, recent_mm = (_daily_covariance(x, x, 12, needed=120) for x in "rm")
+    rm, rr, mm = (_comoment(x, y, 60, needed=750) for x, y in ("rm", "rr", "mm"))
+    recent_rr, recent_mm = (_comoment(x, x, 12, needed=120) for x in "rm")
     return rm / (rr * mm).sqrt() * (recent_rr / recent_mm).sqrt()
 
 
