@@ -12,19 +12,15 @@ def typed(dataset: Dataset, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFr
     text = [name for name in dataset.columns if rows.schema.get(name) == pl.String]
     rows = rows.with_columns(
         *(pl.lit(None, dataset.schema.get(name, pl.String)).alias(name) for name in absent),
-        *(_blank_as_null(name) for name in text),
-    )
-    values = rows.select(_cast(name, rows.schema[name], dataset.schema[name]) for name in dataset.columns)
+        *(pl.col(name).str.strip_chars() for name in text),
+    ).with_columns(pl.when(pl.col(name) != "").then(name) for name in text)
+    casts = [_cast(name, rows.schema[name], dataset.schema[name]) for name in dataset.columns]
+    values = rows.lazy().select(casts).collect()  # Lazily, what a cast uses twice is computed once.
     given = rows.select(pl.col(dataset.columns).name.prefix("given_"), "problem", *ORIGIN)
     problem = values.hstack(given).select(_problem(dataset).alias("reason")).to_series()
     bad = problem.is_not_null()
     log = rows.filter(bad).select("source", row_key(dataset.key), "raw_sha256").with_columns(problem.drop_nulls())
     return values.hstack(rows.select(*ORIGIN)).filter(~bad), log
-
-
-def _blank_as_null(name: str) -> pl.Expr:
-    text = pl.col(name).str.strip_chars()
-    return pl.when(text != "").then(text)
 
 
 def _cast(name: str, given: pl.DataType, wanted: pl.DataType) -> pl.Expr:
