@@ -9,7 +9,6 @@ import polars as pl
 from rich.console import Console
 from rich.progress import track
 
-from pitdb.progress import counted as counted
 from pitdb.progress import progress
 
 FAILURE = 1

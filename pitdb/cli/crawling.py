@@ -9,12 +9,13 @@ from rich.text import Text
 
 from pitdb.build.plan import plan_build
 from pitdb.build.workspace import Workspace
-from pitdb.cli.console import counted, showing_progress, stderr
+from pitdb.cli.console import showing_progress, stderr
 from pitdb.contract.table import Table
 from pitdb.crawl.access import why_offline
 from pitdb.crawl.crawler import Crawler, wall_clock
 from pitdb.crawl.report import Report, Undone
 from pitdb.errors import UsageError
+from pitdb.progress import counted
 from pitdb.store.home import Home
 from pitdb.symbols import canonical_symbol
 

@@ -44,7 +44,7 @@ class Client:
     def __init__(self, access: Access, clock: Callable[[], datetime]) -> None:
         self._access, self._clock = access, clock
         self._http = httpx.Client(
-            headers={"User-Agent": access.user_agent.encode()},
+            headers={b"User-Agent": access.user_agent.encode()},
             timeout=httpx.Timeout(60, connect=10),
             mounts={"http://127.0.0.1": None},  # Never through a proxy.
         )

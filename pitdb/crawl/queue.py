@@ -230,7 +230,7 @@ def _due(connection: sa.Connection, requests: Iterable[Request], now: datetime) 
 
 
 def _pasts(connection: sa.Connection, urls: Sequence[str]) -> dict[str, Past]:
-    found = {}
+    found: dict[str, Past] = {}
     for start in range(0, len(urls), _URLS_PER_QUERY):
         query = sa.select(_ROW.url, *_ROW[Past._fields]).where(_ROW.url.in_(urls[start : start + _URLS_PER_QUERY]))
         found |= {url: Past(*past) for url, *past in connection.execute(query)}

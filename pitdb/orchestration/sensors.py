@@ -48,7 +48,7 @@ def new_filings(context: dg.SensorEvaluationContext, home: dg.ResourceParam[Home
             ciks, newest = new_filers(crawler, datetime.fromisoformat(context.cursor) if context.cursor else None)
     except (Refused, Halted) as refusal:
         raise dg.Failure(f"EDGAR's feed could not be read: {refusal}") from None
-    context.update_cursor(newest and newest.isoformat())
+    context.update_cursor(newest.isoformat() if newest else None)
     if not ciks:
         return dg.SkipReason("No company of the universe has filed.")
     return dg.RunRequest(f"filed-{newest}", dg.RunConfig(ops={fetch_filers.name: FilersConfig(ciks=ciks)}))

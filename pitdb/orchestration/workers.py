@@ -15,11 +15,11 @@ import dagster as dg
 from celery import Celery, Task
 from dagster._core.definitions.reconstruct import ReconstructableJob, ReconstructableRepository
 from dagster._core.execution.retries import RetryMode
-from dagster._utils.error import SerializableErrorInfo
 from dagster_celery.core_execution_loop import core_celery_execution_loop
 from dagster_celery.executor import CeleryExecutor, _submit_task
 from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
+from dagster_shared.error import SerializableErrorInfo
 from kombu.exceptions import ChannelError
 
 from pitdb.errors import PitdbError, UsageError

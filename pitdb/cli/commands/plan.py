@@ -5,11 +5,12 @@ from typing import Annotated
 import polars as pl
 import typer
 
-from pitdb.cli.console import counted, print_table
+from pitdb.cli.console import print_table
 from pitdb.cli.crawling import print_undone
 from pitdb.cli.options import HomeOption, ProvidersOption
 from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.planning import plan
+from pitdb.progress import counted
 from pitdb.store.home import Home
 
 

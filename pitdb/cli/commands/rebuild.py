@@ -11,9 +11,10 @@ from pitdb.build.serving import production_of, serve
 from pitdb.build.soundness import require_sound_archive
 from pitdb.build.workspace import Workspace
 from pitdb.cli.building import build_and_report, run_build
-from pitdb.cli.console import complain, counted, print_table, showing_progress
+from pitdb.cli.console import complain, print_table, showing_progress
 from pitdb.cli.options import AllowShrinkOption, HomeOption, NoPromoteOption
 from pitdb.errors import PitdbError
+from pitdb.progress import counted
 from pitdb.store.home import Home
 from pitdb.store.releases import Release, ReleasedTable, Releases, checksum_of
 from pitdb.store.verify import verify_parts

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from pitdb.cli.building import build_and_report
-from pitdb.cli.console import FAILURE, complain, counted, showing_progress
+from pitdb.cli.console import FAILURE, complain, showing_progress
 from pitdb.cli.crawling import require_initialised
 from pitdb.cli.options import AllowShrinkOption, HomeOption, NoPromoteOption
 from pitdb.clock.instants import as_day
@@ -12,6 +12,7 @@ from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.report import not_landed
 from pitdb.crawl.request import Request
 from pitdb.errors import UsageError
+from pitdb.progress import counted
 from pitdb.sources.sec.statement_sets import quarters_before, statement_data_set
 from pitdb.store.home import Home
 

@@ -31,7 +31,7 @@ def command(
         if failures:
             _print_failures(stored)
         else:
-            _print_release(stored, simulated=database.settings.simulated)
+            _print_release(stored, simulated=bool(database.settings.simulated))
     finally:
         # A first crawl that failed leaves no release, and that is when this matters most.
         if not failures and (undone := left_undone(database)):

@@ -11,7 +11,7 @@ from pitdb.clock import calendar
 from pitdb.clock.instants import NEW_YORK
 from pitdb.reader.explain.of_the_panel import panel_sources
 from pitdb.reader.explain.of_the_rest import TRACERS
-from pitdb.reader.explain.trail import Row, Source
+from pitdb.reader.explain.trail import Row, Source, Tracer
 from pitdb.reader.stored import Stored
 from pitdb.research.panel.factor import Factor
 from pitdb.store.archive import object_key
@@ -23,7 +23,7 @@ _INDENT = "    "
 class Explainer:
     def __init__(self, stored: Stored, factors: Iterable[Factor]) -> None:
         self._stored = stored
-        self._tracers = {**TRACERS, "factor_panel": partial(panel_sources, tuple(factors))}
+        self._tracers: dict[str, Tracer] = {**TRACERS, "factor_panel": partial(panel_sources, tuple(factors))}
         self._files: dict[str, None] = {}
 
     def cell(self, table: str, row: Row, column: str) -> Iterator[str]:

@@ -45,16 +45,16 @@ class Production:
         with self._server.connect() as connection:
             if not scalar(connection, "select to_regclass('pitdb_state.release')"):
                 return None
-            release_id, witness = connection.execute("select id, witness from pitdb_state.release").fetchone() or (
-                None,
-                None,
-            )
+            served = connection.execute("select id, witness from pitdb_state.release").fetchone()
+        if served is None:
+            return None
+        release_id, witness = served
         if witness and not self._storage.exists(witness):
             raise PitdbError(
                 f"{self._server} serves release {release_id} of another archive: {self._storage.locate(witness)} "
                 "is not here. Use that archive's home, another database, or unset PITDB_POSTGRES_URL."
             )
-        return release_id
+        return str(release_id)
 
     def miscounted(self, release: Release) -> list[str]:
         """The tables that someone dropped, or changed the number of rows of."""
@@ -91,7 +91,8 @@ class Production:
 
     def _apply(self, connection: Connection, forms: list[Form], *, afresh: bool) -> None:
         """Constraints and indexes that are new come after the rows, which is several times faster."""
-        held, reshaped, due = _held(connection), [], []
+        held, reshaped = _held(connection), []
+        due: list[tuple[Form, dict[int, str]]] = []
         for form in forms:
             was = held.pop((form.table.schema, form.name), None)
             if was is None or was.form != form.checksum:
