@@ -30,7 +30,7 @@ def freshness(context: dg.AssetCheckExecutionContext, home: dg.ResourceParam[Hom
             asset_key=check.asset_key,
             check_name=check.name,
             severity=dg.AssetCheckSeverity.WARN,
-            description=f"The newest row became public on {newest:%Y-%m-%d}." if newest else "The table is empty.",
+            description=f"The newest row became public on {newest:%Y-%m-%d}." if newest else "No row is released.",
         )
 
 

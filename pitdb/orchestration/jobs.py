@@ -1,10 +1,12 @@
 """The three jobs of a build, and which of them is due. The command line and the sensors run the same ones."""
 
 from collections.abc import Collection
+from typing import Any
 
 import dagster as dg
 
 from pitdb.build import catalog
+from pitdb.build.checks import checks_of
 from pitdb.build.parsed_index import index_key
 from pitdb.build.plan import plan_build
 from pitdb.build.promotion import awaits_promotion, dev_tables
@@ -52,6 +54,13 @@ def next_build_run(
         job_name=BUILD.name,
         run_key=f"build-{plan.fingerprint}",
         asset_selection=[table_key(table) for step in plan.steps for table in step.tables],
+        # Left out, it would take in the freshness checks, which are of the release and not of this build.
+        asset_check_keys=[
+            dg.AssetCheckKey(table_key(table), name)
+            for step in plan.steps
+            for table in step.tables
+            for name in checks_of(step, table)
+        ],
         tags=range_tags(years[0], years[-1]) if any(step.yearly for step in plan.steps) else {},
     )
 
@@ -69,6 +78,14 @@ def next_run(workspace: Workspace, instance: dg.DagsterInstance) -> dg.RunReques
     if not workspace.segments:
         return None
     return next_build_run(workspace, instance) or (promotion_run(workspace) if awaits_promotion(workspace) else None)
+
+
+def selection_of(request: dg.RunRequest) -> dict[str, Any]:
+    """The arguments of a job's `get_subset`."""
+    return {
+        "asset_selection": frozenset(request.asset_selection or ()) or None,
+        "asset_check_selection": frozenset(request.asset_check_keys or ()) or None,
+    }
 
 
 def _parse_run(waiting: list[Segment], instance: dg.DagsterInstance) -> dg.RunRequest:

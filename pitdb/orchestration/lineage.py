@@ -1,4 +1,4 @@
-"""Asset keys and dependencies, read from what each step declares."""
+"""Asset keys, groups and dependencies, read from what each step declares."""
 
 import dagster as dg
 
@@ -9,9 +9,21 @@ from pitdb.contract.table import Table
 from pitdb.orchestration.source_assets import parsed_key, raw_key
 from pitdb.sources.registry import endpoints, providers
 
+_SCHEMAS_APART = ("market", "text", "archive")
+
 
 def table_key(table: Table) -> dg.AssetKey:
     return dg.AssetKey([table.schema_name, table.name])
+
+
+def group_of(step: Step) -> str:
+    """By stage, since steps hand rows back and forth between schemas, and the graph should read left to right."""
+    stage, schema = step.build.__module__.split(".")[1], step.tables[0].schema_name
+    if stage != "tables":
+        return stage
+    if any(isinstance(use.input, Books) for use in step.uses):
+        return "bookkeeping"
+    return schema if schema in _SCHEMAS_APART else "stocks"
 
 
 def dependencies(step: Step) -> list[dg.AssetDep]:

@@ -12,7 +12,7 @@ from pitdb.errors import PitdbError
 from pitdb.orchestration.definitions import definitions
 from pitdb.orchestration.execution import BROKER_VARIABLE
 from pitdb.orchestration.instance import open_instance
-from pitdb.orchestration.jobs import next_build_run, promotion_run
+from pitdb.orchestration.jobs import next_build_run, promotion_run, selection_of
 from pitdb.store.home import Home
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
@@ -44,12 +44,8 @@ def promote_dev(home: Home, *, allow_shrink: bool = False) -> None:
 
 
 def execute(defs: dg.Definitions, instance: dg.DagsterInstance, request: dg.RunRequest) -> None:
+    job = defs.resolve_job_def(str(request.job_name)).get_subset(**selection_of(request))
     try:
-        defs.resolve_job_def(str(request.job_name)).execute_in_process(
-            instance=instance,
-            run_config={**request.run_config, **_QUIET},
-            tags=request.tags,
-            asset_selection=request.asset_selection,
-        )
+        job.execute_in_process(instance=instance, run_config={**request.run_config, **_QUIET}, tags=request.tags)
     except dg.Failure as failure:
         raise PitdbError(failure.description) from None

@@ -12,7 +12,8 @@ from pitdb.build.workspace import Workspace
 from pitdb.contract.step import Step
 from pitdb.contract.table import Table
 from pitdb.contract.years import UNDATED
-from pitdb.orchestration.lineage import dependencies, table_key
+from pitdb.orchestration.extract_summary import extract_summary
+from pitdb.orchestration.lineage import dependencies, group_of, table_key
 from pitdb.orchestration.markdown import as_markdown
 from pitdb.orchestration.partitions import YEARS
 from pitdb.orchestration.resources import explained
@@ -61,7 +62,7 @@ def _spec(step: Step, table: Table) -> dg.AssetSpec:
         table_key(table),
         deps=dependencies(step),
         description=table.description,
-        group_name=table.schema_name,
+        group_name=group_of(step),
         kinds={"polars", "parquet"},
         partitions_def=YEARS if step.yearly else None,
         metadata={"dagster/column_schema": dg.TableSchema(columns)},
@@ -82,7 +83,10 @@ def _materialization(
     for year in context.partition_keys if step.yearly else ():
         metadata = {"dagster/partition_row_count": rows.get(int(year), 0), "rebuilt": int(year) in rebuilt}
         context.add_asset_metadata(metadata, asset_key=table_key(table), partition_key=year)
-    return dg.MaterializeResult(asset_key=table_key(table), metadata={"dagster/row_count": sum(rows.values())})
+    summary = extract_summary(table, workspace.dev.scan(table)) if table.schema_name == "research" else {}
+    return dg.MaterializeResult(
+        asset_key=table_key(table), metadata={"dagster/row_count": sum(rows.values()), **summary}
+    )
 
 
 def _check_result(table: Table, name: str, violations: list[Violation]) -> dg.AssetCheckResult:

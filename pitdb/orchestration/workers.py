@@ -25,6 +25,7 @@ from kombu.exceptions import ChannelError
 from pitdb.errors import PitdbError, UsageError
 from pitdb.orchestration.execution import BROKER_VARIABLE, WORKER_VARIABLE
 from pitdb.orchestration.instance import instance_folder
+from pitdb.orchestration.jobs import selection_of
 from pitdb.progress import progress
 from pitdb.store.home import HOME_VARIABLE, POSTGRES_VARIABLE, Home
 from pitdb.store.postgres.server import Server
@@ -100,7 +101,7 @@ def run_on_workers(
     _OnWorkers(home)  # Refuses an incomplete set-up before a run is recorded.
     os.environ[HOME_VARIABLE] = str(home.path)
     job = ReconstructableJob(ReconstructableRepository.for_module("pitdb.definitions", "defs"), str(request.job_name))
-    result = dg.execute_job(job, instance, run_config, request.tags, asset_selection=request.asset_selection)
+    result = dg.execute_job(job.get_subset(**selection_of(request)), instance, run_config, request.tags)
     for failure in (event.step_failure_data for event in result.get_step_failure_events()):
         cause = failure.user_failure_data.description if failure.user_failure_data else None
         raise PitdbError(cause or f"A worker failed: {_root_cause(failure.error)}")

@@ -19,7 +19,7 @@ from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.filers import filings_in, new_filers
 from pitdb.crawl.freshness import freshness_of
 from pitdb.orchestration.definitions import definitions
-from pitdb.orchestration.instance import instance_folder
+from pitdb.orchestration.instance import instance_folder, open_instance
 from pitdb.orchestration.runner import build
 from pitdb.store.home import Home
 from pitdb.store.releases import Releases
@@ -103,9 +103,13 @@ def test_old_tables_bring_warnings_and_no_failure(defs, demo_home):
     result = defs.resolve_job_def("check_freshness").execute_in_process(resources={"home": Home(demo_home)})
     prices = next(each for each in result.get_asset_check_evaluations() if each.asset_key.path[-1] == "prices")
     assert (result.success, prices.passed, prices.severity) == (True, False, dg.AssetCheckSeverity.WARN)
-    assert not any(
-        each.name == "is_fresh" for each in defs.resolve_job_def("build").asset_layer.asset_graph.asset_check_keys
-    )
+
+
+def test_a_build_does_not_vouch_for_freshness(demo_home):
+    with open_instance(Home(demo_home)) as instance:
+        runs = [run.run_id for run in instance.get_runs(dg.RunsFilter(job_name="build"))]
+        steps = {each.step_key for run_id in runs for each in instance.get_run_step_stats(run_id)}
+    assert "prices" in steps and "freshness" not in steps
 
 
 @contextmanager

@@ -162,7 +162,7 @@ def test_a_label_that_claims_to_be_known_at_the_cutoff_is_caught(built_home):
 def test_a_row_that_claims_a_later_instant_than_its_cutoff_is_caught(built_home):
     """The replay would erase too little for it."""
     step = miswriting(factor_panel, lambda rows: rows.with_columns(col.available_at + pl.duration(days=40)))
-    assert "public_at_the_month_s_close" in caught(built_home, step)
+    assert "public_at_the_month_end_close" in caught(built_home, step)
 
 
 def test_the_proof_covers_tables_other_than_the_panel(built_home):

@@ -32,7 +32,7 @@ def command(
 ) -> None:
     """Write the settings, and say what each key would unlock. Run it again to change one.
 
-    Example: pitdb init --contact "Ada Lovelace ada@example.com"
+    Example: pitdb init --contact "Your Name you@example.com"
     """
     database = Home(home)
     old = database.settings
@@ -60,7 +60,7 @@ def command(
 
 def _checked(contact: str) -> str:
     if "@" not in contact or not contact.isprintable():
-        raise UsageError('The contact needs an e-mail address, on one line: "Ada Lovelace ada@example.com".')
+        raise UsageError('The contact needs an e-mail address, on one line: "Your Name you@example.com".')
     return contact.strip()
 
 

@@ -18,7 +18,8 @@ def command(port: Annotated[int, typer.Option(help="The port on 127.0.0.1.")] = 
     database = Home(home)
     folder = instance_folder(database)
     environment = {**os.environ, HOME_VARIABLE: str(database.path), "DAGSTER_HOME": str(folder)}
-    print(f"Open http://127.0.0.1:{port} in a browser. Ctrl-C stops it.", flush=True)
+    print(f"Open http://127.0.0.1:{port}/asset-groups in a browser. Ctrl-C stops it.", flush=True)
     arguments = ["dev", "--module-name", "pitdb.definitions", "--port", str(port), "--log-level", "warning"]
     os.chdir(folder)  # Elsewhere Dagster warns about any dagster.yaml that it finds in the working folder.
-    os.execve(sys.executable, [sys.executable, "-m", "dagster", *arguments], environment)
+    # Dagster would advise the user to run another of its commands.
+    os.execve(sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", *arguments], environment)

@@ -133,7 +133,7 @@ def _as_a_rule(holds: pl.Expr) -> pl.Expr:
 
 
 PUBLIC_AT_CUTOFF = Rule(
-    "public_at_the_month_s_close",
+    "public_at_the_month_end_close",
     "A row is public at its cutoff, which is in the month's last week.",
     (pl.col("available_at") == pl.col("cutoff_at"))
     & (pl.col("month_end") - day_of(pl.col("cutoff_at"))).dt.total_days().is_between(0, 6),
