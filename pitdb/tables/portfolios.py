@@ -20,6 +20,7 @@ _TRADE = (
     "transaction_date",
     "disclosure_date",
     "member",
+    "chamber",
     "owner",
     "asset_type",
     "transaction_type",

@@ -40,5 +40,5 @@ def test_update_reaches_the_same_apple_figures_as_the_import(corpus, starter, tm
         each.as_of("2025-01-01").table("fundamentals").filter(cik=APPLE).select(columns).sort(columns).collect()
         for each in (connect(tmp_path), starter)
     )
-    assert 383_285_000_000 in crawled.filter(item="revenue", period="FY")["value"]
+    assert 383_285e6 in crawled.filter(item="revenue", period="FY")["value"]
     assert_frame_equal(crawled, imported)

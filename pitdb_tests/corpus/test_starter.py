@@ -9,7 +9,7 @@ import pytest
 import pitdb
 from pitdb.store.home import Home
 from pitdb.store.releases import Releases
-from pitdb_tests import support
+from pitdb_tests import support, tiny
 
 
 def checksums(home):
@@ -46,7 +46,7 @@ def test_the_implied_move_is_there_only_where_the_chain_is(starter):
     assert (after["implied_move"], after["missing_reason"]) == (None, "no chain")
 
 
-def test_every_parsed_row_is_accounted_for(starter):
+def test_every_parsed_row_is_accounted_for(starter, starter_home):
     counts = starter.history("load_counts").collect()
     logged = dict(starter.history("ingest_log").group_by("table_name").len().collect().rows())
     assert {"prices", "xbrl_facts", "filings", "earnings", "option_quotes"} <= set(
@@ -54,7 +54,7 @@ def test_every_parsed_row_is_accounted_for(starter):
     )
     for name, parsed, loaded, duplicate, rejected in counts.rows():
         assert parsed == loaded + duplicate + rejected
-        assert loaded == starter.history(name).select(pl.len()).collect().item()
+        assert loaded == tiny.dev(Home(starter_home), name).height
         assert rejected == logged.get(name, 0)
 
 

@@ -31,6 +31,7 @@ HOLDERS = [
 ROWS = {
     "symbol_history": [each | {"symbol": "ZZZ"} for each in HOLDERS],
     "issuer_history": HOLDERS,
+    "security_aliases": [],
     "security": [each | {"kind": "common", "is_primary": True} for each in HOLDERS],
     "fundamentals": [
         figure(10, "revenue", "FY", date(2018, 12, 31), 100e6, "2019-02-15 16:30", "2020-06-01 08:00"),
