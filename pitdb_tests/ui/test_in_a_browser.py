@@ -60,6 +60,7 @@ def test_a_year_is_materialized_from_the_ui_and_its_checks_pass(page, tmp_path):
 
     page.goto("/assets/research/factor_panel")
     page.get_by_role("button", name="Materialize").first.click()
+    page.get_by_role("button", name="Confirm").click()  # It has no record of the upstream assets.
     years = page.get_by_role("dialog").get_by_role("textbox").first
     years.fill("2023")
     years.press("Enter")
