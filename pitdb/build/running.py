@@ -6,9 +6,12 @@ from dataclasses import replace
 import polars as pl
 
 from pitdb.contract.load import Load
+from pitdb.contract.ordering import in_order
 from pitdb.contract.step import Books, Inputs, Result, Step
 from pitdb.contract.table import Table
 from pitdb.contract.years import UNDATED, partition_year
+
+_SHORT_KEY = 2
 
 
 def run_step(step: Step, inputs: Inputs) -> dict[Table | Books, Result]:
@@ -21,7 +24,8 @@ def rows_of(table: Table, result: Result, year: int) -> pl.DataFrame:
     rows = (result.rows if isinstance(result, Load) else result).lazy().select(table.schema.names())
     if year != UNDATED:
         rows = rows.filter(year_of(table) == year)
-    return rows.sort(table.key or table.schema.names(), maintain_order=True).collect()
+    key = table.key or tuple(table.schema)
+    return in_order(rows.collect(), *key) if len(key) > _SHORT_KEY else rows.sort(key, maintain_order=True).collect()
 
 
 def year_of(table: Table) -> pl.Expr:

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from pitdb.contract.ordering import in_order
+
 _ROUNDING, _MATERIAL = 0.001, 0.01
 _SAME_DATE_DAYS = 7
 _AT, _VALUE = pl.col("available_at"), pl.col("value")
@@ -42,7 +44,7 @@ def with_settled_dates(reports: pl.DataFrame) -> pl.DataFrame:
 def authoritative(reports: pl.DataFrame) -> pl.DataFrame:
     """Leaves out a report that must not override an earlier one of the same figure."""
     key = ("cik", "item", "opens", "period_end")
-    ordered = reports.sort(*key, "available_at", pl.col("is_prospectus").not_(), "filing_date", "accession")
+    ordered = in_order(reports, *key, "available_at", pl.col("is_prospectus").not_(), "filing_date", "accession")
     ordered = ordered.with_columns(figure=(~continues(key)).cum_sum())
 
     def overrides_better(weak: pl.Expr) -> pl.Expr:

@@ -1,0 +1,11 @@
+import polars as pl
+
+
+def in_order(rows: pl.DataFrame, *by: str | pl.Expr) -> pl.DataFrame:
+    """A stable ascending sort, nulls first. Where the leading keys often tie, it is faster than `sort`.
+
+    Polars sorts a struct as one string of bytes, and several columns by comparing them one after another.
+    """
+    keys = {f"key_{place}": key for place, key in enumerate((*by, pl.int_range(pl.len(), dtype=pl.UInt32)))}
+    rows = rows.rechunk()  # Gathering from several chunks is slow.
+    return rows[rows.select(pl.struct(**keys).arg_sort()).to_series()]  # type: ignore[call-overload]
