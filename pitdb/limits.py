@@ -1,8 +1,8 @@
 """The largest inputs that pitdb takes. Each is well above the SEC's bulk zips."""
 
-import os
+import polars as pl
 
-THREADS = min(os.cpu_count() or 1, 4)
+THREADS = min(pl.thread_pool_size(), 4)
 """Years, or segments, that a build works on at once. Each takes its own memory."""
 
 GIB = 1 << 30

@@ -1,6 +1,8 @@
 """Whole builds and updates, each in a new process and through to a promoted release."""
 
 import json
+import os
+import shutil
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -17,12 +19,7 @@ _GIGABYTE = 1e9
 
 
 def rebuild(bench: Bench) -> Iterator[str]:
-    full, floor, tenth = side_by_side(
-        bench.runs,
-        lambda: _rebuild(bench, bench.companies),
-        lambda: _floor(bench),
-        lambda: _rebuild(bench, bench.tenth),
-    )
+    full, floor, tenth = _rebuilds(bench)
     home = bench.built_home(bench.companies)
     database, floor_rows = connect(home), json.loads(floor.output)
     parsed = dict(database.history("load_counts").select("table_name", "parsed").collect().iter_rows())
@@ -36,12 +33,11 @@ def rebuild(bench: Bench) -> Iterator[str]:
 
 
 def one_day(bench: Bench) -> Iterator[str]:
-    """An update changes its home, so each needs a rebuild before it."""
+    whole, *_ = _rebuilds(bench)
     _add_a_day(bench, bench.tenth)
-    verdicts = pitdb("rebuild", "--no-promote", "--home", bench.built_home(bench.tenth)).output
+    verdicts = pitdb("rebuild", "--no-promote", "--home", bench.work / "updated").output
     require("matches" in verdicts and "differs" not in verdicts, f"An update differs from a rebuild:\n{verdicts}")
-    pairs = [_add_a_day(bench, bench.companies) for _ in range(bench.runs)]
-    whole, day = map(median, zip(*pairs, strict=True))
+    day = median(_add_a_day(bench, bench.companies) for _ in range(bench.runs))
     yield f"one day {day} in {day.peak_bytes / _GIGABYTE:.1f} GB, rebuild {whole}"
     yield f"share of a rebuild: {at_most(day.seconds / whole.seconds, 0.1)}"
 
@@ -64,14 +60,14 @@ def demo(bench: Bench) -> Iterator[str]:
 
 
 @cache
-def _untouched(bench: Bench) -> dict[int, Cost]:
-    """By size, the rebuilds whose homes no update has changed yet."""
-    return {}
-
-
-def _rebuild(bench: Bench, companies: int) -> Cost:
-    _untouched(bench)[companies] = cost = pitdb("rebuild", "--home", bench.unbuilt_home(companies))
-    return cost
+def _rebuilds(bench: Bench) -> list[Cost]:
+    """At full size, its floor, and at a tenth. They leave their homes for the other rows."""
+    return side_by_side(
+        bench.runs,
+        lambda: pitdb("rebuild", "--home", bench.unbuilt_home(bench.companies)),
+        lambda: _floor(bench),
+        lambda: pitdb("rebuild", "--home", bench.unbuilt_home(bench.tenth)),
+    )
 
 
 def _floor(bench: Bench) -> Cost:
@@ -79,15 +75,14 @@ def _floor(bench: Bench) -> Cost:
     return python(SIDES / "floor.py", crawl, bench.empty("floor"), variables=ONE_CORE)
 
 
-def _add_a_day(bench: Bench, companies: int) -> tuple[Cost, Cost]:
-    if companies not in _untouched(bench):
-        _rebuild(bench, companies)
-    home = bench.built_home(companies)
-    before = _newest(home)
+def _add_a_day(bench: Bench, companies: int) -> Cost:
+    """To a copy made of links, since pitdb never writes into a file. Dagster does, so its history is left out."""
+    built, home = bench.built_home(companies), bench.empty("updated")
+    shutil.copytree(built, home, copy_function=os.link, ignore=shutil.ignore_patterns("dagster"), dirs_exist_ok=True)
     add_raw(archive_of(bench.work, companies) / "next", home)
     day = build(home)
-    require(_newest(home) > before, "The new day's bars are not in the release.")
-    return _untouched(bench).pop(companies), day
+    require(_newest(home) > _newest(built), "The new day's bars are not in the release.")
+    return day
 
 
 def _newest(home: Path) -> object:

@@ -20,6 +20,7 @@ from pitdb.limits import THREADS
 from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Endpoint
 from pitdb.sources.registry import endpoint_named
+from pitdb.sources.repeating import repeated
 from pitdb.store.archive import Archive, Entry, Segment
 from pitdb.store.parts import write_part
 from pitdb.store.storage import Storage
@@ -53,7 +54,7 @@ class _Batch:
     def flush(self) -> None:
         alike: dict[Dataset, dict[object, list[_Piece]]] = defaultdict(lambda: defaultdict(list))
         for piece in self.pieces:
-            alike[piece.dataset][tuple(piece.rows.schema.items())].append(piece)
+            alike[piece.dataset][*piece.rows.columns, *piece.rows.dtypes].append(piece)
         self.pieces, self._size = [], 0
         for dataset, groups in alike.items():
             sound, logs = zip(*(typed(dataset, _with_origin(group)) for group in groups.values()), strict=True)
@@ -116,15 +117,13 @@ def _parse_entry(storage: Storage, archive: Archive, endpoint: Endpoint, entry: 
         for dataset, rows in endpoint.parse(Capture(body, entry.captured_at, _name_of(entry), entry.url, entry.params)):
             assert dataset in endpoint.yields, f"{endpoint.name} does not declare {dataset.name}"
             if rows.height:
-                own.add(_Piece(dataset, rows.drop(*ORIGIN, strict=False), origin))
+                own.add(_Piece(dataset, rows, origin))
     return own
 
 
 def _with_origin(pieces: list[_Piece]) -> pl.DataFrame:
-    origins = pl.DataFrame([piece.origin for piece in pieces], schema=ORIGIN, orient="row")
-    heights = pl.Series([piece.rows.height for piece in pieces])
-    of_row = pl.select(pl.int_range(len(pieces)).repeat_by(heights).explode()).to_series()
-    return pl.concat(piece.rows for piece in pieces).hstack(origins[of_row])
+    origins = repeated([each.origin for each in pieces], pl.Schema(ORIGIN), [each.rows.height for each in pieces])
+    return pl.concat(each.rows for each in pieces).drop(*ORIGIN, strict=False).rechunk().hstack(origins)
 
 
 def _histories(dataset: Dataset, rows: pl.DataFrame) -> pl.DataFrame:

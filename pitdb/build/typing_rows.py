@@ -9,18 +9,35 @@ from pitdb.contract.dataset import ORIGIN, Dataset, row_key
 def typed(dataset: Dataset, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The sound rows, and the log of the others. `rows` carries the origin columns already."""
     absent = [name for name in (*dataset.columns, "problem") if name not in rows.columns]
-    text = [name for name in dataset.columns if rows.schema.get(name) == pl.String]
-    rows = rows.with_columns(
-        *(pl.lit(None, dataset.schema.get(name, pl.String)).alias(name) for name in absent),
-        *(pl.col(name).str.strip_chars() for name in text),
-    ).with_columns(pl.when(pl.col(name) != "").then(name) for name in text)
-    casts = [_cast(name, rows.schema[name], dataset.schema[name]) for name in dataset.columns]
-    values = rows.lazy().select(casts).collect()  # Lazily, what a cast uses twice is computed once.
-    given = rows.select(pl.col(dataset.columns).name.prefix("given_"), "problem", *ORIGIN)
-    problem = values.hstack(given).select(_problem(dataset).alias("reason")).to_series()
+    rows = rows.with_columns(pl.lit(None, dataset.schema.get(name, pl.String)).alias(name) for name in absent)
+    rows = _trimmed(rows, [name for name in dataset.columns if dataset.schema[name] == pl.String])
+    values = _values(dataset, rows)
+    # Dates and numbers seldom have spaces around them, so they are trimmed only if some could not be read.
+    if _lossy(rows, values):
+        rows = _trimmed(rows, _lossy(rows, values))
+        values = _values(dataset, rows)
+    lossy = _lossy(rows, values)
+    given = rows.select(*(pl.col(name).alias(f"given_{name}") for name in lossy), "problem", *ORIGIN)
+    problem = values.hstack(given).select(_problem(dataset, values, lossy).alias("reason")).to_series()
     bad = problem.is_not_null()
     log = rows.filter(bad).select("source", row_key(dataset.key), "raw_sha256").with_columns(problem.drop_nulls())
     return values.hstack(rows.select(*ORIGIN)).filter(~bad), log
+
+
+def _trimmed(rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+    text = [name for name in names if rows[name].dtype == pl.String]
+    stripped = rows.with_columns(pl.col(name).str.strip_chars() for name in text)
+    return stripped.with_columns(pl.when(pl.col(name) != "").then(name) for name in text)
+
+
+def _values(dataset: Dataset, rows: pl.DataFrame) -> pl.DataFrame:
+    """Lazily, so that what a cast uses twice is computed once."""
+    given = rows.schema
+    return rows.lazy().select(_cast(name, given[name], dataset.schema[name]) for name in dataset.columns).collect()
+
+
+def _lossy(rows: pl.DataFrame, values: pl.DataFrame) -> list[str]:
+    return [column.name for column in values if column.null_count() > rows[column.name].null_count()]
 
 
 def _cast(name: str, given: pl.DataType, wanted: pl.DataType) -> pl.Expr:
@@ -40,14 +57,14 @@ def _cast(name: str, given: pl.DataType, wanted: pl.DataType) -> pl.Expr:
     return value.cast(wanted, strict=False)
 
 
-def _problem(dataset: Dataset) -> pl.Expr:
+def _problem(dataset: Dataset, values: pl.DataFrame, lossy: list[str]) -> pl.Expr:
     reasons = [pl.col("problem").cast(pl.String)]
-    for name, dtype in dataset.schema.items():
-        if name in dataset.columns:
-            lost = pl.col(name).is_null() & pl.col(f"given_{name}").is_not_null()
-            reasons.append(pl.when(lost).then(pl.lit(f"{name} is not {_described(dtype)}")))
+    for name in lossy:
+        lost = pl.col(name).is_null() & pl.col(f"given_{name}").is_not_null()
+        reasons.append(pl.when(lost).then(pl.lit(f"{name} is not {_described(dataset.schema[name])}")))
     for name in dict.fromkeys((*dataset.key, *dataset.required, *filter(None, [dataset.dated_by]))):
-        reasons.append(pl.when(pl.col(name).is_null()).then(pl.lit(f"{name} is missing")))
+        if name in ORIGIN or values[name].has_nulls():
+            reasons.append(pl.when(pl.col(name).is_null()).then(pl.lit(f"{name} is missing")))
     if dataset.dated_by and not dataset.looks_ahead:
         dated = pl.col(dataset.dated_by)
         late = dated > (

@@ -9,6 +9,7 @@ import polars as pl
 from pitdb.clock.availability import at_capture, either
 from pitdb.clock.availability import available as stamped
 from pitdb.contract.dataset import row_key
+from pitdb.contract.ordering import continues
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Load:
         """One row per key: the first in `order`, then by raw file, then by its place in that file."""
         alone, rivals = _split_by_rivalry(self.rows, key)
         ranked = rivals.sort(*key, *order, "raw_sha256", nulls_last=True, maintain_order=True)
-        return self._keeping(pl.concat([alone, ranked.filter(_differs_from_previous(key))]))
+        return self._keeping(pl.concat([alone, ranked.filter(~continues(key))]))
 
     def corrected(self, key: Sequence[str], *rank: pl.Expr | str) -> Self:
         """A changed value is a correction: the newest capture from the best (lowest) rank wins."""
@@ -73,12 +74,12 @@ class Load:
         stamp = [*key, "available_at"]
         alone, rivals = _split_by_rivalry(self.rows, key)
         seen = rivals.sort(*stamp, "captured_at", "raw_sha256", maintain_order=True)
-        seen = seen.filter(_differs_from_previous([*stamp, *values]))
-        rewritten = ~_differs_from_previous(stamp) & (pl.col("captured_at") > pl.col("available_at"))
+        seen = seen.filter(~continues([*stamp, *values]))
+        rewritten = continues(stamp) & (pl.col("captured_at") > pl.col("available_at"))
         own = stamped(pl.col("available_at"), pl.col("available_rule"))
         dated = seen.with_columns(either(rewritten, at_capture(), own))
         versions = dated.sort(*stamp, -pl.col("captured_at").dt.epoch(), "raw_sha256", maintain_order=True)
-        versions = versions.filter(_differs_from_previous(stamp)).filter(_differs_from_previous([*key, *values]))
+        versions = versions.filter(~continues(stamp)).filter(~continues([*key, *values]))
         return self._keeping(pl.concat([supersede(versions, key), alone], how="diagonal"))
 
     def _keeping(self, rows: pl.DataFrame) -> Self:
@@ -87,7 +88,7 @@ class Load:
 
 def supersede(versions: pl.DataFrame, key: Sequence[str]) -> pl.DataFrame:
     """Gives each version of a key the time at which the next one became public."""
-    replaced = ~_differs_from_previous(key).shift(-1, fill_value=True)
+    replaced = continues(key).shift(-1, fill_value=True)
     return versions.sort(*key, "available_at").with_columns(
         superseded_at=pl.when(replaced).then(pl.col("available_at").shift(-1))
     )
@@ -97,8 +98,3 @@ def _split_by_rivalry(rows: pl.DataFrame, key: Sequence[str]) -> tuple[pl.DataFr
     """Most keys occur once and need no sorting. A collision of hashes only sends a row the long way."""
     has_rival = rows.select(key).hash_rows().is_duplicated()
     return rows.filter(~has_rival), rows.filter(has_rival)
-
-
-def _differs_from_previous(columns: Sequence[str]) -> pl.Expr:
-    changed = (pl.col(name).ne_missing(pl.col(name).shift()) for name in columns)
-    return pl.any_horizontal(pl.int_range(pl.len()) == 0, *changed)

@@ -1,3 +1,7 @@
+"""Sorting, and what sorted rows make cheap."""
+
+from collections.abc import Sequence
+
 import polars as pl
 
 
@@ -9,3 +13,9 @@ def in_order(rows: pl.DataFrame, *by: str | pl.Expr) -> pl.DataFrame:
     keys = {f"key_{place}": key for place, key in enumerate((*by, pl.int_range(pl.len(), dtype=pl.UInt32)))}
     rows = rows.rechunk()  # Gathering from several chunks is slow.
     return rows[rows.select(pl.struct(**keys).arg_sort()).to_series()]  # type: ignore[call-overload]
+
+
+def continues(key: Sequence[str]) -> pl.Expr:
+    """In sorted rows, whether a row has the key of the one before."""
+    same = (pl.col(name).eq_missing(pl.col(name).shift()) for name in key)
+    return pl.all_horizontal(pl.int_range(pl.len()) > 0, *same)

@@ -50,10 +50,6 @@ def each_watched_symbol(scope: Scope) -> Iterable[Params]:
     return ({"symbol": symbol} for symbol in scope.watchlist)
 
 
-def each_cik(scope: Scope) -> Iterable[Params]:
-    return ({"cik": f"{cik:010d}"} for cik in scope.ciks)
-
-
 @dataclass(frozen=True)
 class Crawl:
     requests: Callable[[Scope], Iterable[Params]] | None

@@ -10,7 +10,6 @@ Nothing here is ever changed. A body is stored before its entry, so an entry alw
 import hashlib
 import io
 import re
-import shutil
 import tempfile
 import threading
 from collections import defaultdict
@@ -151,9 +150,8 @@ class Archive:
         """Whether `open` would give the body. This keeps none of it, and so is several times faster."""
         running = hashlib.sha256()
         try:
-            with self._storage.open(object_key(sha256)) as packed:
-                for chunk in _per_thread.unpacker.read_to_iter(packed):
-                    running.update(chunk)
+            for chunk in self._chunks(sha256):
+                running.update(chunk)
         except (FileNotFoundError, zstandard.ZstdError):
             return False
         return running.hexdigest() == sha256
@@ -161,17 +159,22 @@ class Archive:
     @contextmanager
     def open(self, sha256: str) -> Iterator[IO[bytes]]:
         """The body as a seekable file, proven against its checksum."""
-        key = object_key(sha256)
+        key, running = object_key(sha256), hashlib.sha256()
         advice = "Run `pitdb verify`, and restore the files that it names."
         with tempfile.SpooledTemporaryFile(_SPOOL_BYTES) as body:
             try:
-                with self._storage.open(key) as packed:
-                    shutil.copyfileobj(_per_thread.unpacker.stream_reader(packed), body)
+                for chunk in self._chunks(sha256):
+                    running.update(chunk)
+                    body.write(chunk)
             except FileNotFoundError:
                 raise DamagedArchive(f"{key} is missing. {advice}") from None
             except zstandard.ZstdError as error:
                 raise DamagedArchive(f"{key} is damaged ({error}). {advice}") from None
-            if checksum(body) != sha256:
+            if running.hexdigest() != sha256:
                 raise DamagedArchive(f"{key} does not match its checksum. {advice}")
             body.seek(0)
             yield body
+
+    def _chunks(self, sha256: str) -> Iterator[bytes]:
+        with self._storage.open(object_key(sha256)) as packed:
+            yield from _per_thread.unpacker.read_to_iter(packed)

@@ -6,6 +6,7 @@ import polars as pl
 
 from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, PROVENANCE, SUPERSEDED_AT, Column
 from pitdb.contract.load import supersede
+from pitdb.contract.ordering import continues
 from pitdb.contract.step import Books, Inputs, Use, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.tables.statements.batches import company_batches
@@ -15,7 +16,6 @@ from pitdb.tables.statements.periods import IS_PERIODIC_REPORT
 from pitdb.tables.statements.reading import Statements, read_statements, unit_of_item
 from pitdb.tables.statements.reconciling import STATUSES, reconcile
 from pitdb.tables.statements.screening import screened
-from pitdb.tables.statements.vintages import continues
 from pitdb.tables.xbrl_facts import XBRL_FACTS
 
 ITEM = Column("item", pl.String, "The standard name, such as `revenue`.")

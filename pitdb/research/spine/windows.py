@@ -19,6 +19,9 @@ def with_returns(rows: pl.LazyFrame, totals: pl.LazyFrame, **windows: tuple[str,
     """Each window names the two columns that hold its sessions."""
     key = [name for name in totals.collect_schema() if name not in ("growth", "days", "session")]
     ends = list(dict.fromkeys(end for window in windows.values() for end in window))
+    rows = rows.collect().lazy()
+    asked = pl.concat(rows.select(*key, session=end) for end in ends)
+    totals = totals.join(asked, on=[*key, "session"], how="semi").collect().lazy()  # Few days are a window's end.
     for end in ends:
         at_end = totals.rename({"session": end, "growth": f"{end}_growth", "days": f"{end}_days"})
         rows = rows.join(at_end, on=[*key, end], how="left")

@@ -30,5 +30,6 @@ def read_rows(capture: Capture, fields: Sequence[str], under: str = "data") -> p
         rows = pl.read_json(bytes(reply[under]), schema=dict.fromkeys(fields, pl.String))
     else:
         rows = pl.read_csv(capture.body, infer_schema=False).select(fields)
-    rows = rows.with_columns(pl.exclude("symbol").replace(_MISSING, None))
+    if any(word.encode() in capture.body for word in _MISSING):  # Seldom, and the call costs more than the reading.
+        rows = rows.with_columns(pl.exclude("symbol").replace(_MISSING, None))
     return rows if "symbol" in fields else rows.with_columns(symbol=pl.lit(canonical_symbol(capture.symbol(symbol))))

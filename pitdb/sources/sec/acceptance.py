@@ -4,6 +4,7 @@ It varies by company and by capture, so each file is put to a vote: which readin
 """
 
 from datetime import time, timedelta
+from functools import cache
 
 import polars as pl
 
@@ -29,36 +30,41 @@ def with_acceptance(entries: pl.DataFrame) -> pl.DataFrame:
 
     In doubt it reads New York time, which is the later instant.
     """
-    rows = entries.lazy().with_columns(
-        _written=pl.col("accepted_as_written")
-        .str.head(19)
-        .str.to_datetime("%Y-%m-%dT%H:%M:%S", time_unit="us", strict=False),
-        _filed=pl.col("filing_date").str.to_date("%Y-%m-%d", strict=False),
-    )
-    rows = rows.with_columns(_wall_time_if_utc=_IF_UTC.dt.convert_time_zone(NEW_YORK).dt.replace_time_zone(None))
-    rows = rows.with_columns(_is_placeholder=_placeholder())
+    rows = entries.lazy()
+    for columns in _steps():
+        rows = rows.with_columns(**columns)
+    return rows.drop("^_.*$", "file", "fetched_on").collect()
+
+
+@cache
+def _steps() -> tuple[dict[str, pl.Expr], ...]:
+    """Made once, as making them costs more than running them on one file."""
+    written = pl.col("accepted_as_written").str.head(19)
     votes = (_FILED.dt.year() >= _FIRST_TIMED_YEAR) & ~pl.col("form").is_in(_STAMPED_AFTER_MIDNIGHT) & ~_IS_PLACEHOLDER
     against_utc, against_eastern = pl.col("_against_utc"), pl.col("_against_eastern")
-    rows = rows.with_columns(
-        _against_utc=votes & _breaks_the_hours(_WALL_TIME_IF_UTC), _against_eastern=votes & _breaks_the_hours(_WRITTEN)
-    ).with_columns(against_utc.sum().over("file"), against_eastern.sum().over("file"))
     # Even in a UTC file the newest rows can still be in New York time.
     is_settled = pl.col("fetched_on") - _UNSETTLED > _FILED
-    rows = rows.with_columns(
-        clock=pl.coalesce(
-            pl.when(_IS_PLACEHOLDER).then(pl.lit("date_only")),
-            pl.when(_outvoted(against_eastern, against_utc) & is_settled).then(pl.lit("utc")),
-            pl.when(_outvoted(against_utc, against_eastern)).then(pl.lit("eastern")),
-            pl.lit("assumed_eastern"),
-        )
+    clock = pl.coalesce(
+        pl.when(_IS_PLACEHOLDER).then(pl.lit("date_only")),
+        pl.when(_outvoted(against_eastern, against_utc) & is_settled).then(pl.lit("utc")),
+        pl.when(_outvoted(against_utc, against_eastern)).then(pl.lit("eastern")),
+        pl.lit("assumed_eastern"),
     )
-    accepted_at = (
-        pl.when(pl.col("clock") == "utc")
-        .then(_IF_UTC)
-        .when(pl.col("clock") != "date_only")
-        .then(from_new_york(_WRITTEN))
+    accepted_at = pl.when(clock="utc").then(_IF_UTC).when(pl.col("clock") != "date_only").then(from_new_york(_WRITTEN))
+    return (
+        {
+            "_written": written.str.to_datetime("%Y-%m-%dT%H:%M:%S", time_unit="us", strict=False),
+            "_filed": pl.col("filing_date").str.to_date("%Y-%m-%d", strict=False),
+        },
+        {"_wall_time_if_utc": _IF_UTC.dt.convert_time_zone(NEW_YORK).dt.replace_time_zone(None)},
+        {"_is_placeholder": _placeholder()},
+        {
+            "_against_utc": (votes & _breaks_the_hours(_WALL_TIME_IF_UTC)).sum().over("file"),
+            "_against_eastern": (votes & _breaks_the_hours(_WRITTEN)).sum().over("file"),
+        },
+        {"clock": clock},
+        {"accepted_at": accepted_at},
     )
-    return rows.with_columns(accepted_at=accepted_at).drop("^_.*$", "file", "fetched_on").collect()
 
 
 def _placeholder() -> pl.Expr:

@@ -7,6 +7,7 @@ from pitdb.datasets.facts import FACTS
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, MONTHLY, Crawl, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.repeating import repeated
 from pitdb.sources.sec.bulk import Members, watched_or_behind, whole_market, zip_of
 from pitdb.sources.sec.provider import SEC
 
@@ -18,7 +19,7 @@ _NAMES = {
     "filed": "filing_date",
 }
 _ROW = pl.Schema(dict.fromkeys(("accn", "start", "end", "val", "form", "filed"), pl.String))
-_LABEL = pl.Schema({"taxonomy": pl.String, "concept": pl.String, "unit": pl.String, "rows": pl.UInt32})
+_LABEL = pl.Schema({"taxonomy": pl.String, "concept": pl.String, "unit": pl.String})
 
 
 class _Concept(msgspec.Struct):
@@ -65,16 +66,15 @@ def companyfacts_zip(capture: Capture) -> Parsed:
 
 def _facts(capture: Capture) -> pl.DataFrame:
     company = msgspec.json.decode(capture.body.replace(b"\n", b" "), type=_Company)
-    labels, rows = [], []
+    labels, counts, rows = [], [], []
     for taxonomy, concepts in company.facts.items():
         for concept, described in concepts.items():
             for unit, facts in described.units.items():
-                labels.append((taxonomy, concept, unit, len(facts)))
+                labels.append((taxonomy, concept, unit))
+                counts.append(len(facts))
                 rows += facts
     if not rows:
         return pl.DataFrame()
     # The rows stay bytes until Polars reads them all at once, which it does fastest with one on each line.
     values = pl.read_ndjson(b"\n".join(rows), schema=_ROW).rename(_NAMES)
-    runs = pl.DataFrame(labels, schema=_LABEL, orient="row").filter(pl.col("rows") > 0)
-    of_row = runs.select(pl.int_range(pl.len()).repeat_by("rows").explode()).to_series()
-    return values.hstack(runs.drop("rows")[of_row]).with_columns(cik=int(company.cik))
+    return values.hstack(repeated(labels, _LABEL, counts)).with_columns(cik=int(company.cik))

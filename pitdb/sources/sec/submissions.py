@@ -14,14 +14,15 @@ from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, MONTHLY, Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.repeating import repeated
 from pitdb.sources.sec.acceptance import with_acceptance
 from pitdb.sources.sec.bulk import Members, watched_or_behind, whole_market, zip_of
 from pitdb.sources.sec.provider import SEC
-from pitdb.symbols import canonical
+from pitdb.symbols import canonical_symbol
 
 _PAGE_NAME = re.compile(r"CIK(?P<cik>\d{10})-submissions-(?P<page>\d+)")
 _BATCH_ROWS = 200_000
-_RUN = pl.Schema({"file": pl.UInt32, "cik": pl.Int64, "fetched_on": pl.Date, "rows": pl.UInt32})
+_RUN = pl.Schema({"file": pl.UInt32, "cik": pl.Int64, "fetched_on": pl.Date})
 _NAME = pl.Schema({"cik": pl.Int64} | dict.fromkeys(("name", "start_date", "end_date", "first_filing_date"), pl.String))
 _LISTING = pl.Schema(
     {
@@ -159,8 +160,7 @@ def _rows(files: list[_File]) -> Parsed:
     listings = [(cik, day, filer.name, *listing) for cik, day, filer in filers for listing in _listings(filer)]
     yield FILING_ENTRIES, _entries(files)
     yield ISSUERS, pl.DataFrame(names, _NAME, orient="row").with_columns(pl.col("start_date", "end_date").str.head(10))
-    evidence = pl.DataFrame(listings, _LISTING, orient="row")
-    yield SYMBOL_EVIDENCE, evidence.with_columns(canonical(pl.col("symbol")), evidence=pl.lit("submissions"))
+    yield SYMBOL_EVIDENCE, pl.DataFrame(listings, _LISTING, orient="row").with_columns(evidence=pl.lit("submissions"))
 
 
 def _entries(files: list[_File]) -> pl.DataFrame:
@@ -168,10 +168,9 @@ def _entries(files: list[_File]) -> pl.DataFrame:
     for file in files:
         for name, values in columns.items():
             values += getattr(file.filings, name) or [None] * len(file.filings.accession)
-    about = [(number, file.cik, file.fetched_on, len(file.filings.accession)) for number, file in enumerate(files)]
-    runs = pl.DataFrame(about, _RUN, orient="row").filter(pl.col("rows") > 0)
-    of_row = runs.select(pl.int_range(pl.len()).repeat_by("rows").explode()).to_series()
-    return with_acceptance(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)).hstack(runs.drop("rows")[of_row]))
+    about = [(number, file.cik, file.fetched_on) for number, file in enumerate(files)]
+    of_each_row = repeated(about, _RUN, [len(file.filings.accession) for file in files])
+    return with_acceptance(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)).hstack(of_each_row))
 
 
 def _names(filer: _Filer) -> list[tuple[str | None, ...]]:
@@ -184,4 +183,4 @@ def _names(filer: _Filer) -> list[tuple[str | None, ...]]:
 def _listings(filer: _Filer) -> Iterator[tuple[int, str | None, str | None]]:
     has_exchanges = len(filer.exchanges) == len(filer.tickers)
     for position, symbol in enumerate(filer.tickers):
-        yield position, symbol, filer.exchanges[position] if has_exchanges else None
+        yield position, symbol and canonical_symbol(symbol), filer.exchanges[position] if has_exchanges else None

@@ -2,9 +2,9 @@
 
 import polars as pl
 
+from pitdb.contract.ordering import continues
 from pitdb.tables.statements.items import has_unit
 from pitdb.tables.statements.versions import FIGURE
-from pitdb.tables.statements.vintages import continues
 
 REVISIONS = ("original", "restatement", "split", "rounding", "sign_or_scale", "currency", "method")
 _SAME_REPORT = ("cik", "available_at", "period", "period_end")

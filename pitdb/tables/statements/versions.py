@@ -2,10 +2,11 @@
 
 import polars as pl
 
+from pitdb.contract.ordering import continues, in_order
 from pitdb.tables.statements.arithmetic import derive
 from pitdb.tables.statements.items import ITEM, ITEMS, has_unit
 from pitdb.tables.statements.periods import END, IS_QUARTER, IS_YEAR, START
-from pitdb.tables.statements.vintages import authoritative, continues, so_far, with_settled_dates, with_vintages
+from pitdb.tables.statements.vintages import authoritative, so_far, with_settled_dates, with_vintages
 
 FIGURE = ("cik", "item", "period", "period_end")
 _AT, _VALUE = pl.col("available_at"), pl.col("value")
@@ -74,7 +75,7 @@ def _standing(candidates: pl.DataFrame) -> pl.DataFrame:
         "labelled_by",
     )
     order = (*FIGURE, "available_at", is_computed, freshest, *ties)
-    ordered = candidates.sort(order).filter(~continues([*FIGURE, "available_at"]))
+    ordered = in_order(candidates, *order).filter(~continues([*FIGURE, "available_at"]))
     last_reported_at = so_far(pl.when(~is_computed).then(_AT), FIGURE)
     changed_at = pl.col("changed_at")
     all_restated = pl.col("all_changed") & (changed_at > last_reported_at).fill_null(True)

@@ -7,18 +7,12 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from pitdb.contract.ordering import in_order
+from pitdb.contract.ordering import continues, in_order
 
 _ROUNDING, _MATERIAL = 0.001, 0.01
 _SAME_DATE_DAYS = 7
 _AT, _VALUE = pl.col("available_at"), pl.col("value")
 SPAN = ("series", "opens", "closes")
-
-
-def continues(key: Sequence[str]) -> pl.Expr:
-    """In sorted rows, whether a row has the key of the one before."""
-    same = (pl.col(name).eq_missing(pl.col(name).shift()) for name in key)
-    return pl.all_horizontal(pl.int_range(pl.len()) > 0, *same)
 
 
 def so_far(value: pl.Expr, key: Sequence[str]) -> pl.Expr:
