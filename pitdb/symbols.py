@@ -6,6 +6,7 @@
 Without its dots, each is what FINRA's short interest files and the SEC's fails files write.
 """
 
+import re
 from functools import lru_cache, reduce
 
 import polars as pl
@@ -32,6 +33,7 @@ _SUFFIXES = (
     (r"\.RI?$", ".RT"),
 )
 _OWN_ID = ":"
+_WELL_FORMED = re.compile(r"\^?[A-Z0-9]{1,10}(\.[A-Z0-9]{1,4}){0,3}")
 
 
 def canonical(symbol: pl.Expr) -> pl.Expr:
@@ -54,6 +56,11 @@ def canonical_symbol(symbol: str) -> str:
     if symbol.isascii() and symbol.isalpha() and symbol.isupper():  # Most are, and no rule changes those.
         return symbol
     return str(pl.select(canonical(pl.lit(symbol))).item())
+
+
+def is_well_formed(symbol: str) -> bool:
+    """Whether a canonical symbol could be one. A slip would otherwise become a security of its own."""
+    return _WELL_FORMED.fullmatch(symbol) is not None
 
 
 def without_punctuation(symbol: pl.Expr) -> pl.Expr:

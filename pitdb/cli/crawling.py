@@ -1,7 +1,7 @@
 """What the commands that crawl have in common."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, Task, TaskID, TextColumn, TimeRemainingColumn
@@ -17,21 +17,11 @@ from pitdb.crawl.report import Report, Undone
 from pitdb.errors import UsageError
 from pitdb.progress import counted
 from pitdb.store.home import Home
-from pitdb.symbols import canonical_symbol
 
 
 def require_initialised(home: Home) -> None:
     if reason := why_offline(home.settings):
         raise UsageError(reason)
-
-
-def symbols_in(typed: Iterable[str]) -> list[str]:
-    """`aapl,brk-b` as AAPL and BRK.B."""
-    words = [word for each in typed for word in each.split(",") if word.strip()]
-    for word in words:
-        if not (word.isascii() and word.strip()[0].isalnum() and len(word) <= 16):
-            raise UsageError(f"{word!r} is not a symbol. Write them like AAPL or BRK.B.")
-    return list(dict.fromkeys(map(canonical_symbol, words)))
 
 
 def crawl_with_progress(

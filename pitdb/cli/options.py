@@ -18,6 +18,10 @@ AllowShrinkOption = Annotated[
 ProvidersOption = Annotated[
     list[str] | None, typer.Option("--provider", help="Only this provider, such as sec. May be repeated.")
 ]
+WatchlistOption = Annotated[
+    Path | None,
+    typer.Option("--watchlist", help="A file of symbols to add: a list, or a table with a column `symbol`."),
+]
 FormatOption = Annotated[Format | None, typer.Option("--format", help="Default: by the output's name, else table.")]
 OutputOption = Annotated[Path | None, typer.Option("--output", help="Write to this file.")]
 AsOfOption = Annotated[str | None, typer.Option("--as-of", help="A New York date or time. Default: now.")]

@@ -56,6 +56,13 @@ def test_each_layout_gives_its_symbol_basis_and_return(body, given, bar):
     assert last_bar(body, **given) == bar
 
 
+def test_a_slip_in_a_symbol_makes_no_security():
+    rows, reasons = read("symbol,date,close\nKO,2021-03-01,10\n**KO**,2021-03-02,11\n", basis="raw")
+    assert (rows["symbol"].to_list(), reasons) == (["KO"], ["the symbol is malformed"])
+    with pytest.raises(UnreadableFile, match="'NYSE:KO' is not a symbol"):
+        read(PLAIN, symbol="NYSE:KO", basis="raw")
+
+
 def test_yfinance_may_have_stocks_side_by_side():
     body = "Price,Close,Close,Volume,Volume\nTicker,A,B,A,B\nDate,,,,\n2021-03-01,10,,5,\n2021-03-02,11,7,5,6\n"
     rows, reasons = read(body)

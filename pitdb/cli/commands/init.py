@@ -5,8 +5,8 @@ from typing import Annotated
 import msgspec
 import typer
 
-from pitdb.cli.crawling import symbols_in
-from pitdb.cli.options import HomeOption
+from pitdb.cli.options import HomeOption, WatchlistOption
+from pitdb.cli.watchlists import symbols_in
 from pitdb.clock.instants import as_day
 from pitdb.crawl.access import Access, accesses
 from pitdb.crawl.crawler import wall_clock
@@ -23,6 +23,7 @@ class Universe(StrEnum):
 
 def command(
     symbols: Annotated[list[str] | None, typer.Argument(help="Symbols to add to the watchlist.")] = None,
+    watchlist: WatchlistOption = None,
     contact: Annotated[str | None, typer.Option(help="Your name and e-mail address, which the SEC requires.")] = None,
     universe: Annotated[Universe | None, typer.Option(help="What to keep current. Default: the watchlist.")] = None,
     since: Annotated[
@@ -43,7 +44,7 @@ def command(
     new = msgspec.structs.replace(
         old,
         sec_contact=old.sec_contact if contact is None else _checked(contact),
-        watchlist=tuple(dict.fromkeys([*watchlist_of(old), *symbols_in(symbols or ())])),
+        watchlist=tuple(dict.fromkeys([*watchlist_of(old), *symbols_in(symbols or (), watchlist)])),
         universe=universe.value if universe else old.universe,
     )
     kept = old.since if new.universe == old.universe else None

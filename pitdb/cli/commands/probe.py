@@ -4,8 +4,9 @@ import polars as pl
 import typer
 
 from pitdb.cli.console import FAILURE, PARTLY_FAILED, print_table, showing_progress
-from pitdb.cli.crawling import print_undone, require_initialised, symbols_in
+from pitdb.cli.crawling import print_undone, require_initialised
 from pitdb.cli.options import HomeOption, ProvidersOption
+from pitdb.cli.watchlists import symbols_in
 from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.probing import SAMPLE, Probe, probe, save_probes
 from pitdb.crawl.report import Undone, not_asked, not_planned

@@ -8,8 +8,9 @@ from pitdb.build.parsed_index import Failure
 from pitdb.build.workspace import Workspace
 from pitdb.cli.building import build_and_report
 from pitdb.cli.console import FAILURE, PARTLY_FAILED, complain
-from pitdb.cli.crawling import crawl_with_progress, print_undone, require_initialised, symbols_in
-from pitdb.cli.options import AllowShrinkOption, HomeOption, NoPromoteOption, ProvidersOption
+from pitdb.cli.crawling import crawl_with_progress, print_undone, require_initialised
+from pitdb.cli.options import AllowShrinkOption, HomeOption, NoPromoteOption, ProvidersOption, WatchlistOption
+from pitdb.cli.watchlists import symbols_in
 from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.report import some_of
 from pitdb.crawl.scoping import watchlist_of
@@ -19,6 +20,7 @@ from pitdb.store.home import Home
 
 def command(
     symbols: Annotated[list[str] | None, typer.Argument(help="Symbols to add to the watchlist.")] = None,
+    watchlist: WatchlistOption = None,
     providers: ProvidersOption = None,
     again: Annotated[bool, typer.Option("--again", help="Refetch all that can change, whole, due or not.")] = False,
     no_promote: NoPromoteOption = False,
@@ -31,7 +33,7 @@ def command(
     """
     database = Home(home)
     require_initialised(database)
-    added = [each for each in symbols_in(symbols or ()) if each not in watchlist_of(database.settings)]
+    added = [each for each in symbols_in(symbols or (), watchlist) if each not in watchlist_of(database.settings)]
     if added:
         _save_watchlist(database, [*database.settings.watchlist, *added])
     if not database.settings.watchlist and database.settings.universe == "watchlist":

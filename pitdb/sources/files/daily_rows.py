@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from pitdb.errors import UnreadableFile
+from pitdb.symbols import is_well_formed
 from pitdb.tabular import is_given, to_dates, to_numbers
 
 _LONGEST_HALT = pl.duration(days=730)
@@ -25,6 +26,16 @@ def typed_rows(text: pl.DataFrame, figures: Iterable[str]) -> pl.DataFrame:
     ]
     rows = text.with_columns(*typed, problem=pl.coalesce(*problems, pl.lit(None, pl.String)))
     return rows.sort("symbol", "date", maintain_order=True)
+
+
+def with_sound_symbols(rows: pl.DataFrame) -> pl.DataFrame:
+    """Gives a `problem` to each row whose symbol cannot be one. A file with no other rows is refused."""
+    symbols = rows["symbol"].unique().drop_nulls().sort()
+    slips = [each for each in symbols if each and not is_well_formed(each)]
+    if slips and len(slips) == len(symbols):
+        raise UnreadableFile(f"{slips[0]!r} is not a symbol; write it like AAPL or BRK.B")
+    why = pl.when(pl.col("symbol").is_in(slips)).then(pl.lit("the symbol is malformed"))
+    return rows.with_columns(problem=pl.coalesce("problem", why))
 
 
 def require_daily(rows: pl.DataFrame) -> None:

@@ -9,7 +9,7 @@ from pitdb.errors import UnreadableFile
 from pitdb.sources.alphavantage.daily import is_series_csv
 from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.files.daily_rows import require_daily, typed_rows, without_earlier_holders
+from pitdb.sources.files.daily_rows import require_daily, typed_rows, with_sound_symbols, without_earlier_holders
 from pitdb.sources.files.layouts import EXPECTED, NAMES, YFINANCE, Layout, layout_of
 from pitdb.sources.files.provider import FILES
 from pitdb.sources.price_history import actions_beside_bars, history
@@ -49,7 +49,7 @@ def price_table(capture: Capture) -> Parsed:
         raise UnreadableFile("it has no column named `date`")
     rows = typed_rows(text.with_columns(symbol=_symbol(text, layout, capture)), _FIGURES)
     require_daily(rows)
-    rows = without_earlier_holders(rows)
+    rows = without_earlier_holders(with_sound_symbols(rows))
     if "close" not in rows.columns:
         return history(rows.select("symbol", "date", "problem", close="adj_close"), "total")
     if "traded_close" in rows.columns:
