@@ -35,5 +35,7 @@ class ReleaseRefused(PitdbError):
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or nothing."""
     by_folded = {each.casefold(): each for each in known}
-    nearest = get_close_matches(word.casefold(), by_folded, n=1)
+    nearest = get_close_matches(word.casefold(), by_folded, n=1) or sorted(
+        each for each in by_folded if each.endswith(f"_{word.casefold()}")
+    )
     return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""

@@ -22,7 +22,9 @@ def holder_of(symbol_history: pl.LazyFrame, symbol: str, day: date) -> int:
         days = spans.select("start_date", "end_date").rows()
         hint = " It was held " + ", ".join(f"from {start}" + (f" to {end}" if end else "") for start, end in days) + "."
     else:
-        hint = suggest(symbol, symbol_history.filter(covers(day)).select("symbol").collect().to_series())
+        known = symbol_history.filter(covers(day)).select("symbol").collect().to_series().to_list()
+        # Thousands of symbols are one letter off. A slip more often swaps or doubles one.
+        hint = suggest(symbol, [each for each in known if set(each) == set(symbol.upper())]) or suggest(symbol, known)
     raise UnknownSymbol(f"No security is known to have held {symbol!r} on {day}.{hint}")
 
 

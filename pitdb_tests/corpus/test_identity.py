@@ -13,6 +13,11 @@ def security(db, symbol, on):
     return db.history("security").filter(security_id=db.resolve(symbol, on=on)).collect().row(0, named=True)
 
 
+def test_a_slip_in_a_symbol_suggests_the_one_with_the_same_letters(full):
+    with pytest.raises(LookupError, match="Did you mean 'AAPL'"):
+        full.resolve("APPL", on="2024-01-02")
+
+
 def test_facebook_became_meta(starter):
     assert starter.resolve("FB", on="2021-06-01") == starter.resolve("META", on="2023-06-01")
     then = starter.as_of("2019-03-01").universe().filter(symbol="FB")

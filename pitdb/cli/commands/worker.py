@@ -4,9 +4,9 @@ from pitdb.store.home import Home
 
 
 def command(home: HomeOption = None) -> None:
-    """Parse and build for the team, as a Celery worker, until stopped.
+    """Parse and build for the team, as a Celery worker, until stopped. Needs PITDB_CELERY_URL.
 
-    Example: PITDB_CELERY_URL=redis://queue.example:6379/0 pitdb worker
+    Example: pitdb worker --home ~/team
     """
     with needing("celery", "A worker"):
         from pitdb.orchestration.workers import work
