@@ -32,10 +32,9 @@ class ReleaseRefused(PitdbError):
     """A gate stopped the promotion, and the current release stands."""
 
 
-def suggest(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known word, or nothing."""
-    by_folded = {each.casefold(): each for each in known}
-    nearest = get_close_matches(word.casefold(), by_folded, n=1) or sorted(
-        each for each in by_folded if each.endswith(f"_{word.casefold()}")
-    )
-    return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+def suggest(word: str, known: Iterable[str], most: int = 1) -> str:
+    """A sentence that offers the nearest known words, or nothing."""
+    word, by_folded = word.casefold(), {each.casefold(): each for each in known}
+    longer = sorted(each for each in by_folded if each.endswith(f"_{word}"))
+    nearest = get_close_matches(word, by_folded, n=most) or longer[:most]
+    return f" Did you mean {' or '.join(repr(by_folded[each]) for each in nearest)}?" if nearest else ""

@@ -23,8 +23,9 @@ _LOOKS_BACK = timedelta(days=100)  # Far enough for each company's last report.
 
 
 def simulated_settings(market: Market) -> Settings:
-    """The whole market, on paid plans without limits. The SEC's files go back all the way, as they tell who was who."""
-    since = {"sec": date(market.size.first_year, 1, 1), "finra": market.today - MONTHLY}
+    """The whole market, on paid plans without limits. Filings and option chains go back all the way."""
+    start = date(market.size.first_year, 1, 1)
+    since = {"sec": start, "alphavantage": start, "finra": market.today - MONTHLY}
     plans = {
         name: ProviderSettings(paid=True, per_minute=0, since=since.get(name)) for name in accesses(Settings(), {})
     }

@@ -1,7 +1,6 @@
 """The three jobs of a build, and which of them is due. The command line and the sensors run the same ones."""
 
 from collections.abc import Collection
-from typing import Any
 
 import dagster as dg
 
@@ -78,14 +77,6 @@ def next_run(workspace: Workspace, instance: dg.DagsterInstance) -> dg.RunReques
     if not workspace.segments:
         return None
     return next_build_run(workspace, instance) or (promotion_run(workspace) if awaits_promotion(workspace) else None)
-
-
-def selection_of(request: dg.RunRequest) -> dict[str, Any]:
-    """The arguments of a job's `get_subset`."""
-    return {
-        "asset_selection": frozenset(request.asset_selection or ()) or None,
-        "asset_check_selection": frozenset(request.asset_check_keys or ()) or None,
-    }
 
 
 def _parse_run(waiting: list[Segment], instance: dg.DagsterInstance) -> dg.RunRequest:

@@ -23,9 +23,8 @@ from dagster_shared.error import SerializableErrorInfo
 from kombu.exceptions import ChannelError
 
 from pitdb.errors import PitdbError, UsageError
-from pitdb.orchestration.execution import BROKER_VARIABLE, WORKER_VARIABLE
+from pitdb.orchestration.execution import BROKER_VARIABLE, WORKER_VARIABLE, selection_of
 from pitdb.orchestration.instance import instance_folder
-from pitdb.orchestration.jobs import selection_of
 from pitdb.progress import progress
 from pitdb.store.home import HOME_VARIABLE, POSTGRES_VARIABLE, Home
 from pitdb.store.postgres.server import Server

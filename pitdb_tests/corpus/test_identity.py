@@ -14,7 +14,7 @@ def security(db, symbol, on):
 
 
 def test_a_slip_in_a_symbol_suggests_the_one_with_the_same_letters(full):
-    with pytest.raises(LookupError, match="Did you mean 'AAPL'"):
+    with pytest.raises(LookupError, match=r"Did you mean .*'AAPL'"):
         full.resolve("APPL", on="2024-01-02")
 
 

@@ -115,8 +115,8 @@ def test_earnings_have_their_true_day_and_reaction(table, ids, market):
     assert_same(ours.join(filed, on=key, how="semi"), filed, *key, "period_end")
 
 
-def test_a_chain_is_fetched_around_each_recent_report(table, ids, market):
-    reports = market.table("reports").filter(pl.col("report_date").dt.truncate("1mo") == market.today.replace(day=1))
+def test_a_chain_is_fetched_around_every_report(table, ids, market):
+    reports = market.table("reports")
     wanted = reports.join(ids, on="cik").filter("is_primary").select("security_id", date="report_date")
     assert wanted.height
     assert wanted.join(table("option_quotes"), on=["security_id", "date"], how="anti").is_empty()
