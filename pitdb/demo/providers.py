@@ -32,7 +32,7 @@ class Faults:
 
 
 NO_FAULTS = Faults()
-USUAL_FAULTS = Faults(throttle=0.005, refuse=0.005, repeat_pages=True, require_contact=True)
+USUAL_FAULTS = Faults(throttle=0.002, refuse=0.002, repeat_pages=True, require_contact=True)
 
 
 class Providers:
