@@ -47,15 +47,13 @@ def canonical(symbol: pl.Expr) -> pl.Expr:
 
 def canonical_column(symbols: pl.Series) -> pl.Series:
     """For a long column of few symbols: each is rewritten once."""
-    distinct = symbols.drop_nulls().unique()
-    return symbols.replace(distinct, pl.select(canonical(pl.lit(distinct))).to_series())
+    odd = pl.Series([each for each in symbols.drop_nulls().unique() if not _is_plain(each)], dtype=pl.String)
+    return symbols.replace(odd, pl.select(canonical(pl.lit(odd))).to_series()) if len(odd) else symbols
 
 
 @lru_cache(maxsize=65536)
 def canonical_symbol(symbol: str) -> str:
-    if symbol.isascii() and symbol.isalpha() and symbol.isupper():  # Most are, and no rule changes those.
-        return symbol
-    return str(pl.select(canonical(pl.lit(symbol))).item())
+    return symbol if _is_plain(symbol) else str(pl.select(canonical(pl.lit(symbol))).item())
 
 
 def is_well_formed(symbol: str) -> bool:
@@ -80,6 +78,11 @@ def own_id(source: str, number: pl.Expr) -> pl.Expr:
 
 def is_own_id(symbol: str) -> bool:
     return _OWN_ID in symbol
+
+
+def _is_plain(symbol: str) -> bool:
+    """Most are, and no rule changes those."""
+    return symbol.isascii() and symbol.isalpha() and symbol.isupper()
 
 
 def _rewritten(symbol: pl.Expr, rules: tuple[tuple[str, str], ...]) -> pl.Expr:

@@ -23,6 +23,7 @@ from pitdb.store.archive import Archive, Entry
 from pitdb.store.storage import checksum
 
 _LONGEST_TRAIL = 20
+_SHORTEST_ROW_BYTES = 10
 
 
 class Lander:
@@ -83,9 +84,14 @@ def _read(request: Request, capture: Capture, shortfall: str) -> Result:
     follows = [Request.of(endpoint_named(endpoint.provider.name, name), params) for name, params in named]
     if crawl.window and not shortfall:
         follows += other_windows(request, extent_of(endpoint, capture))
-    elif crawl.row_cap and not crawl.follow and extent_of(endpoint, capture).rows >= crawl.row_cap:
+    elif crawl.row_cap and not crawl.follow and _has_rows(crawl.row_cap, endpoint, capture):
         shortfall = f"the provider gives at most {crawl.row_cap:,} rows"
     return Result(State.CUT_SHORT if shortfall else State.LANDED, shortfall, follows=follows)
+
+
+def _has_rows(count: int, endpoint: Endpoint, capture: Capture) -> bool:
+    """Most replies are too short for that, and parsing one costs as much as fetching it."""
+    return capture.size >= count * _SHORTEST_ROW_BYTES and extent_of(endpoint, capture).rows >= count
 
 
 def _has_positive_price(endpoint: Endpoint, capture: Capture) -> bool:
