@@ -7,6 +7,7 @@ The server runs on loopback in a process of its own, and notes when each request
 
 import json
 import multiprocessing
+import statistics
 import tempfile
 import time
 from bisect import bisect_left
@@ -23,6 +24,7 @@ from pitdb.store.home import Home
 LIMITS_A_SECOND = (10, 50)
 SECONDS_AT_A_LIMIT = 20
 REPLIES_WITHOUT_A_LIMIT = 5000
+RUNS_WITHOUT_A_LIMIT = 7
 
 
 def serve(pipe: Connection) -> None:
@@ -68,8 +70,9 @@ def main() -> None:
         _, arrivals = crawl(limit * SECONDS_AT_A_LIMIT, limit)
         used = (len(arrivals) - 1) / (arrivals[-1] - arrivals[0]) / limit
         print(f"Limit of {limit} a second: {used:.1%} used; at most {busiest_second(arrivals)} in any one second")
-    seconds, _ = crawl(REPLIES_WITHOUT_A_LIMIT, 0)
-    print(f"No limit: {REPLIES_WITHOUT_A_LIMIT / seconds:,.0f} replies of 1 kB landed a second")
+    rates = [REPLIES_WITHOUT_A_LIMIT / crawl(REPLIES_WITHOUT_A_LIMIT, 0)[0] for _ in range(RUNS_WITHOUT_A_LIMIT)]
+    spread = f"{min(rates):,.0f} to {max(rates):,.0f}"
+    print(f"No limit: {statistics.median(rates):,.0f} replies of 1 kB landed a second (runs from {spread})")
 
 
 if __name__ == "__main__":
