@@ -2,9 +2,8 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
@@ -70,7 +69,8 @@ class Database:
         self._engine = _postgres(home) or _sqlite(_file_of(home))
         self._is_sqlite = self._engine.dialect.name == "sqlite"
         # SQLite makes a second writer sleep and poll, which is far slower than taking turns.
-        self._turn: AbstractContextManager[Any] = threading.Lock() if self._is_sqlite else nullcontext()
+        self._turn = threading.Lock()
+        self._shared: sa.Connection | None = None
         with self.transaction() as connection:
             if not self._is_sqlite:
                 connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(REQUESTS.name))))
@@ -83,8 +83,14 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[sa.Connection]:
         try:
-            with self._turn, self._engine.begin() as connection:
-                yield connection
+            if self._is_sqlite:
+                with self._turn:
+                    self._shared = self._shared or self._engine.connect()
+                    with self._shared.begin():
+                        yield self._shared
+            else:
+                with self._engine.begin() as connection:
+                    yield connection
         except sa.exc.DatabaseError as error:
             raise PitdbError(f"The request queue cannot be used: {error.orig}") from None
 
@@ -92,6 +98,8 @@ class Database:
         return sqlite.insert(table) if self._is_sqlite else postgresql.insert(table)
 
     def close(self) -> None:
+        if self._shared:
+            self._shared.close()
         self._engine.dispose()
 
 

@@ -11,7 +11,7 @@ from pitdb.crawl.database import Database
 from pitdb.crawl.fetcher import Fetcher
 from pitdb.crawl.landing import Lander
 from pitdb.crawl.pace import Halted
-from pitdb.crawl.queue import Queue, Result
+from pitdb.crawl.queue import Claim, Queue, Result
 from pitdb.crawl.request import Request, State, crawl_of
 from pitdb.sources.crawling import Scope
 from pitdb.store.archive import Archive
@@ -58,18 +58,22 @@ class Lane:
         """Until nothing is open: a request that another is fetching may call for more, or its crawler may die."""
         while not self.fetcher.halted:
             if claim := self._queue.claim(self.name, up_to_priority):
-                try:
-                    result = self._lander.land(claim)
-                except Halted as halted:
-                    self.fetcher.halt(halted)
-                    result = Result(State.PENDING)
-                self._queue.settle(claim, result, self._clock())
-                self._count(result)
+                self._work_from(claim, up_to_priority)
             elif self._queue.open_requests(self.name, up_to_priority):
                 with self._settled:
                     self._settled.wait(_IDLE_SECONDS)
             else:
                 return
+
+    def _work_from(self, claim: Claim | None, up_to_priority: int) -> None:
+        while claim:
+            try:
+                result = self._lander.land(claim)
+            except Halted as halted:
+                self.fetcher.halt(halted)
+                result = Result(State.PENDING)
+            claim = self._queue.settle(claim, result, self._clock(), None if self.fetcher.halted else up_to_priority)
+            self._count(result)
 
     def _count(self, result: Result) -> None:
         with self._settled:

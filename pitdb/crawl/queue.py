@@ -29,6 +29,7 @@ _NEXT = (
 )
 _CLAIM = sa.update(REQUESTS).where(_ROW.id == _NEXT.scalar_subquery()).returning(REQUESTS)
 _SETTLE = sa.update(REQUESTS).where(_ROW.id == sa.bindparam("row"), _ROW.owner == sa.bindparam("by"))
+_ADD_ENTRY = sa.insert(UNRECORDED)
 
 
 @dataclass(frozen=True)
@@ -102,30 +103,15 @@ class Queue:
                 connection.execute(self._database.upsert(REQUESTS).on_conflict_do_nothing(), list(rows.values()))
 
     def claim(self, source: str, up_to_priority: int) -> Claim | None:
-        lease = {"state": State.CLAIMED, "owner": self.owner, "lease_until": time.time() + self.lease_seconds}
         with self._database.transaction() as connection:
-            row = connection.execute(_CLAIM, {"of": source, "up_to": up_to_priority, **lease}).first()
-        if row is None:
-            return None
-        request = Request(endpoint_named(source, row.endpoint), row.url, trail=tuple(row.trail.split()))
-        return Claim(row.id, request, row.sha256, _instant(row.landed_at), _instant(row.complete_at))
+            return self._claim(connection, source, up_to_priority)
 
-    def settle(self, claim: Claim, result: Result, now: datetime) -> None:
-        """One commit for the state, the manifest's entry and the next pages. Does nothing if the lease was lost."""
-        values: dict[str, object] = {"state": result.state, "detail": result.detail, "owner": None}
-        if result.state is not State.PENDING:
-            values["tried_at"] = now.timestamp()
-        if result.sha256:
-            values |= {"sha256": result.sha256, "landed_at": now.timestamp()}
-        if result.state is State.LANDED:
-            values["complete_at"] = now.timestamp()
+    def settle(self, claim: Claim, result: Result, now: datetime, next_up_to: int | None) -> Claim | None:
+        """One commit for the state, the manifest's entry, the next pages and, given a priority, the next claim."""
+        source = claim.request.endpoint.provider.name
         with self._database.transaction() as connection:
-            if not connection.execute(_SETTLE, {"row": claim.id, "by": self.owner, **values}).rowcount:
-                return
-            if result.entry:
-                batch = _held_for(claim.request.endpoint) if claim.request.crawl.all_or_none else None
-                connection.execute(sa.insert(UNRECORDED), {"entry": msgspec.json.encode(result.entry), "batch": batch})
-            self._add(connection, _due(connection, result.follows, now), now)
+            self._settle(connection, claim, result, now)
+            return None if next_up_to is None else self._claim(connection, source, next_up_to)
 
     def renew_leases(self, sources: Collection[str]) -> None:
         """Keeps this crawler's claims, and frees those of crawlers that have died."""
@@ -187,6 +173,30 @@ class Queue:
         )
         with self._database.transaction() as connection:
             return [Tally(*row) for row in connection.execute(query)]
+
+    def _claim(self, connection: sa.Connection, source: str, up_to_priority: int) -> Claim | None:
+        lease = {"state": State.CLAIMED, "owner": self.owner, "lease_until": time.time() + self.lease_seconds}
+        row = connection.execute(_CLAIM, {"of": source, "up_to": up_to_priority, **lease}).first()
+        if row is None:
+            return None
+        request = Request(endpoint_named(source, row.endpoint), row.url, trail=tuple(row.trail.split()))
+        return Claim(row.id, request, row.sha256, _instant(row.landed_at), _instant(row.complete_at))
+
+    def _settle(self, connection: sa.Connection, claim: Claim, result: Result, now: datetime) -> None:
+        """Does nothing if the lease was lost."""
+        values: dict[str, object] = {"state": result.state, "detail": result.detail, "owner": None}
+        if result.state is not State.PENDING:
+            values["tried_at"] = now.timestamp()
+        if result.sha256:
+            values |= {"sha256": result.sha256, "landed_at": now.timestamp()}
+        if result.state is State.LANDED:
+            values["complete_at"] = now.timestamp()
+        if not connection.execute(_SETTLE, {"row": claim.id, "by": self.owner, **values}).rowcount:
+            return
+        if result.entry:
+            batch = _held_for(claim.request.endpoint) if claim.request.crawl.all_or_none else None
+            connection.execute(_ADD_ENTRY, {"entry": msgspec.json.encode(result.entry), "batch": batch})
+        self._add(connection, _due(connection, result.follows, now), now)
 
     def _add(self, connection: sa.Connection, requests: Sequence[Request], now: datetime) -> None:
         if not requests:

@@ -1,12 +1,14 @@
 """Files by key, such as `raw/objects/ab/abcd.zst`. Every write is all or nothing."""
 
 import hashlib
+import io
 import os
 import shutil
 import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Protocol
 
@@ -15,6 +17,7 @@ import polars as pl
 RAW = "raw"
 BUCKET_SCHEME = "s3://"
 _DRAFTS = ".drafts"
+_READ_ONLY = 0o444
 _SECONDS_UNTIL_A_DRAFT_IS_ABANDONED = 24 * 3600
 
 
@@ -96,8 +99,7 @@ class LocalStorage:
 
     def put_once(self, key: str, content: bytes | IO[bytes]) -> bool:
         with self._draft(key) as draft:
-            _write(draft, content)
-            draft.chmod(0o444)
+            _write(draft, content, _READ_ONLY)
             try:
                 (self._root / key).hardlink_to(draft)
             except FileExistsError:
@@ -128,8 +130,9 @@ class LocalStorage:
         """A hidden name on the key's own disk, which may not be the home's."""
         top, _, rest = key.partition("/")
         drafts = self._root / (top if rest else "") / _DRAFTS
-        (self._root / key).parent.mkdir(parents=True, exist_ok=True)
-        drafts.mkdir(exist_ok=True)
+        for folder in ((self._root / key).parent, drafts):
+            if not folder.is_dir():  # One system call, where `mkdir` alone would make two.
+                folder.mkdir(parents=True, exist_ok=True)
         self._sweep(drafts)
         draft = drafts / uuid.uuid4().hex
         try:
@@ -149,8 +152,8 @@ class LocalStorage:
         self._swept.add(drafts)
 
 
-def _write(path: Path, content: bytes | IO[bytes]) -> None:
-    with path.open("wb") as file:
+def _write(path: Path, content: bytes | IO[bytes], mode: int = 0o666) -> None:
+    with open(path, "xb", io.DEFAULT_BUFFER_SIZE, opener=partial(os.open, mode=mode)) as file:
         if isinstance(content, bytes):
             file.write(content)
         else:
