@@ -70,7 +70,8 @@ class LocalStorage:
         self._swept: set[Path] = set()
 
     def open(self, key: str) -> IO[bytes]:
-        return open(f"{self._root}/{key}", "rb")  # noqa: PTH123  A Path costs as much as a small file.
+        # Callers read in large chunks. A Path and a buffer would cost more than reading a small file does.
+        return open(f"{self._root}/{key}", "rb", buffering=0)  # noqa: PTH123
 
     def read(self, key: str) -> bytes:
         return (self._root / key).read_bytes()
