@@ -13,7 +13,7 @@ from pitdb.clock.instants import as_day
 from pitdb.contract.table import Table
 from pitdb.crawl.access import access_to, accesses
 from pitdb.crawl.database import Database
-from pitdb.crawl.lane import WORKERS, Lane
+from pitdb.crawl.lane import Lane
 from pitdb.crawl.pace import Halted
 from pitdb.crawl.queue import Queue
 from pitdb.crawl.report import Report, missing_quotes, not_asked, not_landed, not_planned, save_undone
@@ -190,7 +190,7 @@ class Crawler(ExitStack):
             return
         progress.info("Fetching from %s", ", ".join(lane.access.provider.title for lane in lanes))
         try:
-            with ThreadPoolExecutor(len(lanes) * WORKERS) as pool:
+            with ThreadPoolExecutor(sum(lane.workers for lane in lanes)) as pool:
                 try:
                     self._supervise(pool, lanes, up_to_priority)
                 except BaseException:
@@ -204,7 +204,7 @@ class Crawler(ExitStack):
     def _supervise(self, pool: ThreadPoolExecutor, lanes: list[Lane], up_to_priority: int) -> None:
         names, before = [lane.name for lane in lanes], {lane: lane.results.total() for lane in lanes}
         self.queue.renew_leases(names)
-        running = {pool.submit(lane.work, up_to_priority) for lane in lanes for _ in range(WORKERS)}
+        running = {pool.submit(lane.work, up_to_priority) for lane in lanes for _ in range(lane.workers)}
         recorded, recorded_at = sum(lane.new_files for lane in lanes), time.monotonic()
         while running:
             finished, running = wait(running, _TICK_SECONDS, FIRST_EXCEPTION)

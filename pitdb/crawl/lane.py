@@ -17,6 +17,7 @@ from pitdb.sources.crawling import Scope
 from pitdb.store.archive import Archive
 
 WORKERS = 4
+_AMPLE_REQUESTS_A_DAY = 1_000
 _IDLE_SECONDS = 0.2
 
 
@@ -32,6 +33,11 @@ class Lane:
         self.results: Counter[State] = Counter()
         self.new_files = 0
         self.unplanned: dict[str, str] = {}
+
+    @property
+    def workers(self) -> int:
+        """Several would race for the last turns of a small quota, and a lower rank could win."""
+        return 1 if 0 < self.access.per_day < _AMPLE_REQUESTS_A_DAY else WORKERS
 
     @property
     def landed(self) -> int:

@@ -9,7 +9,7 @@ from statistics import fmean
 import polars as pl
 
 from pitdb.crawl.crawler import Crawler
-from pitdb.crawl.lane import WORKERS, Lane
+from pitdb.crawl.lane import Lane
 from pitdb.crawl.pace import SHARE_OF_LIMIT
 from pitdb.crawl.probing import Probe, saved_probes
 from pitdb.crawl.report import Undone, left_undone, not_asked, not_planned
@@ -68,7 +68,7 @@ def _lines(
             crawl_of(endpoint).priority,
             *key,
             requests,
-            round(requests * max(spacing, (probe.seconds if probe else _USUAL_SECONDS) / WORKERS), 1),
+            round(requests * max(spacing, (probe.seconds if probe else _USUAL_SECONDS) / lane.workers), 1),
             math.ceil(so_far / per_day) if per_day else 1,
             size and round(requests * size / 1e6, 2),
             probe and round(requests * probe.bytes_stored / 1e6, 2),

@@ -1,4 +1,5 @@
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
@@ -11,6 +12,7 @@ import pytest
 from pitdb.crawl import pace
 from pitdb.crawl.access import accesses
 from pitdb.crawl.database import Database
+from pitdb.crawl.fetcher import Fetcher
 from pitdb.demo import Faults, Reply
 from pitdb.errors import UsageError
 from pitdb.settings import ProviderSettings, Settings
@@ -55,7 +57,12 @@ def test_a_pause_holds_for_the_other_crawler(two_paces):
     assert clock.now - before == pytest.approx(30, abs=0.01)
 
 
-def test_the_quota_holds_across_runs_and_goes_to_the_first_in_rank(tmp_path, server):
+def test_the_quota_holds_across_runs_and_goes_to_the_first_in_rank(tmp_path, server, monkeypatch):
+    def late_for_splits(fetcher, request, fetch=Fetcher.fetch):
+        time.sleep(0.1 if request.endpoint.name == "splits" else 0)
+        return fetch(fetcher, request)
+
+    monkeypatch.setattr(Fetcher, "fetch", late_for_splits)
     home = home_for(tmp_path, server, {"alphavantage": ["earnings", "splits"]}, per_day=len(SYMBOLS))
     report = crawl(home)
     crawl(home)
