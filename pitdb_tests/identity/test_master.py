@@ -83,6 +83,30 @@ def test_a_vendors_change_dates_a_rename_without_any_cik():
     assert master.holder("OLD", "2021-06-08") == master.holder("NEW", "2021-06-09") == 1
 
 
+def test_a_preferred_that_lingers_over_the_counter_does_not_revive_the_common_stock():
+    def failed(symbol, on):
+        return seen("fails_to_deliver", symbol, on, cusip="000000110", name="ACME INC REDEEMAB")
+
+    preferred = linked("ACMEP", 7, "Acme Inc", "2020-01-02", position=1) + failed("ACMEP", "2020-03-02")
+    lingering = linked("ACMEF", 7, "Acme Inc", "2021-01-04") + failed("ACMEF", "2020-07-15")
+    master = Master(ACME, preferred, lingering)
+    assert master.holder("ACMEF", "2021-01-04") == master.holder("ACMEP", "2020-03-02")
+    assert master.holder("ACMEF", "2021-01-04") != master.holder("ACME", "2020-03-02")
+
+
+@pytest.mark.parametrize(("ending", "ids"), [("Core Bond", 1), ("High Yield", 2)])
+def test_a_name_that_was_cut_short_links_no_funds_whose_whole_names_differ(ending, ids):
+    def fund(symbol, its_ending, first, last):
+        cut = "Acme Newfound Short Duration"
+        whole = seen("vendor_listing", symbol, "2026-01-02", name=f"{cut} {its_ending} ETF", exchange="NYSE Arca")
+        return listed(symbol, cut, first, last, exchange="NYSE Arca") + whole
+
+    master = Master(
+        fund("ONE", "Core Bond", "2024-01-02", "2024-05-31"), fund("TWO", ending, "2024-06-14", "2024-12-31")
+    )
+    assert len({master.holder("ONE", "2024-03-01"), master.holder("TWO", "2024-09-03")} - {None}) == ids
+
+
 def test_an_issuer_has_one_primary_common_stock():
     symbols = ["JPM", "JPM.PRC", "JPM.WS", "JPMB", "JPMCW"]
     master = Master(*(linked(each, 1, "JPM & Co", "2020-01-02", position=at) for at, each in enumerate(symbols)))
