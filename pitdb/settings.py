@@ -21,6 +21,7 @@ class ProviderSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown
     per_day: Annotated[int, msgspec.Meta(ge=0)] | None = None
     since: date | None = None
     skip: tuple[str, ...] = ()
+    also: tuple[str, ...] = ()
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

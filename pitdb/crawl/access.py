@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from pitdb.crawl.request import crawl_of
 from pitdb.errors import UsageError, suggest
 from pitdb.settings import ProviderSettings, Settings
 from pitdb.sources.endpoint import Endpoint, Provider
@@ -42,7 +43,11 @@ class Access:
 
     @property
     def endpoints(self) -> list[Endpoint]:
-        """Those that can be crawled, given the right plan."""
+        """Those that are crawled, given the right plan."""
+        return [each for each in self.crawlable if not crawl_of(each).is_spare or each.name in self.plan.also]
+
+    @property
+    def crawlable(self) -> list[Endpoint]:
         return [each for each in endpoints().values() if each.provider is self.provider and each.crawl]
 
     @property
@@ -75,9 +80,10 @@ def accesses(settings: Settings, keys: Mapping[str, str] = os.environ) -> dict[s
     every = {name: Access(provider, settings, _key_of(provider, keys)) for name, provider in providers().items()}
     found = {name: access for name, access in sorted(every.items()) if access.endpoints}
     for name, plan in settings.providers.items():
-        known = [each.name for each in access_to(name, found).endpoints]
-        for skipped in set(plan.skip) - set(known):
-            raise UsageError(f"{name} has no endpoint {skipped!r} to skip.{suggest(skipped, known)}")
+        known = [each.name for each in access_to(name, found).crawlable]
+        for verb, named in (("skip", plan.skip), ("ask", plan.also)):
+            for unknown in set(named) - set(known):
+                raise UsageError(f"{name} has no endpoint {unknown!r} to {verb}.{suggest(unknown, known)}")
     return found
 
 

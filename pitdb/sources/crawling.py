@@ -60,6 +60,8 @@ class Crawl:
     priority: int = 50
     """Lower goes first: identity 10, filings 20, prices and actions 30, earnings 40, extras 70."""
     paid: bool = False
+    is_spare: bool = False
+    """Other endpoints give the same, so it is asked only if the settings name it under `also`."""
     row_cap: int | None = None
     """A reply with this many rows is incomplete."""
     follow: Callable[[Capture], Iterable[tuple[str, Params]]] | None = None

@@ -25,6 +25,7 @@ def home_for(path, server, asking, watchlist=SYMBOLS, since=date(2024, 10, 20), 
         name: ProviderSettings(
             **{"per_minute": 0, "per_day": 0, **limits},
             skip=tuple(each.name for each in access.endpoints if each.name not in asking.get(name, ())),
+            also=tuple(asking.get(name, ())),
         )
         for name, access in accesses(Settings(), {}).items()
     }

@@ -66,9 +66,10 @@ def daily(capture: Capture) -> Parsed:
     yields=(BARS, ACTIONS, ACTION_COVERAGE),
     recognises=lambda capture: _is_series(capture, adjusted=True),
     symbols_of="capture_day",
+    crawl=Crawl(_full_histories, refresh=DAILY, priority=30, recent=_LAST_100_DAYS, paid=True, is_spare=True),
 )
 def daily_adjusted(capture: Capture) -> Parsed:
-    """Not crawled: it is paid for, and the free lists of splits and dividends say the same."""
+    """The free lists of splits and dividends say the same."""
     rows = _read(capture, _ADJUSTED_BAR)
     yield BARS, rows.select("symbol", "date", *_BAR)
     yield from actions_beside_bars(rows, "split", "split_coefficient")

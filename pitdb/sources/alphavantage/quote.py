@@ -7,6 +7,7 @@ from pitdb.datasets.prices import BARS
 from pitdb.errors import UnreadableFile
 from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE, QUERY
 from pitdb.sources.capture import Capture
+from pitdb.sources.crawling import DAILY, Crawl, each_symbol
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.symbols import canonical
 
@@ -23,9 +24,10 @@ def _is_quote(capture: Capture) -> bool:
     yields=(BARS,),
     recognises=_is_quote,
     symbols_of="capture_day",
+    crawl=Crawl(each_symbol, refresh=DAILY, priority=30, is_quote=True, is_spare=True),
 )
 def quote(capture: Capture) -> Parsed:
-    """Not crawled: the daily series has the same bar, and calls are few."""
+    """The daily series has the same bar, and calls are few."""
     if capture.is_json:
         fields = msgspec.json.decode(capture.body, type=dict[str, dict[str, str]])["Global Quote"]
         if not fields:

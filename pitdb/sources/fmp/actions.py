@@ -1,15 +1,17 @@
 """Splits and dividends, by stock and by day."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import polars as pl
 
 from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS
+from pitdb.sources.calendars import halves, weeks_around
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import WEEKLY, Crawl, Params, Scope
+from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.fmp.prices import history_records
-from pitdb.sources.fmp.provider import FMP, STABLE, V3
+from pitdb.sources.fmp.provider import CALENDAR_CAP, FMP, STABLE, V3
 from pitdb.sources.price_history import action_list, number
 from pitdb.sources.records import has_fields
 
@@ -18,6 +20,12 @@ _ROW_CAP = 1000
 
 def _whole_lists(scope: Scope) -> Iterable[Params]:
     return ({"symbol": symbol, "limit": str(_ROW_CAP)} for symbol in scope.symbols)
+
+
+def _calendar(name: str) -> Crawl:
+    """It mixes all the world's markets, and the lists by stock say the same."""
+    weeks = partial(weeks_around, back=1, ahead=1)
+    return Crawl(weeks, refresh=DAILY, priority=33, follow=halves(name, CALENDAR_CAP), is_spare=True)
 
 
 @endpoint(
@@ -50,13 +58,20 @@ def dividends(capture: Capture) -> Parsed:
     return action_list(capture, rows, "dividend", since=rows["ex_date"].min())
 
 
-@endpoint(FMP, f"{STABLE}splits-calendar", f"{V3}stock_split_calendar", yields=(ACTIONS,))
+@endpoint(
+    FMP, f"{STABLE}splits-calendar", f"{V3}stock_split_calendar", yields=(ACTIONS,), crawl=_calendar("splits_calendar")
+)
 def splits_calendar(capture: Capture) -> Parsed:
-    """The calendars are not crawled: they mix all the world's markets, and the lists by stock say the same."""
     yield ACTIONS, _splits(capture).with_columns(kind=pl.lit("split"))
 
 
-@endpoint(FMP, f"{STABLE}dividends-calendar", f"{V3}stock_dividend_calendar", yields=(ACTIONS,))
+@endpoint(
+    FMP,
+    f"{STABLE}dividends-calendar",
+    f"{V3}stock_dividend_calendar",
+    yields=(ACTIONS,),
+    crawl=_calendar("dividends_calendar"),
+)
 def dividends_calendar(capture: Capture) -> Parsed:
     yield ACTIONS, _dividends(capture).with_columns(kind=pl.lit("dividend"))
 

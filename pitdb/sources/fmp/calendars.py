@@ -9,10 +9,9 @@ from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, each_symbol_with
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.fmp.foreign import is_listed_abroad
-from pitdb.sources.fmp.provider import FMP, STABLE
+from pitdb.sources.fmp.provider import CALENDAR_CAP, FMP, STABLE
 from pitdb.sources.records import has_fields, read_records
 
-_CALENDAR_CAP = 4000
 _TIMINGS = {"bmo": "before_open", "amc": "after_close"}
 _REPORTS = {
     "symbol": "symbol",
@@ -57,7 +56,7 @@ def earnings(capture: Capture) -> Parsed:
         lambda scope: weeks_around(scope, back=1, ahead=2) if scope.whole_market else (),
         refresh=DAILY,
         priority=39,
-        follow=halves("earnings_calendar", _CALENDAR_CAP),
+        follow=halves("earnings_calendar", CALENDAR_CAP),
     ),
 )
 def earnings_calendar(capture: Capture) -> Parsed:
@@ -75,7 +74,7 @@ def earnings_calendar(capture: Capture) -> Parsed:
         refresh=DAILY,
         priority=80,
         paid=True,
-        follow=halves("economic_calendar", _CALENDAR_CAP),
+        follow=halves("economic_calendar", CALENDAR_CAP),
     ),
 )
 def economic_calendar(capture: Capture) -> Parsed:

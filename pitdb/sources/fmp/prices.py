@@ -1,6 +1,7 @@
 """Daily bars on each of FMP's three bases, and the latest quote."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import msgspec
 import polars as pl
@@ -39,15 +40,20 @@ def _whole_histories(scope: Scope) -> Iterable[Params]:
     return ({"symbol": symbol, "from": "1962-01-02"} for symbol in scope.symbols)
 
 
+_HISTORIES = Crawl(
+    _whole_histories, refresh=DAILY, priority=30, row_cap=_ROW_CAP, window=("from", "to"), fallback={"from": ""}
+)
+# Every action rewrites them, and they follow from the traded one.
+_ADJUSTED_HISTORIES = replace(_HISTORIES, is_spare=True)
+
+
 @endpoint(
     FMP,
     f"{_EOD}non-split-adjusted?symbol={{symbol}}",
     yields=(BARS, SPLIT_ADJUSTED_FILES),
     recognises=has_fields("adjOpen", "adjClose", without="close"),
     symbols_of="capture_day",
-    crawl=Crawl(
-        _whole_histories, refresh=DAILY, priority=30, row_cap=_ROW_CAP, window=("from", "to"), fallback={"from": ""}
-    ),
+    crawl=_HISTORIES,
 )
 def prices_as_traded(capture: Capture) -> Parsed:
     """As traded, although its fields are named `adjClose` and so on, exactly like those of `dividend-adjusted`."""
@@ -57,9 +63,14 @@ def prices_as_traded(capture: Capture) -> Parsed:
     return history(history_records(capture, _ADJ_BAR), basis)
 
 
-@endpoint(FMP, f"{_EOD}dividend-adjusted?symbol={{symbol}}", yields=(BARS,), symbols_of="capture_day")
+@endpoint(
+    FMP,
+    f"{_EOD}dividend-adjusted?symbol={{symbol}}",
+    yields=(BARS,),
+    symbols_of="capture_day",
+    crawl=_ADJUSTED_HISTORIES,
+)
 def prices_dividend_adjusted(capture: Capture) -> Parsed:
-    """The adjusted histories are not crawled: every action rewrites them, and they follow from the traded one."""
     return history(history_records(capture, _ADJ_BAR), "total")
 
 
@@ -70,6 +81,7 @@ def prices_dividend_adjusted(capture: Capture) -> Parsed:
     yields=(BARS, SPLIT_ADJUSTED_FILES),
     recognises=has_fields("date", "close", "changePercent", "vwap"),
     symbols_of="capture_day",
+    crawl=_ADJUSTED_HISTORIES,
 )
 def prices_split_adjusted(capture: Capture) -> Parsed:
     rows = history_records(capture, {"adj_close": "adjClose", **_BAR})

@@ -3,6 +3,7 @@ import re
 from pitdb.sources.endpoint import Cause, Provider, Refusal
 from pitdb.symbols import with_dashes
 
+CALENDAR_CAP = 4000
 STABLE = "https://financialmodelingprep.com/stable/"
 V3 = "https://financialmodelingprep.com/api/v3/"
 """Closed to new subscribers, so its files are imported but never crawled."""
