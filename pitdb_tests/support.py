@@ -10,13 +10,13 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from pitdb.build.checks import check_rows
-from pitdb.build.running import rows_of, run_step
-from pitdb.build.typing_rows import typed
 from pitdb.contract.dataset import Dataset
 from pitdb.contract.step import Books, Inputs
 from pitdb.contract.table import Table
 from pitdb.contract.years import UNDATED
+from pitdb.engine.checks import check_rows
+from pitdb.engine.running import rows_of, run_step
+from pitdb.ingest.casting import typed
 from pitdb.sources.capture import Capture
 from pitdb.store.ledger import LEDGER_SCHEMA
 

@@ -5,12 +5,12 @@ from datetime import UTC, date, datetime
 
 import polars as pl
 
-from pitdb.build import catalog
-from pitdb.build.importing import Wanted, import_files
-from pitdb.build.materialize import materialize
-from pitdb.build.parse import parse_segment
-from pitdb.build.workspace import Workspace
 from pitdb.clock.calendar import sessions
+from pitdb.engine import catalog
+from pitdb.engine.materialize import materialize
+from pitdb.engine.workspace import Workspace
+from pitdb.ingest.importing import Wanted, import_files
+from pitdb.ingest.parse import parse_segment
 
 CAPTURED_AT = datetime(2022, 6, 1, tzinfo=UTC)
 

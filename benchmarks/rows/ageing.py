@@ -10,8 +10,8 @@ from benchmarks.bench import Bench, build
 from benchmarks.markets import land
 from benchmarks.measuring import median, require
 from pitdb import connect
-from pitdb.build.parsed_index import ParsedSegment, index_key
 from pitdb.demo import FULL, Market, Size, captures, daily_captures, simulate
+from pitdb.ingest.cache import ParsedSegment, index_key
 from pitdb.store.archive import Archive
 from pitdb.store.home import Home
 

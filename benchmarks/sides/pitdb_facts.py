@@ -10,13 +10,13 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.measuring import Cost, timed
-from pitdb.build.importing import Wanted, import_files
-from pitdb.build.materialize import materialize
-from pitdb.build.parse import parse_segment
-from pitdb.build.plan import plan_build
-from pitdb.build.typing_rows import typed
-from pitdb.build.workspace import Workspace
 from pitdb.contract.dataset import ORIGIN
+from pitdb.engine.materialize import materialize
+from pitdb.engine.plan import plan_build
+from pitdb.engine.workspace import Workspace
+from pitdb.ingest.casting import typed
+from pitdb.ingest.importing import Wanted, import_files
+from pitdb.ingest.parse import parse_segment
 from pitdb.sources.capture import Capture
 from pitdb.sources.sec.companyfacts import companyfacts
 from pitdb.store.home import Home

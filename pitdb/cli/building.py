@@ -2,12 +2,12 @@
 
 from polars.exceptions import PolarsError
 
-from pitdb.build.promotion import awaits_promotion
-from pitdb.build.serving import mend
-from pitdb.build.soundness import require_sound_build
-from pitdb.build.workspace import Workspace
 from pitdb.cli.console import complain, showing_progress
+from pitdb.engine.workspace import Workspace
 from pitdb.reader.stored import Stored
+from pitdb.release.integrity import require_sound_build
+from pitdb.release.postgres_sync import mend
+from pitdb.release.promotion import awaits_promotion
 from pitdb.store.home import Home
 from pitdb.store.releases import Releases
 

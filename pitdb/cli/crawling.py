@@ -7,13 +7,13 @@ from datetime import datetime
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, Task, TaskID, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
-from pitdb.build.plan import plan_build
-from pitdb.build.workspace import Workspace
 from pitdb.cli.console import showing_progress, stderr
 from pitdb.contract.table import Table
 from pitdb.crawl.access import why_offline
 from pitdb.crawl.crawler import Crawler, wall_clock
 from pitdb.crawl.report import Report, Undone
+from pitdb.engine.plan import plan_build
+from pitdb.engine.workspace import Workspace
 from pitdb.errors import UsageError
 from pitdb.progress import counted
 from pitdb.store.home import Home

@@ -8,8 +8,8 @@ from pathlib import Path
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from pitdb.build.serving import mend
 from pitdb.errors import PitdbError
+from pitdb.release.postgres_sync import mend
 from pitdb.store.home import Home
 
 _SECONDS_TO_WAIT_FOR_A_LOCK = 120

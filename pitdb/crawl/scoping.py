@@ -5,9 +5,9 @@ from datetime import date, timedelta
 
 import polars as pl
 
-from pitdb.build import catalog
-from pitdb.build.dev import Dev
 from pitdb.contract.table import Table
+from pitdb.engine import catalog
+from pitdb.engine.dev import Dev
 from pitdb.identity.contracts import ISSUER_HISTORY, SYMBOL_HISTORY
 from pitdb.settings import Settings
 from pitdb.sources.capture import Capture

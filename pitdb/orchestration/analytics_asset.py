@@ -5,7 +5,7 @@ from pathlib import Path
 import dagster as dg
 from dagster_duckdb import DuckDBResource
 
-from pitdb.build.workspace import Workspace
+from pitdb.engine.workspace import Workspace
 from pitdb.orchestration.release_asset import release
 from pitdb.reader.analytics import SCHEMA, describe_release, views
 from pitdb.reader.stored import Stored

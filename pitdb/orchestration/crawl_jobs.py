@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection
 import dagster as dg
 import polars as pl
 
-from pitdb.build.inbox import import_inbox
 from pitdb.clock.calendar import is_trading_day
 from pitdb.clock.instants import NEW_YORK, as_day
 from pitdb.crawl.access import accesses, why_offline
 from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.request import DAY_TURNS_AT
+from pitdb.ingest.inbox import import_inbox
 from pitdb.orchestration.resources import explained
 from pitdb.sources.endpoint import Provider
 from pitdb.sources.sec.provider import SEC

@@ -2,8 +2,8 @@
 
 import dagster as dg
 
-from pitdb.build import catalog
 from pitdb.crawl.access import accesses
+from pitdb.engine import catalog
 from pitdb.orchestration.analytics_asset import analytics, duckdb_resource
 from pitdb.orchestration.crawl_jobs import crawl_filers, crawl_follow_ups, crawl_job, crawl_schedule, inbox_job
 from pitdb.orchestration.freshness_checks import CHECK_FRESHNESS, freshness, freshness_each_morning

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from pitdb.build import catalog
 from pitdb.clock.instants import NEW_YORK
 from pitdb.crawl.access import why_offline
 from pitdb.crawl.crawler import wall_clock
 from pitdb.crawl.freshness import LONGEST_SILENCE, freshness_of
+from pitdb.engine import catalog
 from pitdb.orchestration.lineage import table_key
 from pitdb.store.home import Home
 

@@ -4,13 +4,12 @@ from collections.abc import Collection
 
 import dagster as dg
 
-from pitdb.build import catalog
-from pitdb.build.checks import checks_of
-from pitdb.build.parsed_index import index_key
-from pitdb.build.plan import plan_build
-from pitdb.build.promotion import awaits_promotion, dev_tables
-from pitdb.build.workspace import Workspace
 from pitdb.contract.table import Table
+from pitdb.engine import catalog
+from pitdb.engine.checks import checks_of
+from pitdb.engine.plan import plan_build
+from pitdb.engine.workspace import Workspace
+from pitdb.ingest.cache import index_key
 from pitdb.orchestration.analytics_asset import analytics
 from pitdb.orchestration.execution import executor_for_building
 from pitdb.orchestration.freshness_checks import FRESHNESS_CHECKS
@@ -18,6 +17,7 @@ from pitdb.orchestration.lineage import table_key
 from pitdb.orchestration.partitions import DAYS_NAME, YEARS, range_tags
 from pitdb.orchestration.release_asset import release
 from pitdb.orchestration.source_assets import parsed_key, raw_key
+from pitdb.release.promotion import awaits_promotion, dev_tables
 from pitdb.store.archive import Segment
 from pitdb.store.parts import digest
 from pitdb.store.releases import checksum_of

@@ -2,10 +2,10 @@
 
 import dagster as dg
 
-from pitdb.build import catalog
 from pitdb.contract.dataset import HISTORIES, Dataset
 from pitdb.contract.step import Books, Step, Use
 from pitdb.contract.table import Table
+from pitdb.engine import catalog
 from pitdb.orchestration.source_assets import parsed_key, raw_key
 from pitdb.sources.registry import endpoints, providers
 

@@ -2,12 +2,12 @@
 
 import dagster as dg
 
-from pitdb.build import catalog
-from pitdb.build.promotion import promote
-from pitdb.build.workspace import Workspace
+from pitdb.engine import catalog
+from pitdb.engine.workspace import Workspace
 from pitdb.orchestration.lineage import table_key
 from pitdb.orchestration.resources import explained
 from pitdb.progress import progress
+from pitdb.release.promotion import promote
 
 
 class PromotionConfig(dg.Config):

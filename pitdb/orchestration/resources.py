@@ -5,7 +5,7 @@ from contextlib import contextmanager, nullcontext
 
 import dagster as dg
 
-from pitdb.build.workspace import Workspace
+from pitdb.engine.workspace import Workspace
 from pitdb.errors import PitdbError
 from pitdb.orchestration.execution import is_worker
 from pitdb.store.home import Home

@@ -5,14 +5,14 @@ from collections.abc import Collection
 
 import dagster as dg
 
-from pitdb.build.promotion import awaits_promotion
-from pitdb.build.workspace import Workspace
 from pitdb.contract.table import Table
+from pitdb.engine.workspace import Workspace
 from pitdb.errors import PitdbError
 from pitdb.orchestration.definitions import definitions
 from pitdb.orchestration.execution import BROKER_VARIABLE, selection_of
 from pitdb.orchestration.instance import open_instance
 from pitdb.orchestration.jobs import next_build_run, promotion_run
+from pitdb.release.promotion import awaits_promotion
 from pitdb.store.home import Home
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}

@@ -4,13 +4,13 @@ from datetime import datetime, timedelta
 
 import dagster as dg
 
-from pitdb.build.inbox import INBOX, waiting_in_inbox
-from pitdb.build.workspace import Workspace
 from pitdb.crawl.access import accesses, why_offline
 from pitdb.crawl.client import Refused
 from pitdb.crawl.crawler import Crawler, wall_clock
 from pitdb.crawl.filers import new_filers
 from pitdb.crawl.pace import Halted
+from pitdb.engine.workspace import Workspace
+from pitdb.ingest.inbox import INBOX, waiting_in_inbox
 from pitdb.orchestration.crawl_jobs import FilersConfig, crawl_filers, crawl_follow_ups, fetch_filers, inbox_job
 from pitdb.orchestration.jobs import BUILD, PARSE, PROMOTE, next_run
 from pitdb.sources.sec.provider import SEC

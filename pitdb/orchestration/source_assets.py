@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import dagster as dg
 
-from pitdb.build.parse import parse_segments
-from pitdb.build.parsed_index import unparsed
-from pitdb.build.workspace import Workspace
+from pitdb.engine.workspace import Workspace
+from pitdb.ingest.cache import unparsed
+from pitdb.ingest.parse import parse_segments
 from pitdb.orchestration.partitions import DAYS
 from pitdb.orchestration.resources import explained
 from pitdb.progress import progress

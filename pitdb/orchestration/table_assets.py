@@ -6,12 +6,12 @@ from datetime import MAXYEAR
 import dagster as dg
 import polars as pl
 
-from pitdb.build.checks import Violation, checks_of
-from pitdb.build.materialize import materialize
-from pitdb.build.workspace import Workspace
 from pitdb.contract.step import Step
 from pitdb.contract.table import Table
 from pitdb.contract.years import UNDATED
+from pitdb.engine.checks import Violation, checks_of
+from pitdb.engine.materialize import materialize
+from pitdb.engine.workspace import Workspace
 from pitdb.orchestration.extract_summary import extract_summary
 from pitdb.orchestration.lineage import dependencies, group_of, table_key
 from pitdb.orchestration.markdown import as_markdown

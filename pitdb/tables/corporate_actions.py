@@ -9,7 +9,7 @@ from pitdb.contract.table import Rule, Table
 from pitdb.datasets.prices import ACTIONS
 from pitdb.identity.placing import PLACING, place
 from pitdb.tables.action_coverage import ACTION_COVERAGE, with_coverage
-from pitdb.tables.price_ranks import CORRECTIONS, PROVIDER_RANK
+from pitdb.tables.shared.price_ranks import CORRECTIONS, PROVIDER_RANK
 
 KINDS = ("split", "dividend", "spin_off")
 

@@ -10,9 +10,9 @@ from pitdb.contract.years import FIRST_YEAR
 from pitdb.datasets.prices import shows_no_jump
 from pitdb.tables.action_coverage import ACTION_COVERAGE, with_coverage
 from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
-from pitdb.tables.price_guards import suspicions
-from pitdb.tables.price_ranks import CORRECTIONS
 from pitdb.tables.prices import FILE_RETURNS, PRICES, SWING, TRADING_DAY, TURNOVER
+from pitdb.tables.shared.price_guards import suspicions
+from pitdb.tables.shared.price_ranks import CORRECTIONS
 
 USABLE = ("total", "price_only")
 LARGEST_UNCOVERED_MOVE = 0.25

@@ -16,7 +16,7 @@ from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.economy import OBSERVATIONS
-from pitdb.tables.downloads import with_outdated
+from pitdb.tables.shared.downloads import with_outdated
 
 _KEY = OBSERVATIONS.key
 _HAS_VINTAGE = pl.col("vintage_date").is_not_null()

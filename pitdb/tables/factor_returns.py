@@ -6,7 +6,7 @@ from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.economy import FACTOR_VALUES
-from pitdb.tables.downloads import with_outdated
+from pitdb.tables.shared.downloads import with_outdated
 
 FACTOR_RETURNS = Table(
     "market.factor_returns",

@@ -13,7 +13,7 @@ from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.ownership import HOLDING_LINES
 from pitdb.tables.filings import FILINGS, with_filing_availability
-from pitdb.tables.from_filings import one_copy_of_each_filing
+from pitdb.tables.shared.from_filings import one_copy_of_each_filing
 
 _FILED_IN_DOLLARS_FROM = date(2023, 1, 3)
 _POSITION = ("accession", "cusip", "kind")

@@ -10,7 +10,7 @@ from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.ownership import INSIDER_LINES
 from pitdb.tables.filings import FILINGS, with_filing_availability
-from pitdb.tables.from_filings import one_copy_of_each_filing
+from pitdb.tables.shared.from_filings import one_copy_of_each_filing
 
 _EARLIEST_TRADE = date(1980, 1, 1)
 _TERMS = ("transaction_date", "transaction_code", "shares", "price")

@@ -7,7 +7,7 @@ from pitdb.contract.step import Books, Inputs, Result, Use, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.datasets.prices import BARS
 from pitdb.identity.placing import PLACING, place
-from pitdb.tables.price_ranks import SOURCE_RANK
+from pitdb.tables.shared.price_ranks import SOURCE_RANK
 from pitdb.tables.split_factors import HISTORY, SPLIT_FACTORS
 
 TRADING_DAY = Column("date", pl.Date, "The trading day.")

@@ -9,13 +9,13 @@ from pitdb.contract.load import supersede
 from pitdb.contract.ordering import continues
 from pitdb.contract.step import Books, Inputs, Use, builds
 from pitdb.contract.table import Rule, Table
+from pitdb.tables.statements.balance_identity import STATUSES, reconcile
 from pitdb.tables.statements.batches import company_batches
-from pitdb.tables.statements.counts import COVER_COUNT
+from pitdb.tables.statements.excluded_filings import screened
+from pitdb.tables.statements.extract_items import Statements, read_statements, unit_of_item
 from pitdb.tables.statements.items import has_unit
 from pitdb.tables.statements.periods import IS_PERIODIC_REPORT
-from pitdb.tables.statements.reading import Statements, read_statements, unit_of_item
-from pitdb.tables.statements.reconciling import STATUSES, reconcile
-from pitdb.tables.statements.screening import screened
+from pitdb.tables.statements.share_counts import COVER_COUNT
 from pitdb.tables.xbrl_facts import XBRL_FACTS
 
 ITEM = Column("item", pl.String, "The standard name, such as `revenue`.")

@@ -10,7 +10,7 @@ from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.short_selling import SHORT_POSITIONS
 from pitdb.identity.placing import PLACING, place
-from pitdb.tables.rival_symbols import reject_rival_symbols
+from pitdb.tables.shared.rival_symbols import reject_rival_symbols
 
 _POSITION = ("security_id", "settlement_date")
 

@@ -9,7 +9,7 @@ from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.short_selling import FACILITY_SHORT_SALES, SHORT_SALES
 from pitdb.identity.placing import PLACING, place
-from pitdb.tables.rival_symbols import reject_rival_symbols
+from pitdb.tables.shared.rival_symbols import reject_rival_symbols
 
 _DAY = (SECURITY_ID, Column("date", pl.Date, "The trading day."))
 _VOLUMES = (

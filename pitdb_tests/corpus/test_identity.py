@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from pitdb.build.import_list import read_import_list
-from pitdb.build.importing import Wanted, import_files
-from pitdb.build.reset import forget_build
+from pitdb.engine.reset import forget_build
+from pitdb.ingest.import_list import read_import_list
+from pitdb.ingest.importing import Wanted, import_files
 from pitdb.store.home import Home
 from pitdb_tests import tiny
 

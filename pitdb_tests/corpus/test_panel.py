@@ -4,8 +4,8 @@ from datetime import date
 import polars as pl
 import pytest
 
-from pitdb.build.import_list import read_import_list
-from pitdb.build.importing import Wanted, import_files
+from pitdb.ingest.import_list import read_import_list
+from pitdb.ingest.importing import Wanted, import_files
 from pitdb.research.panel.factors import FACTORS
 from pitdb.store.home import Home
 from pitdb_tests import tiny

@@ -5,13 +5,13 @@ from datetime import date
 import polars as pl
 import pytest
 
-from pitdb.build import catalog
-from pitdb.build.importing import Wanted, import_files
-from pitdb.build.materialize import materialize
-from pitdb.build.workspace import Workspace
 from pitdb.contract.years import UNDATED
 from pitdb.datasets.prices import BARS
+from pitdb.engine import catalog
+from pitdb.engine.materialize import materialize
+from pitdb.engine.workspace import Workspace
 from pitdb.errors import UnreadableFile
+from pitdb.ingest.importing import Wanted, import_files
 from pitdb.sources.capture import Capture
 from pitdb.sources.registry import identify
 from pitdb.tables.daily_returns import daily_returns

@@ -14,10 +14,10 @@ import msgspec
 import pytest
 
 from pitdb import connect
-from pitdb.build.inbox import import_inbox
 from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.filers import filings_in, new_filers
 from pitdb.crawl.freshness import freshness_of
+from pitdb.ingest.inbox import import_inbox
 from pitdb.orchestration.definitions import definitions
 from pitdb.orchestration.instance import instance_folder, open_instance
 from pitdb.orchestration.runner import build

@@ -5,12 +5,12 @@ from datetime import date
 import msgspec
 import pytest
 
-from pitdb.build.parse import parse_segment
-from pitdb.build.workspace import Workspace
 from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.request import Request
 from pitdb.demo import LoopbackServer
 from pitdb.demo.server import Reply
+from pitdb.engine.workspace import Workspace
+from pitdb.ingest.parse import parse_segment
 from pitdb.sources.sec.statement_sets import statement_data_set
 from pitdb.store.home import Home
 from pitdb_tests.crawl.rig import NOW, crawl, entries, home_for, said

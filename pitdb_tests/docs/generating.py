@@ -5,8 +5,8 @@ from collections import defaultdict
 
 import polars as pl
 
-from pitdb.build import catalog
 from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SUPERSEDED_AT
+from pitdb.engine import catalog
 from pitdb.research.panel import inputs
 from pitdb.research.panel.factors import FACTORS
 from pitdb.research.panel.labels import STATUSES

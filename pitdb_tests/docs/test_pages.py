@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pitdb.build import catalog
+from pitdb.engine import catalog
 from pitdb.research.panel.factors import FACTORS
 from pitdb_tests.docs import generating
 from pitdb_tests.docs.manual import PAGES, prose_of

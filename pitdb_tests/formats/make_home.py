@@ -7,11 +7,11 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from pitdb.build.importing import Wanted, import_files
-from pitdb.build.promotion import promote
 from pitdb.demo import CORE, Size, captures, simulate
 from pitdb.demo.home import claim_for_demo
 from pitdb.formats import RAW_FORMAT, RELEASE_FORMAT, SETTINGS_FORMAT
+from pitdb.ingest.importing import Wanted, import_files
+from pitdb.release.promotion import promote
 from pitdb.store.home import SETTINGS_FILE, Home
 from pitdb.store.releases import Releases
 from pitdb_tests import tiny

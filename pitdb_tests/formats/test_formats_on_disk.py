@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import pitdb
-from pitdb.build.promotion import promote
+from pitdb.release.promotion import promote
 from pitdb.store.archive import Archive
 from pitdb.store.home import Home
 from pitdb.store.releases import Releases

@@ -4,8 +4,6 @@ from datetime import UTC, date, datetime, timedelta
 
 import polars as pl
 
-from pitdb.build.checks import check_rows
-from pitdb.build.running import rows_of
 from pitdb.contract.dataset import HISTORIES
 from pitdb.contract.step import Books
 from pitdb.contract.visibility import current_at
@@ -13,6 +11,8 @@ from pitdb.contract.years import UNDATED
 from pitdb.datasets.filings import FILING_ENTRIES
 from pitdb.datasets.identity import CORRECTIONS, DELISTING_RETURNS, ISSUERS, SYMBOL_EVIDENCE
 from pitdb.datasets.removals import REMOVALS
+from pitdb.engine.checks import check_rows
+from pitdb.engine.running import rows_of
 from pitdb.identity.contracts import SECURITY
 from pitdb.identity.master import security_master
 from pitdb.reader.resolving import covers

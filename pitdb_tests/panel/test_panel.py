@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from polars import col
 
-from pitdb.build.workspace import Workspace
+from pitdb.engine.workspace import Workspace
 from pitdb.research.panel.factors import FACTORS
 from pitdb.store.home import Home
 from pitdb_tests.panel import world

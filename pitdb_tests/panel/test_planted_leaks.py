@@ -6,12 +6,12 @@ import polars as pl
 import pytest
 from polars import col
 
-from pitdb.build import catalog
-from pitdb.build.checks import REPLAY_CHECK
-from pitdb.build.workspace import Workspace
 from pitdb.clock.availability import at_close, at_end_of
 from pitdb.clock.calendar import trading_days_before
 from pitdb.contract.step import Inputs
+from pitdb.engine import catalog
+from pitdb.engine.checks import REPLAY_CHECK
+from pitdb.engine.workspace import Workspace
 from pitdb.research.panel import ownership
 from pitdb.research.panel.factor_panel import factor_panel
 from pitdb.research.panel.inputs import ANNOUNCEMENT_RETURNS

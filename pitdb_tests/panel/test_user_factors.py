@@ -5,9 +5,9 @@ import dagster as dg
 import pytest
 
 import pitdb
-from pitdb.build.promotion import promote
-from pitdb.build.workspace import Workspace
+from pitdb.engine.workspace import Workspace
 from pitdb.orchestration.table_assets import step_assets
+from pitdb.release.promotion import promote
 from pitdb.research.panel.factor_panel import factor_panel
 from pitdb.store.home import Home
 from pitdb_tests import support, tiny

@@ -8,14 +8,14 @@ from datetime import UTC, date, datetime, time, timedelta
 import numpy as np
 import polars as pl
 
-from pitdb.build import catalog
-from pitdb.build.dev import Built
-from pitdb.build.materialize import materialize
-from pitdb.build.running import year_of
-from pitdb.build.workspace import Workspace
 from pitdb.clock.availability import at_close, at_ex_date, at_finra_publication
 from pitdb.clock.calendar import sessions, trading_day_on_or_before
 from pitdb.contract.years import UNDATED
+from pitdb.engine import catalog
+from pitdb.engine.dev import Built
+from pitdb.engine.materialize import materialize
+from pitdb.engine.running import year_of
+from pitdb.engine.workspace import Workspace
 from pitdb.research.panel.factor_panel import factor_panel
 from pitdb.research.panel.inputs import BALANCES, FLOWS
 from pitdb.research.panel.monthly_returns import monthly_returns

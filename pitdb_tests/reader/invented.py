@@ -2,9 +2,9 @@
 
 from datetime import UTC, date, datetime
 
-from pitdb.build import catalog
 from pitdb.clock.calendar import sessions
 from pitdb.clock.instants import as_instant
+from pitdb.engine import catalog
 from pitdb.reader.stored import Stored
 from pitdb.store.parts import write_part
 from pitdb.store.releases import Release, ReleasedColumn, ReleasedTable

@@ -4,9 +4,9 @@ from statistics import mean, stdev
 import polars as pl
 import pytest
 
-from pitdb.build.checks import check_rows
 from pitdb.clock.calendar import sessions
 from pitdb.clock.instants import as_instant
+from pitdb.engine.checks import check_rows
 from pitdb.research.panel.factor_panel import FACTOR_PANEL
 from pitdb.research.panel.inputs import MARKET_RETURNS
 from pitdb.research.spine.build import earnings_spine

@@ -8,11 +8,11 @@ from datetime import UTC, date, datetime
 import polars as pl
 import pytest
 
-from pitdb.build.known_figures import KNOWN_FIGURES, disagreements
 from pitdb.datasets.facts import FACTS
 from pitdb.datasets.filings import FILING_ENTRIES
 from pitdb.datasets.industries import FILING_INDUSTRIES
 from pitdb.errors import UnreadableFile
+from pitdb.release.known_figures import KNOWN_FIGURES, disagreements
 from pitdb.sources.capture import Capture
 from pitdb.sources.registry import identify
 from pitdb.sources.sec.companyfacts import companyfacts_zip

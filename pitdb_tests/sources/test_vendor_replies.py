@@ -5,7 +5,6 @@ from datetime import date
 import polars as pl
 import pytest
 
-from pitdb.build.typing_rows import typed
 from pitdb.crawl.request import Request
 from pitdb.datasets.analysts import ESTIMATES, RATINGS
 from pitdb.datasets.earnings import VENDOR_REPORTS
@@ -18,6 +17,7 @@ from pitdb.demo import render, simulate
 from pitdb.demo.wire.fmp_research import FUND
 from pitdb.errors import UnreadableFile
 from pitdb.identity.contracts import SECURITY, SYMBOL_HISTORY
+from pitdb.ingest.casting import typed
 from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import Scope

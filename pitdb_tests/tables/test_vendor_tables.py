@@ -2,11 +2,11 @@ from datetime import date
 
 import pytest
 
-from pitdb.build import catalog
 from pitdb.clock.instants import as_instant as at
 from pitdb.datasets.analysts import ESTIMATES
 from pitdb.datasets.portfolios import DISCLOSED_TRADES, INDEX_MOVES
 from pitdb.datasets.vendor_statements import LINE_ITEMS
+from pitdb.engine import catalog
 from pitdb.identity.contracts import ISSUER_HISTORY, SYMBOL_HISTORY
 from pitdb.tables.analyst_estimates import analyst_estimates
 from pitdb.tables.archive import archive

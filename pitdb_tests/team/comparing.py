@@ -3,7 +3,7 @@ from datetime import date
 import polars as pl
 from polars.testing import assert_frame_equal
 
-from pitdb.build import catalog
+from pitdb.engine import catalog
 from pitdb.store.home import storage_at
 from pitdb.store.releases import Releases
 from pitdb_tests import tiny

@@ -4,7 +4,7 @@ import psycopg
 import pytest
 from filelock import FileLock
 
-from pitdb.build.promotion import promote
+from pitdb.release.promotion import promote
 from pitdb.store.home import POSTGRES_VARIABLE, Home
 from pitdb_tests import tiny
 from pitdb_tests.servers import Minio, Postgres, Redis

@@ -5,7 +5,7 @@ import pytest
 from psycopg import errors
 
 import pitdb
-from pitdb.build.serving import mend
+from pitdb.release.postgres_sync import mend
 from pitdb.store.home import POSTGRES_VARIABLE, Home
 from pitdb_tests.team.comparing import assert_same_rows, one
 

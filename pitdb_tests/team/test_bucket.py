@@ -2,9 +2,9 @@ import msgspec
 import pytest
 
 import pitdb
-from pitdb.build.promotion import promote
-from pitdb.build.workspace import Workspace
+from pitdb.engine.workspace import Workspace
 from pitdb.errors import DamagedArchive, Unavailable, UsageError
+from pitdb.release.promotion import promote
 from pitdb.settings import Settings
 from pitdb.store.home import Home, storage_at
 from pitdb_tests import tiny

@@ -6,9 +6,9 @@ import sys
 import pytest
 
 import pitdb
-from pitdb.build.promotion import promote, roll_back
-from pitdb.build.reset import forget_build
+from pitdb.engine.reset import forget_build
 from pitdb.errors import DamagedArchive
+from pitdb.release.promotion import promote, roll_back
 from pitdb.store.home import Home
 from pitdb.store.ledger import ledger_pages, read_ledger
 from pitdb.store.releases import Releases

@@ -8,10 +8,10 @@ import psycopg
 import pytest
 
 import pitdb
-from pitdb.build import catalog
-from pitdb.build.promotion import promote, roll_back
-from pitdb.build.serving import mend, serve
+from pitdb.engine import catalog
 from pitdb.errors import PitdbError, ReleaseRefused
+from pitdb.release.postgres_sync import mend, serve
+from pitdb.release.promotion import promote, roll_back
 from pitdb.store.home import POSTGRES_VARIABLE, Home
 from pitdb.store.parts import write_part
 from pitdb.store.postgres.form import postgres_type

@@ -3,10 +3,10 @@ import polars as pl
 import pytest
 
 import pitdb
-from pitdb.build.promotion import roll_back
-from pitdb.build.pruning import prunable
-from pitdb.build.workspace import Workspace
+from pitdb.engine.workspace import Workspace
 from pitdb.errors import UsageError
+from pitdb.release.promotion import roll_back
+from pitdb.release.pruning import prunable
 from pitdb.store.diff import difference
 from pitdb.store.parts import write_part
 from pitdb.store.releases import ReleasedTable, Releases

@@ -9,8 +9,8 @@ import polars as pl
 from markdown_it import MarkdownIt
 
 import pitdb
-from pitdb.build.promotion import promote
 from pitdb.orchestration.markdown import as_markdown
+from pitdb.release.promotion import promote
 from pitdb_tests import tiny
 from pitdb_tests.forks import command
 from pitdb_tests.team.comparing import one

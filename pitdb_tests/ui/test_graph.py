@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 
 import pytest
 
-from pitdb.build import catalog
+from pitdb.engine import catalog
 from pitdb.orchestration.definitions import definitions
 from pitdb.orchestration.extract_summary import extract_summary
 from pitdb.store.home import Home

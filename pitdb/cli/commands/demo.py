@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from pitdb.build.workspace import Workspace
 from pitdb.cli.building import build_and_report
 from pitdb.cli.console import PARTLY_FAILED, complain
 from pitdb.cli.crawling import crawl_with_progress
 from pitdb.demo import SMALL, USUAL_FAULTS, LoopbackServer, Market, Providers, Size, simulate
 from pitdb.demo.home import DEFAULT_HOME, KEYS, claim_for_demo, served_by
+from pitdb.engine.workspace import Workspace
 from pitdb.store.home import Home
 
 

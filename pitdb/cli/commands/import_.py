@@ -4,13 +4,13 @@ from typing import Annotated
 
 import typer
 
-from pitdb.build.import_list import capture_time, read_import_list
-from pitdb.build.importing import Refused, Wanted, files_in, import_files
-from pitdb.build.workspace import Workspace
 from pitdb.cli.building import build_and_report
 from pitdb.cli.console import PARTLY_FAILED, complain, with_bar
 from pitdb.cli.options import AllowShrinkOption, HomeOption, NoPromoteOption
+from pitdb.engine.workspace import Workspace
 from pitdb.errors import UsageError
+from pitdb.ingest.import_list import capture_time, read_import_list
+from pitdb.ingest.importing import Refused, Wanted, files_in, import_files
 from pitdb.progress import counted
 from pitdb.store.home import Home
 

@@ -1,6 +1,6 @@
-from pitdb.build.serving import mend
 from pitdb.cli.console import showing_progress
 from pitdb.cli.options import AllowShrinkOption, HomeOption
+from pitdb.release.postgres_sync import mend
 from pitdb.store.home import Home
 from pitdb.store.releases import Releases
 

@@ -3,11 +3,11 @@ from typing import Annotated
 import polars as pl
 import typer
 
-from pitdb.build.proving import provable_steps, prove
-from pitdb.build.workspace import Workspace
 from pitdb.cli.console import FAILURE, complain, print_table, with_bar
 from pitdb.cli.options import HomeOption
 from pitdb.clock.instants import as_instant
+from pitdb.engine.proving import provable_steps, prove
+from pitdb.engine.workspace import Workspace
 from pitdb.store.home import Home
 
 

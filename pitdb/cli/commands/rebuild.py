@@ -4,17 +4,17 @@ import msgspec
 import polars as pl
 import typer
 
-from pitdb.build.promotion import dev_tables
-from pitdb.build.reproducing import reproduced, restore
-from pitdb.build.reset import forget_build
-from pitdb.build.serving import production_of, serve
-from pitdb.build.soundness import require_sound_archive
-from pitdb.build.workspace import Workspace
 from pitdb.cli.building import build_and_report, run_build
 from pitdb.cli.console import complain, print_table, showing_progress
 from pitdb.cli.options import AllowShrinkOption, HomeOption, NoPromoteOption
+from pitdb.engine.reset import forget_build
+from pitdb.engine.workspace import Workspace
 from pitdb.errors import PitdbError
 from pitdb.progress import counted
+from pitdb.release.integrity import require_sound_archive
+from pitdb.release.postgres_sync import production_of, serve
+from pitdb.release.promotion import dev_tables
+from pitdb.release.reproduction import reproduced, restore
 from pitdb.store.home import Home
 from pitdb.store.releases import Release, ReleasedTable, Releases, checksum_of
 from pitdb.store.verify import verify_parts

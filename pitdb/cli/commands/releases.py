@@ -3,12 +3,12 @@ from typing import Annotated
 import polars as pl
 import typer
 
-from pitdb.build.pruning import prunable, prune
-from pitdb.build.serving import mend
 from pitdb.cli.console import print_table
 from pitdb.cli.options import HomeOption, ReleaseOption
 from pitdb.errors import UsageError
 from pitdb.progress import counted
+from pitdb.release.postgres_sync import mend
+from pitdb.release.pruning import prunable, prune
 from pitdb.store.diff import Difference, difference
 from pitdb.store.home import Home
 from pitdb.store.releases import Releases

@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
-from pitdb.build.promotion import roll_back
-from pitdb.build.serving import mend
 from pitdb.cli.options import HomeOption
+from pitdb.release.postgres_sync import mend
+from pitdb.release.promotion import roll_back
 from pitdb.store.home import Home
 
 

@@ -3,13 +3,13 @@ from typing import Annotated
 import polars as pl
 import typer
 
-from pitdb.build.serving import mend
 from pitdb.cli.console import print_table
 from pitdb.cli.options import HomeOption, ReleaseOption
 from pitdb.crawl.report import left_undone
 from pitdb.progress import counted
 from pitdb.reader import status
 from pitdb.reader.stored import Stored, open_release
+from pitdb.release.postgres_sync import mend
 from pitdb.store.home import Home
 
 _MOST_REASONS = 15

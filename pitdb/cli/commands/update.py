@@ -4,8 +4,6 @@ from typing import Annotated
 import msgspec
 import typer
 
-from pitdb.build.parsed_index import Failure
-from pitdb.build.workspace import Workspace
 from pitdb.cli.building import build_and_report
 from pitdb.cli.console import FAILURE, PARTLY_FAILED, complain
 from pitdb.cli.crawling import crawl_with_progress, print_undone, require_initialised
@@ -14,7 +12,9 @@ from pitdb.cli.watchlists import symbols_in
 from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.report import some_of
 from pitdb.crawl.scoping import watchlist_of
+from pitdb.engine.workspace import Workspace
 from pitdb.errors import UsageError
+from pitdb.ingest.cache import Failure
 from pitdb.store.home import Home
 
 

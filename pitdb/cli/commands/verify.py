@@ -1,9 +1,9 @@
 import typer
 
-from pitdb.build.serving import mend, production_of
 from pitdb.cli.console import FAILURE, complain, with_bar
 from pitdb.cli.options import HomeOption, ReleaseOption
 from pitdb.errors import PitdbError
+from pitdb.release.postgres_sync import mend, production_of
 from pitdb.store.home import Home
 from pitdb.store.releases import Release, Releases
 from pitdb.store.verify import Verification, verify_archive, verify_parts

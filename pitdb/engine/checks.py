@@ -1,0 +1,104 @@
+"""Holds rows to their table's contract, before they replace anything."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+import msgspec
+import polars as pl
+
+from pitdb.contract.ordering import continues
+from pitdb.contract.step import Books, Step
+from pitdb.contract.table import Rule, Table
+from pitdb.contract.years import UNDATED
+from pitdb.engine.dev import Counts
+from pitdb.progress import counted
+
+if TYPE_CHECKING:
+    import pandera.polars as pa
+
+SCHEMA_CHECK = "types_nulls_and_unique_key"
+COUNT_CHECK = "every_parsed_row_is_accounted_for"
+REPLAY_CHECK = "replay_proof"
+SAMPLE_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Violation:
+    table: Table
+    check: str
+    year: int
+    detail: str
+    sample: pl.DataFrame
+
+    def __str__(self) -> str:
+        when = "" if self.year == UNDATED else f" in {self.year}"
+        return f"{self.table.name} fails {self.check}{when}: {self.detail}"
+
+
+def checks_of(step: Step, table: Table) -> dict[str, str]:
+    """The name and description of each check on a table."""
+    checks = {SCHEMA_CHECK: f"Columns have their declared types and nulls, and ({', '.join(table.key)}) is unique."}
+    if table in step.loads:
+        checks[COUNT_CHECK] = "Parsed rows equal those loaded, merged as duplicates, or rejected."
+    if table in replayed_tables(step):
+        checks[REPLAY_CHECK] = "Built again with everything after a sampled cutoff erased, it has the same rows."
+    return checks | {rule.name: rule.description for rule in table.all_rules}
+
+
+def replayed_tables(step: Step) -> tuple[Table, ...]:
+    """The tables with `available_at` that a step derives from others that have it."""
+    inputs = [use.input for use in step.uses]
+    erasable = any(isinstance(each, Table) and "available_at" in each.schema for each in inputs)
+    if step.loads or not erasable or Books.ID_LEDGER in inputs:
+        return ()
+    return tuple(table for table in step.tables if "available_at" in table.schema)
+
+
+def check_rows(table: Table, rows: pl.DataFrame, year: int) -> list[Violation]:
+    """Takes rows in the order of their key, collected, because pandera checks only the types of a lazy frame."""
+    from pandera.errors import SchemaErrors
+
+    try:
+        _pandera_schema(table).validate(rows, lazy=True)
+    except SchemaErrors as errors:
+        rules = {rule.name for rule in table.all_rules}
+        violations = []
+        for error in errors.schema_errors:
+            name = getattr(error.check, "name", None)
+            if isinstance(passed := error.check_output, pl.DataFrame):
+                offending = rows.filter(~passed["check_output"])
+                what = "" if name in rules else f" ({str(error).partition(chr(10))[0]})"
+                detail = f"{counted(offending.height, 'row')}{what}"
+            else:
+                offending, detail = rows.clear(), str(error)
+            check = str(name) if name in rules else SCHEMA_CHECK
+            violations.append(Violation(table, check, year, detail, offending.head(SAMPLE_ROWS)))
+        return violations
+    return []
+
+
+def check_counts(table: Table, counts: Counts, year: int) -> list[Violation]:
+    unexplained = counts.parsed - counts.loaded - counts.duplicate - counts.rejected
+    if not unexplained:
+        return []
+    detail = f"{counted(abs(unexplained), 'row')} {'vanished' if unexplained > 0 else 'appeared'}"
+    return [Violation(table, COUNT_CHECK, year, detail, pl.DataFrame([msgspec.structs.asdict(counts)]))]
+
+
+@cache
+def _pandera_schema(table: Table) -> "pa.DataFrameSchema":
+    import pandera.polars as pa  # Takes two seconds, which a run with nothing to build need not pay.
+
+    def as_check(rule: Rule) -> pa.Check:
+        return pa.Check(lambda data: data.lazyframe.select(rule.holds.fill_null(True)), name=rule.name)
+
+    # In sorted rows this is ten times as fast as pandera's own `unique`.
+    once = ~continues(table.key) & ~continues(table.key).shift(-1, fill_value=False)
+    unique = [Rule("the key is repeated", "", once)] if table.key else []
+    return pa.DataFrameSchema(
+        {column.name: pa.Column(column.dtype, nullable=column.nullable) for column in table.columns},
+        checks=[as_check(rule) for rule in (*unique, *table.all_rules)],
+        strict=True,
+        name=table.full_name,
+    )

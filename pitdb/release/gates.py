@@ -1,0 +1,49 @@
+"""What a dev build must pass to become a release. Each gate yields its objections."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from pitdb.contract.years import UNDATED
+from pitdb.engine import catalog
+from pitdb.engine.workspace import Workspace
+from pitdb.release.known_figures import wrong_figures
+from pitdb.store.releases import Release, ReleasedTable
+
+# Corrections and merged ids remove a few rows as a matter of course.
+_EXPECTED_LOSS_SHARE = 0.02
+_EXPECTED_LOSS_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Candidate:
+    workspace: Workspace
+    tables: dict[str, ReleasedTable]
+    current: Release | None
+    allow_shrink: bool
+
+
+def nothing_is_stale(candidate: Candidate) -> Iterator[str]:
+    if waiting := candidate.workspace.parsed.unparsed:
+        yield f"raw files of {', '.join(sorted({each.source for each in waiting}))} are not parsed yet"
+    for step, years in candidate.workspace.stale().items():
+        when = "" if years == [UNDATED] else f" in {', '.join(map(str, years))}"
+        yield f"{step.tables[0].name} is stale{when}"
+
+
+def nothing_shrank(candidate: Candidate) -> Iterator[str]:
+    if candidate.current is None or candidate.allow_shrink:
+        return
+    declared = catalog.released_tables()
+    for name, table in candidate.tables.items():
+        before = candidate.current.tables[name].rows if name in candidate.current.tables else 0
+        expected_loss = max(_EXPECTED_LOSS_ROWS, before * _EXPECTED_LOSS_SHARE)
+        if not declared[name].may_shrink and before and (not table.rows or before - table.rows > expected_loss):
+            change = f"shrank to {table.rows:,} rows" if table.rows else "became empty"
+            yield f"{name} had {before:,} rows and {change} (--allow-shrink accepts that)"
+
+
+def known_figures_hold(candidate: Candidate) -> Iterator[str]:
+    return wrong_figures(candidate.workspace.dev)
+
+
+GATES: tuple[Callable[[Candidate], Iterable[str]], ...] = (nothing_is_stale, nothing_shrank, known_figures_hold)

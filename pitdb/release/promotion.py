@@ -1,0 +1,115 @@
+"""Turns the dev build into a release, and moves the pointer. PostgreSQL goes first, since it may refuse."""
+
+from datetime import UTC, datetime
+from importlib.metadata import PackageNotFoundError, version
+
+import msgspec
+
+from pitdb.code_version import code_version
+from pitdb.contract.table import Table
+from pitdb.contract.years import UNDATED
+from pitdb.engine import catalog
+from pitdb.engine.materialize import TABLES
+from pitdb.engine.workspace import Workspace
+from pitdb.errors import PitdbError, ReleaseRefused
+from pitdb.release.gates import GATES, Candidate
+from pitdb.release.integrity import require_sound_archive, require_sound_build, require_sound_release
+from pitdb.release.postgres_sync import mend, serve
+from pitdb.store.home import Home
+from pitdb.store.ledger import ledger_pages
+from pitdb.store.parts import write_part
+from pitdb.store.releases import Pointer, Release, ReleasedColumn, ReleasedTable, Releases, checksum_of
+
+
+def dev_tables(workspace: Workspace) -> dict[str, ReleasedTable]:
+    return {name: _described(workspace, table) for name, table in catalog.released_tables().items()}
+
+
+def awaits_promotion(workspace: Workspace) -> bool:
+    """False where dev is the current release, or is what the user rolled back."""
+    releases = Releases(workspace.storage)
+    if (pointer := releases.pointer()) is None:
+        return bool(workspace.segments)
+    return checksum_of(dev_tables(workspace)) not in (releases.get().checksum, pointer.withdrawn)
+
+
+def promote(home: Home, *, allow_shrink: bool = False) -> Release:
+    """Runs the gates itself, however it was started. Returns the release that is current afterwards."""
+    with home.build_lock():
+        workspace, releases = Workspace(home), Releases(home.storage)
+        if not workspace.segments:
+            raise PitdbError("There is nothing to promote. Run `pitdb import` or `pitdb update` first.")
+        _require_sound(workspace, releases)
+        candidate = Candidate(workspace, dev_tables(workspace), releases.current(), allow_shrink)
+        for gate in GATES:
+            if objections := list(gate(candidate)):
+                raise ReleaseRefused("\n  ".join(["The build was not promoted:", *objections]))
+        if candidate.current and candidate.current.checksum == checksum_of(candidate.tables):
+            mend(home)
+            return candidate.current
+        release = releases.write(_release_of(candidate))
+        try:
+            serve(home, release)
+        except PitdbError:
+            releases.remove([release.id])
+            raise
+        releases.point_to(Pointer(release.id))
+        return release
+
+
+def roll_back(home: Home, to: str | None = None) -> Release:
+    with home.build_lock():
+        releases = Releases(home.storage)
+        current = releases.get()
+        if (name := to or current.previous) is None:
+            raise PitdbError(f"Release {current.id} is the first, so there is none to return to.")
+        if not to and name not in releases.ids():
+            raise PitdbError(f"Release {name} was pruned. Name another from `pitdb releases`.")
+        target = releases.get(name)
+        require_sound_release(home.storage, target, is_current=False)
+        pointer = Pointer(target.id, withdrawn=checksum_of(dev_tables(Workspace(home))))
+        serve(home, target)
+        releases.point_to(pointer)
+        return target
+
+
+def _require_sound(workspace: Workspace, releases: Releases) -> None:
+    """The current release is about to become the backup, so it is verified too."""
+    require_sound_archive(workspace.storage)
+    require_sound_build(workspace)
+    if (pointer := releases.pointer()) and not pointer.written_off:
+        require_sound_release(workspace.storage, releases.get(), is_current=True)
+
+
+def _described(workspace: Workspace, table: Table) -> ReleasedTable:
+    parts, step = workspace.dev.parts(table), catalog.step_of(table)
+    table = workspace.as_configured(step).tables[step.tables.index(table)]
+    parts = parts or [write_part(workspace.storage, f"{TABLES}/{table.name}", table.empty(), UNDATED)]
+    columns = [
+        ReleasedColumn(each.name, each.description, each.known_at, each.role, each.nullable) for each in table.columns
+    ]
+    return ReleasedTable(
+        table.schema_name, table.description, columns, list(table.key), table.dated_by, parts, table.measures
+    )
+
+
+def _release_of(candidate: Candidate) -> Release:
+    workspace, now = candidate.workspace, datetime.now(UTC)
+    modules = sorted({step.build.__module__ for step in catalog.steps()})
+    return Release(
+        id=f"{now:%Y%m%d-%H%M%S}-{checksum_of(candidate.tables)[:6]}",
+        created_at=now,
+        previous=candidate.current.id if candidate.current else None,
+        code_version=f"{_package_version()}+{code_version(*modules)}",
+        settings=msgspec.to_builtins(workspace.home.settings),
+        segments=[segment.key for segment in workspace.segments],
+        ledger_pages=ledger_pages(workspace.storage),
+        tables=candidate.tables,
+    )
+
+
+def _package_version() -> str:
+    try:
+        return version("pitdb")
+    except PackageNotFoundError:
+        return "checkout"

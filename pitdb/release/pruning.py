@@ -1,0 +1,41 @@
+"""Removes old releases, and the files that nothing needs any more. It never touches `raw/`."""
+
+from collections.abc import Sequence
+
+from pitdb.engine.dev import DEV
+from pitdb.engine.materialize import TABLES
+from pitdb.engine.reset import delete_all
+from pitdb.engine.workspace import Workspace
+from pitdb.errors import UsageError
+from pitdb.ingest.cache import PARSED, index_key
+from pitdb.store.home import Home
+from pitdb.store.releases import Releases
+
+
+def prunable(releases: Releases, keep: int, names: Sequence[str] = ()) -> list[str]:
+    """The named releases. Without names: all but the newest `keep`, and the one that a rollback would return to."""
+    current, pinned = releases.get(), set(releases.pins().values())
+    if not names:
+        every = [release.id for release in releases.all()]
+        spared = {*every[-keep:], *pinned, current.id, current.previous if keep > 1 else None}
+        return [each for each in every if each not in spared]
+    named = list(dict.fromkeys(releases.get(name).id for name in names))
+    for each in named:
+        if each == current.id or each in pinned:
+            raise UsageError(
+                f"Release {each} is {'current' if each == current.id else 'pinned'}, so nothing was pruned."
+            )
+    return named
+
+
+def prune(home: Home, release_ids: list[str]) -> None:
+    """The caller holds the build lock."""
+    releases, workspace = Releases(home.storage), Workspace(home)
+    releases.remove(release_ids)
+    released = [part for release in releases.all() for part in release.parts]
+    needed = {part.key for part in (*released, *workspace.dev.all_parts(), *workspace.parsed.parts)}
+    needed |= {*workspace.dev.keys(), *map(index_key, workspace.segments)}
+    delete_all(
+        home.storage,
+        [key for folder in (DEV, PARSED, TABLES) for key in home.storage.keys(folder) if key not in needed],
+    )

@@ -1,0 +1,72 @@
+from datetime import UTC, date, datetime
+
+import pytest
+
+from pitdb.engine.reset import forget_build
+from pitdb.engine.workspace import Workspace
+from pitdb.errors import ReleaseRefused
+from pitdb.release.promotion import dev_tables, promote, roll_back
+from pitdb.store.releases import Releases, checksum_of
+from pitdb_tests.tiny import adopt, build, company_facts, daily_csv, dev, parse_all
+
+LATER = datetime(2022, 7, 1, tzinfo=UTC)
+OLD_FILING = ("0000000007-20-000001", "2020-03-02", "2019-12-31", 100)
+NEW_FILING = ("0000000007-22-000001", "2022-03-01", "2021-12-31", 120)
+
+
+def test_nothing_new_builds_nothing_and_new_days_build_only_their_year(home):
+    adopt(home, "a.csv", daily_csv(), symbol="AAA")
+    assert build(home)["prices"] == [2020, 2021]
+    assert build(home) == {}
+    adopt(home, "b.csv", daily_csv(date(2021, 2, 1), date(2021, 2, 5)), LATER, symbol="AAA")
+    assert build(home)["prices"] == [2021]
+
+
+def test_a_refetch_rebuilds_only_the_year_of_the_new_filing_and_counts_the_rest_as_duplicates(home):
+    adopt(home, "a.json", company_facts(7, OLD_FILING))
+    build(home)
+    adopt(home, "b.json", company_facts(7, OLD_FILING, NEW_FILING), LATER)
+    assert build(home)["xbrl_facts"] == [2022]
+    assert dev(home, "load_counts").filter(table_name="xbrl_facts").row(0) == ("xbrl_facts", 3, 2, 1, 0)
+
+    incremental = checksum_of(dev_tables(Workspace(home)))
+    forget_build(home)
+    build(home)
+    assert checksum_of(dev_tables(Workspace(home))) == incremental
+
+
+def test_bad_rows_are_logged_with_their_reasons_and_the_counts_add_up(home):
+    bad = ["2021-01-02,1,1,1,1,1", "2021-02-01,1,1,1,n.a.,1", "2021-02-02,1,1,1,-3,1", "2031-01-02,1,1,1,1,1"]
+    adopt(home, "a.csv", daily_csv() + "\n".join(bad), symbol="AAA")
+    build(home)
+    log = dev(home, "ingest_log").filter(table_name="prices")
+    assert dict(log.select("row_key", "reason").rows()) == {
+        "symbol=AAA date=2021-01-02": "the exchange was closed that day",
+        "symbol=AAA date=2021-02-01": "close is not a number",
+        "symbol=AAA date=2021-02-02": "the close is not positive",
+        "symbol=AAA date=2031-01-02": "date is later than the capture",
+    }
+    assert dev(home, "load_counts").filter(table_name="prices").row(0) == ("prices", 45, 41, 0, 4)
+
+
+def test_a_stale_year_is_not_promoted(home):
+    adopt(home, "a.csv", daily_csv(), symbol="AAA")
+    build(home)
+    first = promote(home)
+    adopt(home, "b.csv", daily_csv(price=101), LATER, symbol="AAA")
+    with pytest.raises(ReleaseRefused, match="not parsed"):
+        promote(home)
+    parse_all(home)
+    with pytest.raises(ReleaseRefused, match="prices is stale in 2020, 2021"):
+        promote(home)
+    assert Releases(home.storage).get().id == first.id
+
+
+def test_rollback_returns_to_the_previous_release(home):
+    adopt(home, "a.csv", daily_csv(), symbol="AAA")
+    build(home)
+    first = promote(home)
+    adopt(home, "b.csv", daily_csv(price=101), LATER, symbol="AAA")
+    build(home)
+    assert promote(home).id != first.id
+    assert roll_back(home).id == first.id == Releases(home.storage).get().id
