@@ -5,7 +5,7 @@ from pitdb.contract.dataset import Dataset
 SYMBOL_EVIDENCE = Dataset(
     "symbol_evidence",
     columns={
-        # One of `pitdb.identity.sightings.RANKED`. short_interest and fails_to_deliver carry no punctuation.
+        # One of `identity.thresholds.EVIDENCE_RANKS`. short_interest and fails_to_deliver carry no punctuation.
         "evidence": pl.String,
         "symbol": pl.String,
         "date": pl.Date,  # the day that it speaks of; for a change, the new symbol's first day

@@ -13,7 +13,7 @@ VOIDED_BECAUSE = pl.format("voided by correction {} of {}: {}", "line", pl.col("
 
 
 def in_force(corrections: pl.LazyFrame) -> pl.LazyFrame:
-    """Of lines that say the same, the newest stands, so a file can be extended and imported again."""
+    """The lines not undone. Of equal lines the newest stands, so a file can be extended and imported again."""
     newest = corrections.sort("captured_at", "raw_sha256", "line").unique(FIELDS, keep="last", maintain_order=True)
     return newest.filter(~pl.col("undo").fill_null(False))
 

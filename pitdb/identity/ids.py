@@ -53,10 +53,10 @@ class Ledger:
         self.unclaimed = {number: anchors[number].day for number, tenure in self.found.items() if tenure is None}
 
     def twins(self, securities: Iterable[Security]) -> list[Pair]:
-        """A new security whose every anchor leads to another rests on the same evidence, and so is the same."""
+        """Pairs to merge: a new security whose every anchor leads to another rests on the same evidence."""
         known = set(self.found.values())
-        unanchored = (each for each in securities if known.isdisjoint(each.tenures) and not self._choose(each))
-        pairs = ((self._find(Anchor.of(next(each.sightings))), each.tenures[0]) for each in unanchored)
+        new = (security for security in securities if known.isdisjoint(security.tenures) and not self._choose(security))
+        pairs = ((self._find(Anchor.of(next(security.sightings))), security.tenures[0]) for security in new)
         return [(twin, tenure) for twin, tenure in pairs if twin]
 
     def assign_ids(
@@ -69,7 +69,7 @@ class Ledger:
                 aliases.append((number, holders[tenure].id))
             elif tenure:
                 holders[tenure].id = number
-        new = [each for each in securities if not each.id]
+        new = [security for security in securities if not security.id]
         for number, security in enumerate(new, start=max(self.found, default=0) + 1):
             anchor = self._choose(security)
             assert anchor, f"no evidence leads back to {security.tenures[0].symbol} alone"
@@ -80,16 +80,17 @@ class Ledger:
     def _find(self, anchor: Anchor) -> Tenure | None:
         if anchor.evidence == "prices":
             owners = self._owners[_bare(anchor.symbol)]
-            return next((its for each, its in owners if each.fetched_on <= anchor.day <= each.last_fetched_on), None)
+            found = (owner for history, owner in owners if history.fetched_on <= anchor.day <= history.last_fetched_on)
+            return next(found, None)
         tenures = self._tenures[_bare(anchor.symbol)]
         if len(tenures) == 1:
             return tenures[0]
-        return min(tenures, key=lambda each: min(_mismatch(anchor, its) for its in each.sightings), default=None)
+        return min(tenures, key=lambda tenure: min(_mismatch(anchor, seen) for seen in tenure.sightings), default=None)
 
     def _choose(self, security: Security) -> Anchor | None:
-        """If the security is ever split in two, its id stays with this: by preference, a link to its first issuer."""
-        seen = sorted(security.sightings, key=lambda each: (each.evidence == "correction", not each.cik, each.first))
-        return next((anchor for anchor in map(Anchor.of, seen) if self._find(anchor) in security.tenures), None)
+        """The anchor that keeps the id if the security is ever split in two: by preference, its first CIK."""
+        ranked = sorted(security.sightings, key=lambda seen: (seen.evidence == "correction", not seen.cik, seen.first))
+        return next((anchor for anchor in map(Anchor.of, ranked) if self._find(anchor) in security.tenures), None)
 
 
 def _bare(symbol: str) -> str:
@@ -98,6 +99,6 @@ def _bare(symbol: str) -> str:
 
 
 def _mismatch(anchor: Anchor, sighting: Sighting) -> tuple[bool, bool, int, bool]:
-    """Nought for the evidence itself. The nearest stands in if a later parser no longer yields it."""
-    its, days = Anchor.of(sighting), max(0, sighting.first - anchor.day, anchor.day - sighting.last)
-    return its.who != anchor.who, its.evidence != anchor.evidence, days, its.symbol != anchor.symbol
+    """The distance from an anchor's own evidence. The nearest stands in if a later parser no longer yields that."""
+    other, days = Anchor.of(sighting), max(0, sighting.first - anchor.day, anchor.day - sighting.last)
+    return other.who != anchor.who, other.evidence != anchor.evidence, days, other.symbol != anchor.symbol

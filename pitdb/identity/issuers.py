@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import polars as pl
 
-from pitdb.identity.model import FOR_GOOD, LASTING, Security
+from pitdb.identity.model import Security
 from pitdb.identity.names import kind_in_name, name_key
 from pitdb.identity.sightings import as_days
+from pitdb.identity.thresholds import FOREVER, IN_USE_RANK
 
 _REMOVAL_FORMS = ("25", "25-NSE")
 _DEREGISTRATION_FORMS = ("15-12B", "15-12G", "15-15D", "15F-12B", "15F-12G")
 _SUCCESSION_FORMS = ("8-K12B", "8-K12G3")
-_REORGANISING = 2 * 365  # A new holding company files for a while before it takes the stock over.
+_REORGANISATION_DAYS = 2 * 365  # A new holding company files for a while before it takes the stock over.
 
 
 class Name(NamedTuple):
@@ -32,8 +33,8 @@ class Removal(NamedTuple):
 
 @dataclass
 class Issuer:
-    first_filing: int = -FOR_GOOD
-    fetched_on: int = -FOR_GOOD
+    first_filing: int = -FOREVER
+    fetched_on: int = -FOREVER
     """When its list of filings was last seen."""
     names: list[Name] = field(default_factory=list)
     removals: list[Removal] = field(default_factory=list)
@@ -62,19 +63,20 @@ def issuers_in(named: pl.LazyFrame, filings: pl.LazyFrame, removals: pl.LazyFram
 
 
 def links_of(security: Security, born: int, issuers: Issuers) -> list[Link]:
-    """Each lasts until the next. The first reaches back as far as the security does, but not before its filings."""
-    seen = [each for each in security.sightings if each.cik]
-    trusted = [each for each in seen if each.rank <= LASTING] or seen
+    """The security's CIKs in order. The first reaches back as far as the security, but not before its filings."""
+    seen = [sighting for sighting in security.sightings if sighting.cik]
+    trusted = [sighting for sighting in seen if sighting.rank <= IN_USE_RANK] or seen
     links: list[Link] = []
-    for each in sorted(trusted, key=lambda each: (each.first, each.rank, each.cik)):
-        assert each.cik
-        issuer = issuers[each.cik]
+    for sighting in sorted(trusted, key=lambda sighting: (sighting.first, sighting.rank, sighting.cik)):
+        assert sighting.cik
+        issuer = issuers[sighting.cik]
         if not links:
-            took_over = (day for day in issuer.successions if day <= issuer.first_filing + _REORGANISING)
-            links.append(Link(max(born, min(min(took_over, default=issuer.first_filing), each.first)), each.cik))
-        elif all(each.cik != link.cik for link in links) and each.first > links[-1].first:
-            announced = (day for day in issuer.successions if links[-1].first < day < each.first)
-            links.append(Link(max(announced, default=each.first), each.cik))
+            took_over = (day for day in issuer.successions if day <= issuer.first_filing + _REORGANISATION_DAYS)
+            since = min(took_over, default=issuer.first_filing)
+            links.append(Link(max(born, min(since, sighting.first)), sighting.cik))
+        elif all(sighting.cik != link.cik for link in links) and sighting.first > links[-1].first:
+            announced = (day for day in issuer.successions if links[-1].first < day < sighting.first)
+            links.append(Link(max(announced, default=sighting.first), sighting.cik))
     return links
 
 
@@ -82,7 +84,7 @@ def _names(named: pl.LazyFrame) -> pl.DataFrame:
     first_filing = as_days("first_filing_date").min().over("cik")
     fetched_on = pl.col("captured_at").max().over("cik").dt.date().cast(pl.Int32)
     return (
-        named.with_columns(first_filing=first_filing.fill_null(-FOR_GOOD), fetched_on=fetched_on)
+        named.with_columns(first_filing=first_filing.fill_null(-FOREVER), fetched_on=fetched_on)
         .group_by("cik", "first_filing", "fetched_on", "name")
         .agg(first=as_days("start_date").min())
         .with_columns(pl.col("first").fill_null(pl.col("first_filing")), key=name_key(pl.col("name")))

@@ -20,9 +20,9 @@ from pitdb.identity.issuers import issuers_in
 from pitdb.identity.linking import Pair, holders_of, merged, securities_of
 from pitdb.identity.model import Conflict, Security, Tenure
 from pitdb.identity.owners import Owners, histories_in
-from pitdb.identity.publishing import conflict_rows, history_owners, master_tables
 from pitdb.identity.sightings import LINKED_TO, census_days, sightings_in
 from pitdb.identity.spans import spans_of
+from pitdb.identity.table_rows import conflict_rows, history_owners, master_tables
 from pitdb.identity.tenures import tenures_of
 from pitdb.identity.timeline import timeline_of
 from pitdb.symbols import is_own_id
@@ -60,10 +60,10 @@ def _master(inputs: Inputs) -> dict[Table | Books, Result]:
     records = Records(issuers, census_days(evidence), endings_by_own_id(inputs[DELISTING_RETURNS]))
     conflicts: list[Conflict] = []
 
-    former_names = {cik: {name.key for name in each.names if name.key} for cik, each in issuers.items()}
+    former_names = {cik: {name.key for name in issuer.names if name.key} for cik, issuer in issuers.items()}
     tenures = tenures_of(sightings_in(evidence, corrections), former_names)
-    timelines = {symbol: timeline_of(its, conflicts) for symbol, its in tenures.items()}
-    securities = securities_of([each for its in tenures.values() for each in its])
+    timelines = {symbol: timeline_of(of_symbol, conflicts) for symbol, of_symbol in tenures.items()}
+    securities = securities_of([tenure for of_symbol in tenures.values() for tenure in of_symbol])
     _find_endings(securities, records)
 
     # Endings help to tell whose prices are whose, and prices then sharpen or refute them.
@@ -74,11 +74,12 @@ def _master(inputs: Inputs) -> dict[Table | Books, Result]:
     ledger = Ledger(inputs[Books.ID_LEDGER].collect(), holders, owners)
     securities = merged(list(dict.fromkeys(holders.values())), _corrected_pairs(corrections, ledger, holders))
     securities = merged(securities, ledger.twins(securities))
-    _find_endings([each for each in securities if each.prices or len(each.tenures) > 1], records)
+    _find_endings([security for security in securities if security.prices or len(security.tenures) > 1], records)
     holders = holders_of(securities)
     aliases, minted = ledger.assign_ids(securities, holders)
 
-    spans = [span for symbol, its in timelines.items() if not is_own_id(symbol) for span in spans_of(its, holders)]
+    tickers = (pieces for symbol, pieces in timelines.items() if not is_own_id(symbol))
+    spans = [span for pieces in tickers for span in spans_of(pieces, holders)]
     return {
         **master_tables(securities, spans, issuers, ledger.unclaimed),
         contracts.SECURITY_ALIASES: pl.DataFrame(aliases, contracts.SECURITY_ALIASES.schema, orient="row"),
@@ -99,7 +100,7 @@ def _corrected_pairs(corrections: pl.LazyFrame, ledger: Ledger, tenures: Iterabl
     pairs = [(ledger.found.get(one), ledger.found.get(other)) for one, other in merges.collect().iter_rows()]
     for tenure in tenures:
         ids = (mark.removeprefix(LINKED_TO) for mark in sorted(tenure.marks) if mark.startswith(LINKED_TO))
-        pairs += [(ledger.found.get(int(each)), tenure) for each in ids]
+        pairs += [(ledger.found.get(int(number)), tenure) for number in ids]
     return [(one, other) for one, other in pairs if one and other]
 
 

@@ -1,40 +1,14 @@
 """What identity reasons with. Days are counted from 1970, because plain integers keep the passes fast.
 
-A sighting is evidence that a symbol was in use. A tenure is the sightings of one holder of a symbol. A security is
-the tenures of one holder across its symbols.
+A sighting is evidence that a symbol (ticker) was in use. A tenure is the sightings of one holder of a symbol. A
+security is the tenures of one holder across its symbols.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-RANKED = {
-    "correction": 0,
-    "own_id": 1,
-    "symbol_change": 1,
-    "directory": 2,
-    "short_interest": 2,
-    "fails_to_deliver": 2,
-    "submissions": 3,
-    "ticker_file": 3,
-    "vendor_delisting": 4,
-    "ownership_form": 5,
-    "vendor_listing": 6,
-    "stale_ticker_file": 7,
-    "prices": 8,
-}
-"""The lower rank wins a day. Up to FIRM, evidence is true of its own day; beyond, it can outlive its subject."""
-FIRM = 2
-LASTING = 5
-"""Evidence beyond this rank repeats dead symbols for years, so it never shows that one is still in use."""
-
-FOR_GOOD = 1_000_000
-UNBROKEN = 45
-"""A pause this short is no break: short interest comes twice a month, and exchanges rest a symbol for longer."""
-LAG = 120
-"""How long the SEC's files and insiders go on using an old symbol."""
-SLACK = 12
-"""How far two sources may differ on a last day of trading. Form 25 takes effect after ten days."""
+from pitdb.identity.thresholds import FIRM_RANK, FOREVER, IN_USE_RANK, PAUSE_DAYS, SIGHTING_LAG_DAYS, SLACK_DAYS
 
 
 class Sighting(NamedTuple):
@@ -45,7 +19,7 @@ class Sighting(NamedTuple):
     rank: int
     cik: int | None = None
     mark: str | None = None
-    """Something that one security alone has: a CUSIP, a source's own id, or one side of a symbol change."""
+    """Unique to one security: a CUSIP, a source's own id such as a PERMNO, or one side of a symbol change."""
     name: str | None = None
     name_key: str = ""
     exchange: str | None = None
@@ -59,7 +33,7 @@ class Sighting(NamedTuple):
     @property
     def is_listing(self) -> bool:
         """Whether it proves that the security was on an exchange on those days."""
-        return self.rank <= FIRM and self.exchange not in (None, "OTC")
+        return self.rank <= FIRM_RANK and self.exchange not in (None, "OTC")
 
 
 @dataclass(eq=False, slots=True)
@@ -69,33 +43,37 @@ class Tenure:
     ciks: set[int] = field(default_factory=set)
     marks: set[str] = field(default_factory=set)
     name_keys: set[str] = field(default_factory=set)
-    first: int = FOR_GOOD
-    last: int = -FOR_GOOD
+    first: int = FOREVER
+    last: int = -FOREVER
     """The last day on which it is known to have been in use."""
-    last_firm: int = -FOR_GOOD
+    last_firm: int = -FOREVER
     delisted_on: int | None = None
-    last_price: int = -FOR_GOOD
+    last_price: int = -FOREVER
 
     def add(self, sightings: Iterable[Sighting]) -> "Tenure":
-        for each in sightings:
-            self.sightings.append(each)
-            self.first = min(self.first, each.first)
-            self.last = max(self.last, each.last if each.rank <= LASTING else self.first)
-            if each.rank <= FIRM:
-                self.last_firm = max(self.last_firm, each.last)
-            if each.cik:
-                self.ciks.add(each.cik)
-            if each.mark:
-                self.marks.add(each.mark)
-            if each.name_key:
-                self.name_keys.add(each.name_key)
-            if each.evidence == "vendor_delisting":
-                self.delisted_on = max(each.last, self.delisted_on or each.last)
+        for sighting in sightings:
+            self.sightings.append(sighting)
+            self.first = min(self.first, sighting.first)
+            self.last = max(self.last, sighting.last if sighting.rank <= IN_USE_RANK else self.first)
+            if sighting.rank <= FIRM_RANK:
+                self.last_firm = max(self.last_firm, sighting.last)
+            if sighting.cik:
+                self.ciks.add(sighting.cik)
+            if sighting.mark:
+                self.marks.add(sighting.mark)
+            if sighting.name_key:
+                self.name_keys.add(sighting.name_key)
+            if sighting.evidence == "vendor_delisting":
+                self.delisted_on = max(sighting.last, self.delisted_on or sighting.last)
         return self
 
     @property
+    def firm_sightings(self) -> list[Sighting]:
+        return [sighting for sighting in self.sightings if sighting.rank <= FIRM_RANK]
+
+    @property
     def rank(self) -> int:
-        return min(each.rank for each in self.sightings)
+        return min(sighting.rank for sighting in self.sightings)
 
     @property
     def kind(self) -> str:
@@ -104,7 +82,7 @@ class Tenure:
     @property
     def ended_on(self) -> int | None:
         """The day of a delisting that nothing firm outlived."""
-        return self.delisted_on if self.delisted_on and self.last_firm <= self.delisted_on + SLACK else None
+        return self.delisted_on if self.delisted_on and self.last_firm <= self.delisted_on + SLACK_DAYS else None
 
 
 class Prices(NamedTuple):
@@ -119,7 +97,7 @@ class Ending(NamedTuple):
     known_on: int
     evidence: str
     reason: str = "unknown"
-    reason_known_on: int = -FOR_GOOD
+    reason_known_on: int = -FOREVER
     is_performance: bool | None = None
     ret: float | None = None
 
@@ -134,7 +112,7 @@ class Security:
 
     @property
     def sightings(self) -> Iterator[Sighting]:
-        return (each for tenure in self.tenures for each in tenure.sightings)
+        return (sighting for tenure in self.tenures for sighting in tenure.sightings)
 
     @property
     def kind(self) -> str:
@@ -142,19 +120,20 @@ class Security:
 
     @property
     def first_trade(self) -> int | None:
-        days = [each.first for each in self.sightings if each.is_listing or each.evidence == "own_id"]
-        for each in self.sightings:
-            if each.evidence.startswith("vendor_"):
-                days.append(each.listed_on or each.first)
+        days = [sighting.first for sighting in self.sightings if sighting.is_listing or sighting.evidence == "own_id"]
+        for sighting in self.sightings:
+            if sighting.evidence.startswith("vendor_"):
+                days.append(sighting.listed_on or sighting.first)
         return min([*days, self.prices.first] if self.prices else days, default=None)
 
     def add_prices(self, prices: Prices) -> None:
         old = self.prices or prices
-        self.prices = Prices(min(old.first, prices.first), max(old.last, prices.last), max(old[2], prices[2]))
+        fetched_on = max(old.fetched_on, prices.fetched_on)
+        self.prices = Prices(min(old.first, prices.first), max(old.last, prices.last), fetched_on)
 
     def after(self, tenure: Tenure) -> Tenure | None:
         """The tenure that took over from this one, if the security gave its symbol up."""
-        return next((each for each in self.tenures if each is not tenure and outlasts(each, tenure)), None)
+        return next((other for other in self.tenures if other is not tenure and outlasts(other, tenure)), None)
 
 
 class Conflict(NamedTuple):
@@ -166,11 +145,13 @@ class Conflict(NamedTuple):
 
 
 def outlasts(later: Tenure, earlier: Tenure) -> bool:
-    """Both symbols may be seen for a while, as lists are slow to drop the old one."""
+    """Whether `later` took over from `earlier`. They may overlap, as lists are slow to drop the old symbol."""
     if later.first > earlier.last:
-        return later.rank <= LASTING or earlier.rank > LASTING or later.sightings[0].evidence != "stale_ticker_file"
-    return later.last > earlier.last + UNBROKEN or (later.first > earlier.last_firm > earlier.last - LAG)
+        is_stale = later.rank > IN_USE_RANK and later.sightings[0].evidence == "stale_ticker_file"
+        return not is_stale or earlier.rank > IN_USE_RANK
+    is_handover = later.first > earlier.last_firm > earlier.last - SIGHTING_LAG_DAYS
+    return is_handover or later.last > earlier.last + PAUSE_DAYS
 
 
 def _kind(sightings: Iterable[Sighting]) -> str:
-    return min(((each.kind_rank, each.first, each.kind) for each in sightings), default=(0, 0, "common"))[2]
+    return min(((seen.kind_rank, seen.first, seen.kind) for seen in sightings), default=(0, 0, "common"))[2]

@@ -13,7 +13,7 @@ _LEGAL_FORMS = (
     r"|HOLDINGS?|HLDGS?|GROUP|GRP)\b"
 )
 _NUMERALS = frozenset({"II", "III", "IV", "V", "VI", "VII", "VIII", "IX"})
-_TELLING_PREFIX = 6
+_PREFIX_LETTERS = 6
 
 _FUND = r"\b(ETFS?|ETNS?|FUNDS?|MUNICIPAL|MUNI|ISHARES|SPDR|PROSHARES|POWERSHARES|DIREXION)\b|TRUST, SERIES"
 _KIND_WORDS = {
@@ -46,7 +46,7 @@ def name_key(name: pl.Expr) -> pl.Expr:
 
 @lru_cache(maxsize=65536)
 def are_alike(key: str, other: str) -> bool:
-    """Loose, as it only compares names seen under one symbol. Acme II is never Acme III."""
+    """A loose match, for names seen under one symbol. Acme II is never Acme III."""
     words, others = key.split(), other.split()
     if not words or not others:
         return False
@@ -54,13 +54,13 @@ def are_alike(key: str, other: str) -> bool:
     numerals, other_numerals = _NUMERALS.intersection(words), _NUMERALS.intersection(others)
     if numerals and other_numerals and numerals != other_numerals:
         return False
-    if words[0] == others[0] or joined[:_TELLING_PREFIX] == other_joined[:_TELLING_PREFIX]:
+    if words[0] == others[0] or joined[:_PREFIX_LETTERS] == other_joined[:_PREFIX_LETTERS]:
         return True
     return len(set(words) & set(others)) > max(len(words), len(others)) / 2
 
 
 def are_same(key: str, other: str) -> bool:
-    """Strict enough to join two CIKs: Beam is not Beam Therapeutics."""
+    """A match strict enough to join two CIKs: Beam is not Beam Therapeutics."""
     short, long = sorted((key, other), key=len)
     return bool(short) and (
         short.replace(" ", "") == long.replace(" ", "") or (" " in short and long.startswith(short))
@@ -68,7 +68,7 @@ def are_same(key: str, other: str) -> bool:
 
 
 def kind_in_name(name: pl.Expr) -> pl.Expr:
-    """By the first word for a kind, but not one that opens the name, as in `Preferred Bank`."""
+    """The kind that the name's first such word gives, but not one that opens the name, as in `Preferred Bank`."""
     upper = name.str.to_uppercase()
     word = upper.str.extract(rf"[ -]({'|'.join(_KIND_WORDS.values())})")
     fund = pl.when(upper.str.contains(_FUND), ~upper.str.contains(r"\d ?%.*(PREFERRED|NOTES)")).then(pl.lit("fund"))
@@ -88,5 +88,5 @@ def exchange_name(exchange: pl.Expr) -> pl.Expr:
     return _first_match(exchange.str.to_uppercase(), _EXCHANGES).fill_null(exchange)
 
 
-def _first_match(text: pl.Expr, meanings: dict[str, str]) -> pl.Expr:
-    return pl.coalesce(pl.when(text.str.contains(pattern)).then(pl.lit(each)) for pattern, each in meanings.items())
+def _first_match(text: pl.Expr, labels: dict[str, str]) -> pl.Expr:
+    return pl.coalesce(pl.when(text.str.contains(pattern)).then(pl.lit(label)) for pattern, label in labels.items())

@@ -8,9 +8,10 @@ import polars as pl
 
 from pitdb.datasets.prices import BARS
 from pitdb.identity.issuers import Issuers
-from pitdb.identity.model import FOR_GOOD, LAG, RANKED, SLACK, Conflict, Prices, Security, Sighting, Tenure
+from pitdb.identity.model import Conflict, Prices, Security, Sighting, Tenure
 from pitdb.identity.names import kind_in_fifth_letter, kind_in_suffix
 from pitdb.identity.sightings import as_days
+from pitdb.identity.thresholds import EVIDENCE_RANKS, FOREVER, SIGHTING_LAG_DAYS, SLACK_DAYS
 from pitdb.identity.timeline import Piece, free_pieces
 
 
@@ -30,11 +31,9 @@ class History(NamedTuple):
 
 
 def histories_in(histories: pl.LazyFrame, timelines: dict[str, list[Piece]]) -> list[History]:
-    edges = pl.LazyFrame(
-        [(symbol, day) for symbol, its in timelines.items() for each in its for day in (each.first, each.last + 1)],
-        schema={"symbol": pl.String, "era": pl.Int32},
-        orient="row",
-    )
+    pieces = ((symbol, piece) for symbol, timeline in timelines.items() for piece in timeline)
+    days = [(symbol, day) for symbol, piece in pieces for day in (piece.first, piece.last + 1)]
+    edges = pl.LazyFrame(days, schema={"symbol": pl.String, "era": pl.Int32}, orient="row")
     first, last, is_prices = as_days("first_date"), as_days("last_date"), pl.col("dataset") == BARS.name
     by_day = histories.group_by("symbol", fetched_on=as_days("symbol_date")).agg(
         has_prices=is_prices.any(),
@@ -44,7 +43,7 @@ def histories_in(histories: pl.LazyFrame, timelines: dict[str, list[Piece]]) -> 
         last_date=last.max(),
     )
     # Prices that stop well before their capture may be an earlier holder's, so they are judged apart.
-    stopped = pl.when("has_prices", pl.col("last") < pl.col("fetched_on") - SLACK).then("last")
+    stopped = pl.when("has_prices", pl.col("last") < pl.col("fetched_on") - SLACK_DAYS).then("last")
     return [
         History(*row)
         for row in by_day.sort("fetched_on")
@@ -91,14 +90,16 @@ class Owners:
         return owner
 
     def _candidates(self, history: History) -> list[Tenure]:
-        pieces = [each for each in self.timelines.get(history.symbol, ()) if each.tenure]
-        begun = [each for each in pieces if each.first <= history.fetched_on]
+        pieces = [piece for piece in self.timelines.get(history.symbol, ()) if piece.tenure]
+        begun = [piece for piece in pieces if piece.first <= history.fetched_on]
         coming = [
-            each.tenure for each in pieces[len(begun) :][:1] if each.tenure and self._could_own(each.tenure, history)
+            piece.tenure
+            for piece in pieces[len(begun) :][:1]
+            if piece.tenure and self._could_own(piece.tenure, history)
         ]
         if not begun or not (holder := begun[-1].tenure):
             return coming
-        if history.has_prices and history.last < min(begun[-1].first, history.fetched_on - SLACK):
+        if history.has_prices and history.last < min(begun[-1].first, history.fetched_on - SLACK_DAYS):
             return self._of_stopped_history(history, holder, begun)
         if history.fetched_on <= begun[-1].last:
             return [holder]
@@ -107,33 +108,33 @@ class Owners:
         if history.first > gone:
             return coming
         has_moved = self.holders[holder].after(holder) is not None
-        return [holder] if history.last <= gone + SLACK or not (coming or has_moved) else coming
+        return [holder] if history.last <= gone + SLACK_DAYS or not (coming or has_moved) else coming
 
     def _of_stopped_history(self, history: History, holder: Tenure, begun: list[Piece]) -> list[Tenure]:
-        """It ends before the holder of its capture day took the symbol, as an old file imported today does."""
-        others = [each.tenure for each in begun if each.tenure and each.tenure is not holder]
-        then = [each for each in others if each.first <= history.last][-1:] or others[:1]
-        if not then or self._born(then[0]) > history.first + LAG:
+        """Who may own a history that ends before the holder took the symbol, as an old file imported today does."""
+        others = [piece.tenure for piece in begun if piece.tenure and piece.tenure is not holder]
+        then = [tenure for tenure in others if tenure.first <= history.last][-1:] or others[:1]
+        if not then or self._born(then[0]) > history.first + SIGHTING_LAG_DAYS:
             return [holder] if self._born(holder) <= history.last else []
         had_another_symbol = self.holders[holder].tenures[0] is not holder
-        ends_with_it = abs((self._gone_by(then[0]) or FOR_GOOD) - history.last) <= SLACK
-        could_be_holders = had_another_symbol and self._born(holder) <= history.first + LAG and not ends_with_it
-        return [*then, holder] if could_be_holders else then
+        ends_with_it = abs((self._gone_by(then[0]) or FOREVER) - history.last) <= SLACK_DAYS
+        is_old_enough = self._born(holder) <= history.first + SIGHTING_LAG_DAYS
+        return [*then, holder] if had_another_symbol and is_old_enough and not ends_with_it else then
 
     def _could_own(self, tenure: Tenure, history: History) -> bool:
-        """Not if it did not exist yet, or was still trading under another symbol."""
-        if tenure.rank == RANKED["prices"]:
+        """Whether it existed by then, and was no longer trading under another symbol."""
+        if tenure.rank == EVIDENCE_RANKS["prices"]:
             return True
-        earlier = (each for each in self.holders[tenure].tenures if each.first < tenure.first)
-        elsewhere = any(max(each.last_firm, each.last - LAG) >= history.fetched_on for each in earlier)
+        earlier = (other for other in self.holders[tenure].tenures if other.first < tenure.first)
+        elsewhere = any(max(other.last_firm, other.last - SIGHTING_LAG_DAYS) >= history.fetched_on for other in earlier)
         return not elsewhere and self._born(tenure) <= history.last
 
     def _born(self, tenure: Tenure) -> int:
         """The day before which it cannot have traded, where one is known."""
         seen = list(self.holders[tenure].sightings)
-        if listed := [each.listed_on for each in seen if each.listed_on]:
-            return min(*listed, *(each.first for each in seen))
-        return min((self.issuers[each.cik].first_filing for each in seen if each.cik), default=-FOR_GOOD)
+        if listed := [sighting.listed_on for sighting in seen if sighting.listed_on]:
+            return min(*listed, *(sighting.first for sighting in seen))
+        return min((self.issuers[sighting.cik].first_filing for sighting in seen if sighting.cik), default=-FOREVER)
 
     def _gone_by(self, tenure: Tenure) -> int | None:
         security = self.holders[tenure]
@@ -142,8 +143,8 @@ class Owners:
         return (security.ending.day or security.ending.known_on) if security.ending else None
 
     def _newcomer(self, history: History) -> Tenure:
-        day, kind = min(history.last, history.fetched_on), history.kind or "common"
-        seen = Sighting(history.symbol, day, day, "prices", RANKED["prices"], mark=str(history.fetched_on), kind=kind)
+        day, kind, rank = min(history.last, history.fetched_on), history.kind or "common", EVIDENCE_RANKS["prices"]
+        seen = Sighting(history.symbol, day, day, "prices", rank, mark=str(history.fetched_on), kind=kind)
         tenure = Tenure(history.symbol).add([seen])
         self.holders[tenure] = Security([tenure])
         pieces = self.timelines.setdefault(history.symbol, [])

@@ -35,7 +35,7 @@ def place(load: Load, inputs: Inputs, day: str | pl.Expr, *, compact: bool = Fal
 
 
 def with_security_id(rows: pl.DataFrame, inputs: Inputs, day: str | pl.Expr, *, compact: bool = False) -> pl.DataFrame:
-    """Null where no security is known."""
+    """Adds `security_id`, which is null where no security is known."""
     asked = rows.lazy().with_columns(_day=day)
     own = inputs[OWN_IDS].rename({"security_id": "_own"})
     by_symbol = pl.when(pl.col("symbol_date").is_null()).then("_holder").otherwise("_owner")

@@ -2,18 +2,19 @@
 
 import polars as pl
 
-from pitdb.identity.model import FOR_GOOD, RANKED, Sighting
+from pitdb.identity.model import Sighting
 from pitdb.identity.names import exchange_name, kind_in_fifth_letter, kind_in_name, kind_in_suffix, name_key
+from pitdb.identity.thresholds import EVIDENCE_RANKS, FOREVER
 from pitdb.symbols import without_punctuation
 
 CHANGED_FROM = "from "
 CHANGED_TO = "to "
 LINKED_TO = "id "
 
-_SAID = ("symbol", "evidence", "cik", "mark", "name", "exchange", "listed_on", "kind")
-_UNPUNCTUATED = ("short_interest", "fails_to_deliver")
-_LONG_SILENCE = 200
-_WHOLE_MARKET = 7000  # A short interest file has had over 8,000 listed symbols since it began; an extract has few.
+_CLAIM_COLUMNS = ("symbol", "evidence", "cik", "mark", "name", "exchange", "listed_on", "kind")
+_DOTLESS_SOURCES = ("short_interest", "fails_to_deliver")
+_LONG_SILENCE_DAYS = 200
+_CENSUS_SYMBOLS = 7000  # A short interest file has had over 8,000 listed symbols since it began; an extract has few.
 
 _evidence, _symbol = pl.col("evidence"), pl.col("symbol")
 
@@ -23,8 +24,8 @@ def as_days(column: str) -> pl.Expr:
 
 
 def sightings_in(evidence: pl.LazyFrame, corrections: pl.LazyFrame) -> list[Sighting]:
-    """In a total order, by symbol and then by day."""
-    known = evidence.filter(_evidence.is_in(list(RANKED)), _symbol.str.contains(r"^[A-Z0-9][A-Z0-9.]*$|:"))
+    """Every sighting, in a total order: by symbol and then by day."""
+    known = evidence.filter(_evidence.is_in(list(EVIDENCE_RANKS)), _symbol.str.contains(r"^[A-Z0-9][A-Z0-9.]*$|:"))
     said = pl.concat([_by_year(known), _symbols_given_up(known), _links(corrections)], how="diagonal_relaxed")
     stretches = _stretches(_of_interest(_respelled(said.collect())))
     described = _described(stretches).select(Sighting._fields).sort(pl.all(), nulls_last=True)
@@ -37,7 +38,7 @@ def census_days(evidence: pl.LazyFrame) -> dict[str, list[int]]:
     days = listed.group_by("evidence", as_days("date")).agg(
         symbols=_symbol.n_unique(), has_both_files=(pl.col("exchange") == "NASDAQ").n_unique() > 1
     )
-    is_whole = pl.when(_evidence == "directory").then("has_both_files").otherwise(pl.col("symbols") >= _WHOLE_MARKET)
+    is_whole = pl.when(_evidence == "directory").then("has_both_files").otherwise(pl.col("symbols") >= _CENSUS_SYMBOLS)
     return dict(days.filter(is_whole).group_by("evidence").agg(pl.col("date").sort()).collect().iter_rows())
 
 
@@ -56,7 +57,7 @@ def _by_year(evidence: pl.LazyFrame) -> pl.LazyFrame:
             last=pl.coalesce(as_days("last_date"), day),
             lead=leads,
         )
-        .group_by(*_SAID, year=pl.col("first") // 365)
+        .group_by(*_CLAIM_COLUMNS, year=pl.col("first") // 365)
         .agg(
             pl.min("first"),
             pl.max("last"),
@@ -80,7 +81,7 @@ def _links(corrections: pl.LazyFrame) -> pl.LazyFrame:
         evidence=pl.lit("correction"),
         mark=pl.concat_str(pl.lit(LINKED_TO), "security_id"),
         first=as_days("date"),
-        last=as_days("end_date").fill_null(FOR_GOOD),
+        last=as_days("end_date").fill_null(FOREVER),
     )
 
 
@@ -90,7 +91,7 @@ def _respelled(said: pl.DataFrame) -> pl.DataFrame:
     dotted = dotted.with_columns(symbol=without_punctuation(pl.col("spelled")))
     spellings = dotted.group_by("symbol").agg(pl.min("spelled"), issuers=pl.col("cik").drop_nulls().unique())
     listed_plain = _symbol.is_in(said.filter(_evidence == "directory")["symbol"].unique().implode())
-    drops_dots = _evidence.is_in(_UNPUNCTUATED) | (_symbol.str.len_chars() > len("ABCDE"))
+    drops_dots = _evidence.is_in(_DOTLESS_SOURCES) | (_symbol.str.len_chars() > len("ABCDE"))
     is_that = (drops_dots & ~listed_plain) | pl.col("issuers").list.contains(pl.col("cik"))
     by_shape = _symbol.str.replace(r"^([A-Z]{3,4})(PR[A-Z])$", "$1.$2").str.replace(r"^([A-Z]{4})WS$", "$1.WS")
     return said.join(spellings, on="symbol", how="left").with_columns(
@@ -99,23 +100,23 @@ def _respelled(said: pl.DataFrame) -> pl.DataFrame:
 
 
 def _of_interest(said: pl.DataFrame) -> pl.DataFrame:
-    """FINRA reports thousands of unlisted shares that nothing else knows. They would be securities without use."""
+    """Drops the thousands of OTC symbols that only FINRA reports. They would be securities without use."""
     is_unlisted = (_evidence == "short_interest") & pl.col("exchange").eq_missing("OTC")
     return said.filter((~is_unlisted).any().over("symbol"))
 
 
 def _stretches(said: pl.DataFrame) -> pl.DataFrame:
-    """A name that returns after a long silence may be another company's, so it starts a new stretch."""
+    """One row for each run of a claim. A name that returns after a long silence may be another company's."""
     silence = pl.col("first") - pl.col("last").cum_max().shift().over("claim")
     is_anonymous = pl.col("cik").is_null() & pl.col("mark").is_null() & (_evidence != "vendor_listing")
-    claims = said.select(_SAID).unique().with_row_index("claim")
+    claims = said.select(_CLAIM_COLUMNS).unique().with_row_index("claim")
     return (
-        said.join(claims, on=_SAID, nulls_equal=True)
+        said.join(claims, on=_CLAIM_COLUMNS, nulls_equal=True)
         .sort("claim", "first", "last")
-        .with_columns(stretch=(is_anonymous & (silence > _LONG_SILENCE)).fill_null(False).cum_sum())
+        .with_columns(stretch=(is_anonymous & (silence > _LONG_SILENCE_DAYS)).fill_null(False).cum_sum())
         .group_by("claim", "stretch")
         .agg(
-            pl.first(*_SAID),
+            pl.first(*_CLAIM_COLUMNS),
             pl.min("first"),
             pl.max("last"),
             lead=(pl.sum("led") / pl.sum("seen")).fill_nan(None),
@@ -141,7 +142,7 @@ def _described(stretches: pl.DataFrame) -> pl.DataFrame:
     return named.with_columns(
         pl.col("name_key").fill_null(""),
         last=pl.when(_evidence == "stale_ticker_file").then("first").otherwise("last"),
-        rank=_evidence.replace_strict(RANKED, return_dtype=pl.Int32),
+        rank=_evidence.replace_strict(EVIDENCE_RANKS, return_dtype=pl.Int32),
         kind=pl.coalesce(kinds),
         kind_rank=pl.coalesce(pl.when(kind.is_not_null()).then(rank) for rank, kind in enumerate(kinds)),
     )

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from pitdb.identity.model import FOR_GOOD, SLACK, Security, Tenure
+from pitdb.identity.model import Security, Tenure
+from pitdb.identity.thresholds import FOREVER, SLACK_DAYS
 from pitdb.identity.timeline import Piece
 
 
@@ -30,45 +31,44 @@ def spans_of(pieces: list[Piece], holders: Mapping[Tenure, Security]) -> list[Sp
 
 
 def _stretched(pieces: list[Piece], holders: Mapping[Tenure, Security]) -> Iterator[Span]:
-    taken_until = -FOR_GOOD
+    taken_until = -FOREVER
     for at, piece in enumerate(pieces):
         if (tenure := piece.tenure) is None:
             taken_until = piece.last
             continue
         security = holders[tenure]
         first = _start(piece, tenure, security, taken_until)
-        last, known = _end(piece, tenure, security, pieces[at + 1].first if at + 1 < len(pieces) else FOR_GOOD + 1)
-        taken_until = FOR_GOOD if last is None else last
-        venues = sorted((each.first, each.rank, each.exchange) for each in tenure.sightings if each.exchange)
-        evidence = min((each.rank, each.evidence) for each in tenure.sightings)[1]
+        last, known = _end(piece, tenure, security, pieces[at + 1].first if at + 1 < len(pieces) else FOREVER + 1)
+        taken_until = FOREVER if last is None else last
+        venues = sorted((seen.first, seen.rank, seen.exchange) for seen in tenure.sightings if seen.exchange)
+        evidence = min((sighting.rank, sighting.evidence) for sighting in tenure.sightings)[1]
         exchange = venues[0][2] if venues else None
         yield Span(security, tenure.symbol, exchange, evidence, first < piece.first, first, last, known)
 
 
 def _start(piece: Piece, tenure: Tenure, security: Security, taken_until: int) -> int:
-    """The earliest symbol reaches back to the first price, or to a dead stock's listing, if nobody had it since."""
+    """The first day. The earliest symbol reaches back to the first price or a dead stock's listing, if free since."""
     if security.tenures[0] is not tenure:
         return piece.first
-    days = [each.listed_on for each in tenure.sightings if each.evidence == "vendor_delisting" and each.listed_on]
+    days = [seen.listed_on for seen in tenure.sightings if seen.evidence == "vendor_delisting" and seen.listed_on]
     days += [security.prices.first] if security.prices else []
     return min([piece.first, *(day for day in days if day > taken_until)])
 
 
 def _end(piece: Piece, tenure: Tenure, security: Security, next_holder: int) -> tuple[int | None, int | None]:
-    """Between two holders a symbol is nobody's, since the day on which it changed hands is unknown."""
+    """The last day, and when that was known. Between two holders a symbol is nobody's: the handover is undated."""
     surely = min(piece.last, max(piece.first, tenure.last_firm))
     last_seen = max(piece.last, min(tenure.last_price, next_holder - 1))
     successor, ending = security.after(tenure), security.ending
     if successor and successor.first > tenure.first and (successor.first <= next_holder):
         last = max(surely, successor.first - 1)
         return last, last + 1
-    if ending and max(surely, tenure.last_price) <= ending.known_on + SLACK and tenure.first <= ending.known_on:
+    if ending and max(surely, tenure.last_price) <= ending.known_on + SLACK_DAYS and tenure.first <= ending.known_on:
         last = min(max(surely, ending.day or last_seen), next_holder - 1)
         return last, max(last, min(ending.known_on, next_holder - 1)) + 1
-    if next_holder <= FOR_GOOD:
+    if next_holder <= FOREVER:
         return last_seen, next_holder
-    if successor or any(
-        each.evidence == "correction" and each.last == piece.last < FOR_GOOD for each in tenure.sightings
-    ):
+    corrections = (sighting for sighting in tenure.sightings if sighting.evidence == "correction")
+    if successor or any(correction.last == piece.last < FOREVER for correction in corrections):
         return last_seen, last_seen + 1
     return None, None

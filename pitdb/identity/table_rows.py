@@ -9,11 +9,12 @@ from pitdb.clock.instants import start_of_day
 from pitdb.contract.step import Books, Result
 from pitdb.contract.table import Table
 from pitdb.identity import contracts
-from pitdb.identity.describing import names_of, primaries
+from pitdb.identity.attributes import names_of, primaries
 from pitdb.identity.issuers import Issuers, Link, Name, links_of
-from pitdb.identity.model import FOR_GOOD, Conflict, Security, Tenure
+from pitdb.identity.model import Conflict, Security, Tenure
 from pitdb.identity.owners import History
 from pitdb.identity.spans import Span
+from pitdb.identity.thresholds import FOREVER
 
 Row = tuple[object, ...]
 
@@ -22,13 +23,13 @@ def master_tables(
     securities: list[Security], spans: list[Span], issuers: Issuers, unclaimed: Mapping[int, int]
 ) -> dict[Table | Books, Result]:
     """`unclaimed` gives the first day of each released id whose evidence has come into dispute."""
-    born = {each: _born(each) for each in securities}
+    born = {security: _born(security) for security in securities}
     for span in spans:
         born[span.security] = min(born[span.security], span.first)
-    links = {each: links_of(each, born[each], issuers) for each in securities}
-    names = {each: names_of(each, links[each], issuers) for each in securities}
+    links = {security: links_of(security, born[security], issuers) for security in securities}
+    names = {security: names_of(security, links[security], issuers) for security in securities}
     main = primaries(securities, links)
-    rows = [_security(each, born[each], links[each], names[each], each in main) for each in securities]
+    rows = [_security(stock, born[stock], links[stock], names[stock], stock in main) for stock in securities]
     rows += [
         (number, None, None, "common", False, None, None, None, None, None, day) for number, day in unclaimed.items()
     ]
@@ -45,8 +46,8 @@ def master_tables(
 def history_owners(owners: Mapping[History, Tenure | None], holders: Mapping[Tenure, Security]) -> pl.DataFrame:
     """One row for each change of owner, so that a refetch alters nothing that an old year sees."""
     rows = (
-        (each.symbol, each.fetched_on, each.first_date, each.last_date, owner and holders[owner].id)
-        for each, owner in owners.items()
+        (history.symbol, history.fetched_on, history.first_date, history.last_date, owner and holders[owner].id)
+        for history, owner in owners.items()
     )
     return (
         _frame(contracts.HISTORY_OWNERS, rows)
@@ -58,14 +59,8 @@ def history_owners(owners: Mapping[History, Tenure | None], holders: Mapping[Ten
 
 def conflict_rows(conflicts: list[Conflict], holders: Mapping[Tenure, Security]) -> pl.DataFrame:
     rows = (
-        (
-            each.symbol,
-            each.first,
-            min(each.last, FOR_GOOD),
-            each.problem,
-            *sorted(holders[its].id for its in each.between),
-        )
-        for each in conflicts
+        (symbol, first, min(last, FOREVER), problem, *sorted(holders[tenure].id for tenure in between))
+        for symbol, first, last, problem, between in conflicts
     )
     return _frame(contracts.IDENTITY_CONFLICTS, rows).unique()
 
@@ -79,19 +74,8 @@ def _security(security: Security, born: int, links: list[Link], names: list[Name
     cik_from, cik = links[-1] if links else (None, None)
     name_from, name, _ = names[-1] if names else (None, None, None)
     last_trade, ended = (security.ending.day, security.ending.known_on + 1) if security.ending else (None, None)
-    return (
-        security.id,
-        cik,
-        name,
-        security.kind,
-        is_primary,
-        security.first_trade,
-        last_trade,
-        cik_from,
-        name_from,
-        ended,
-        born,
-    )
+    known_from = cik_from, name_from, ended, born
+    return security.id, cik, name, security.kind, is_primary, security.first_trade, last_trade, *known_from
 
 
 def _span(span: Span) -> Row:
@@ -99,11 +83,11 @@ def _span(span: Span) -> Row:
 
 
 def _successive(facts: Mapping[Security, Sequence[Link | Name]], born: Mapping[Security, int]) -> Iterable[Row]:
-    for security, its in facts.items():
-        for at, each in enumerate(its):
-            following = its[at + 1].first if at + 1 < len(its) else None
+    for security, history in facts.items():
+        for at, fact in enumerate(history):
+            following = history[at + 1].first if at + 1 < len(history) else None
             last = None if following is None else following - 1
-            yield security.id, each[1], each.first, last, following, max(each.first, born[security])
+            yield security.id, fact[1], fact.first, last, following, max(fact.first, born[security])
 
 
 def _endings(securities: list[Security]) -> Iterable[Row]:
@@ -115,7 +99,10 @@ def _endings(securities: list[Security]) -> Iterable[Row]:
 
 def _own_ids(securities: list[Security]) -> Iterable[Row]:
     return {
-        (each.mark, its.id) for its in securities for each in its.sightings if each.evidence == "own_id" and each.mark
+        (sighting.mark, security.id)
+        for security in securities
+        for sighting in security.sightings
+        if sighting.evidence == "own_id" and sighting.mark
     }
 
 
@@ -125,6 +112,6 @@ def _frame(table: Table, rows: Iterable[Row]) -> pl.DataFrame:
     days = [name for name, dtype in given.items() if dtype.is_temporal()]
     instants = [name for name in days if given[name] != pl.Date]
     frame = pl.DataFrame(list(rows), schema=given | dict.fromkeys(days, pl.Int32()), orient="row")
-    frame = frame.with_columns(pl.when(pl.col(name) < FOR_GOOD).then(name).cast(pl.Date) for name in days)
+    frame = frame.with_columns(pl.when(pl.col(name) < FOREVER).then(name).cast(pl.Date) for name in days)
     frame = frame.with_columns(start_of_day(pl.col(name)).alias(name) for name in instants)
     return frame.with_columns(available(pl.col("available_at"), "span_start")) if "available_at" in given else frame
