@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.bench import Bench, Skipped
 from benchmarks.measuring import python
-from benchmarks.rows import ageing, building, facts, postgres, reading, verifying
+from benchmarks.rows import building, facts, market, postgres, reading, updating, verifying
 from pitdb.demo import FULL
 
 ROWS = {
@@ -20,7 +20,10 @@ ROWS = {
     "demo": building.demo,
     "verify": verifying.verify,
     "postgres": postgres.promotion,
-    "age": ageing.aged_archive,
+    "year": updating.year,
+    "bars": updating.bars,
+    "market": market.market,
+    "holdings": market.holdings,
     "crawler": lambda _: python("-m", "benchmarks.crawler").output.splitlines(),
 }
 
@@ -31,11 +34,12 @@ def main() -> None:
     parser.add_argument("--companies", type=int, default=FULL.companies, help="the size (default: %(default)s)")
     parser.add_argument("--runs", type=int, default=3, help="runs in each median (default: %(default)s)")
     parser.add_argument("--work", type=Path, default=".bench", help="keeps archives and peers (default: %(default)s)")
+    parser.add_argument("--days-per-build", type=int, default=25, help="in the row `year` (default: %(default)s)")
     given = parser.parse_args()
     if unknown := [name for name in given.rows if name not in ROWS]:
         parser.error(f"there is no row {unknown[0]!r}; choose from {', '.join(ROWS)}")
     os.environ.pop("PITDB_POSTGRES_URL", None)  # A simulated release must never reach a real database.
-    bench = Bench(given.work.resolve(), given.companies, given.runs)
+    bench = Bench(given.work.resolve(), given.companies, given.runs, given.days_per_build)
     for name in given.rows or ROWS:
         print(f"{name} (load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores)", flush=True)
         try:

@@ -1,12 +1,13 @@
 """What the rows share: the size, the folder that is kept between runs, and the peers' environments."""
 
+import os
 import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.markets import add_raw, archive_of
-from benchmarks.measuring import Cost, python, run
+from benchmarks.measuring import Cost, pitdb, python, require, run
 from pitdb_tests.support import CORPUS
 
 SIDES = Path(__file__).parent / "sides"
@@ -23,6 +24,7 @@ class Bench:
     work: Path
     companies: int
     runs: int
+    days_per_build: int
 
     @property
     def tenth(self) -> int:
@@ -39,15 +41,23 @@ class Bench:
         folder.mkdir(parents=True)
         return folder
 
+    def copy(self, home: Path, name: str) -> Path:
+        """A copy of a home. Raw files and Parquet files are never written into, so links stand in for them."""
+
+        def link_or_copy(source: str, target: str) -> None:
+            (os.link if source.endswith((".zst", ".parquet")) else shutil.copy2)(source, target)
+
+        return shutil.copytree(home, self.empty(name), copy_function=link_or_copy, dirs_exist_ok=True)
+
     def unbuilt_home(self, companies: int) -> Path:
         home = self.empty(f"home-{companies}")
         add_raw(archive_of(self.work, companies) / "first", home)
         return home
 
     def built_home(self, companies: int) -> Path:
-        """The one that an earlier row left, if it has a release."""
-        if not ((home := self.work / f"home-{companies}") / "releases").exists():
-            build(self.unbuilt_home(companies))
+        """The one that an earlier row or run left, if it has a release, brought up to date with the code."""
+        home = self.work / f"home-{companies}"
+        build(home if (home / "releases").exists() else self.unbuilt_home(companies))
         return home
 
     def peer(self, name: str) -> Path:
@@ -63,3 +73,8 @@ class Bench:
 def build(home: Path) -> Cost:
     """All that `pitdb update` does after its crawl, in a new process."""
     return python("-c", _BUILD, home)
+
+
+def require_equals_a_rebuild(home: Path) -> None:
+    verdicts = pitdb("rebuild", "--no-promote", "--home", home).output
+    require("matches" in verdicts and "differs" not in verdicts, f"An update differs from a rebuild:\n{verdicts}")

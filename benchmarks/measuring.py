@@ -14,7 +14,7 @@ from typing import NamedTuple
 import psutil
 
 ONE_CORE = {"POLARS_MAX_THREADS": "1", "OMP_NUM_THREADS": "1"}
-_SAMPLE_SECONDS = 0.2
+_SAMPLE_SECONDS = 0.1
 
 
 class Cost(NamedTuple):
@@ -22,6 +22,10 @@ class Cost(NamedTuple):
     cpu_seconds: float
     peak_bytes: int = 0
     output: str = ""
+
+    @property
+    def gigabytes(self) -> float:
+        return self.peak_bytes / 1e9
 
     def __str__(self) -> str:
         return f"{self.seconds:,.2f} s ({self.cpu_seconds:,.2f} CPU)"
@@ -37,7 +41,7 @@ def timed(work: Callable[[], object]) -> Cost:
 def run(*command: object, variables: Mapping[str, str] | None = None) -> Cost:
     """A new process, which must succeed. Its peak memory is sampled, and includes its children's."""
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        started, cpu, ended, samples = time.perf_counter(), _cpu_seconds(), Event(), [0]
+        started, cpu, ended, samples = time.perf_counter(), _childrens_cpu_seconds(), Event(), [0]
         process = subprocess.Popen(
             list(map(str, command)), stdout=output, stderr=errors, env=environ | (variables or {})
         )
@@ -47,7 +51,7 @@ def run(*command: object, variables: Mapping[str, str] | None = None) -> Cost:
         ended.set()
         output.seek(0), errors.seek(0)
         require(status == 0, f"{' '.join(map(str, command))[:200]} failed:\n{errors.read()[-3000:]}")
-        return Cost(seconds, _cpu_seconds() - cpu, max(samples), output.read())
+        return Cost(seconds, _childrens_cpu_seconds() - cpu, max(samples), output.read())
 
 
 def python(*arguments: object, variables: Mapping[str, str] | None = None) -> Cost:
@@ -89,12 +93,23 @@ def at_least(figure: float, target: float) -> str:
 
 
 def _cpu_seconds() -> float:
+    return time.process_time() + _childrens_cpu_seconds()
+
+
+def _childrens_cpu_seconds() -> float:
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
+    return children.ru_utime + children.ru_stime
 
 
 def _sample_memory(pid: int, ended: Event, samples: list[int]) -> None:
     while not ended.wait(_SAMPLE_SECONDS):
         with suppress(psutil.NoSuchProcess):
             process = psutil.Process(pid)
-            samples.append(sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+            samples.append(sum(map(_resident_bytes, (process, *process.children(recursive=True)))))
+
+
+def _resident_bytes(process: psutil.Process) -> int:
+    try:
+        return process.memory_info().rss
+    except psutil.NoSuchProcess:
+        return 0

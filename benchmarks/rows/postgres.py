@@ -20,6 +20,7 @@ from pitdb.store.storage import Storage
 from pitdb_tests.servers import Postgres
 
 _SIZES = "select sum(pg_table_size(relid)), sum(pg_total_relation_size(relid)) from pg_stat_user_tables"
+_CONSTRAINTS = "select creation, removal from pitdb_state.constraints order by creation ~ 'foreign key', creation"
 
 
 def promotion(bench: Bench) -> Iterator[str]:
@@ -56,16 +57,20 @@ def _as_files(storage: Storage, release: Release, folder: Path) -> dict[Path, sq
 
 
 def _copy(url: str, files: dict[Path, sql.Identifier]) -> Cost:
-    """Ready-made CSV into the emptied tables, which keep their keys, indexes and constraints."""
+    """Ready-made CSV into the emptied tables. As in a first promotion, keys, indexes and constraints follow it."""
 
     def copy_all() -> None:
         with connection.transaction():
-            connection.execute("set constraints all deferred")
             for path, table in files.items():
                 statement = sql.SQL("copy {} from stdin (format csv)").format(table)
                 with path.open("rb") as file, connection.cursor().copy(statement) as copy:
                     shutil.copyfileobj(file, copy)
+            for creation, _ in constraints:
+                connection.execute(creation)
 
     with psycopg.connect(url, autocommit=True) as connection:
+        constraints = connection.execute(_CONSTRAINTS).fetchall()
+        for _, removal in reversed(constraints):
+            connection.execute(removal)
         connection.execute(sql.SQL("truncate {}").format(sql.SQL(", ").join(files.values())))
         return timed(copy_all)

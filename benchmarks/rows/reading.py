@@ -17,6 +17,10 @@ _ONE_COMPANY = """
 import sys, pitdb
 print(pitdb.connect(sys.argv[1]).as_of("2020-06-30").table("fundamentals").filter(cik=int(sys.argv[2])).collect().height)
 """
+_LIBRARIES_LOADED = """
+from importlib.metadata import packages_distributions
+print(*sorted(name for name in packages_distributions() if name in sys.modules and name[0] != "_"))
+"""
 
 
 def join(bench: Bench) -> Iterator[str]:
@@ -45,12 +49,14 @@ def start(bench: Bench) -> Iterator[str]:
     home = bench.built_home(bench.companies)
     database = connect(home)
     cik = _sampled_companies(database)[-1]
+    loaded = python("-c", _ONE_COMPANY + _LIBRARIES_LOADED, home, cik).output.splitlines()[-1].split()
+    imports = f"import {', '.join(name for name in loaded if name != 'pitdb')}"
     ours, bare = side_by_side(
-        bench.runs * 5, lambda: python("-c", _ONE_COMPANY, home, cik), lambda: python("-c", "import polars, duckdb")
+        bench.runs * 5, lambda: python("-c", _ONE_COMPANY, home, cik), lambda: python("-c", imports)
     )
     expected = database.as_of("2020-06-30").sql(f"select count(*) from fundamentals where cik = {cik}").item()
     require(int(ours.output) == expected > 0, f"Polars finds {ours.output.strip()} rows, and DuckDB {expected}.")
-    yield f"{expected:,} rows in {ours}, the bare imports {bare}"
+    yield f"{expected:,} rows in {ours}, `{imports}` {bare}"
     yield f"times the imports: {at_most(ours.seconds / bare.seconds, 2.5)}"
 
 
