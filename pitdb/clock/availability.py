@@ -1,4 +1,4 @@
-"""Every rule for when a fact became public. Where the time is uncertain, it is the latest it could have been.
+"""Every rule for when a fact became public. An uncertain time is the latest possible, to avoid look-ahead bias.
 
 A rule gives the columns `available_at` and `available_rule`: `frame.with_columns(at_close(day))`.
 """
@@ -13,7 +13,7 @@ from pitdb.clock.instants import INSTANT, at_time, end_of_day
 
 EDGAR_OPENS = time(6)
 FINRA_PUBLISHES = time(16, 40)
-SHORT_INTEREST_LAG = 7
+SHORT_INTEREST_LAG_SESSIONS = 7
 OPEN_INTEREST_PUBLISHED = time(6, 30)
 
 
@@ -35,7 +35,7 @@ def either(condition: pl.Expr, then: Availability, otherwise: Availability) -> A
 
 
 def at_capture() -> Availability:
-    """A value with no vintage is known only from when it was fetched."""
+    """The time of the download, for a value with no dated versions."""
     return available(pl.col("captured_at"), "captured")
 
 
@@ -48,7 +48,7 @@ def at_release(day: pl.Expr, released_at: pl.Expr) -> Availability:
 
 
 def by_capture_at_latest(rule: Availability) -> Availability:
-    """What was fetched was public by then, whatever the rule allows for."""
+    """The rule's time or the download's, whichever is first: what was fetched was public by then."""
     return either(rule.at <= pl.col("captured_at"), rule, at_capture())
 
 
@@ -69,7 +69,7 @@ def at_end_of_next_trading_day(day: pl.Expr) -> Availability:
 
 
 def at_finra_publication(settlement_date: pl.Expr) -> Availability:
-    published = calendar.trading_days_after(settlement_date, SHORT_INTEREST_LAG)
+    published = calendar.trading_days_after(settlement_date, SHORT_INTEREST_LAG_SESSIONS)
     return available(at_time(published, FINRA_PUBLISHES), "finra_publication")
 
 
@@ -79,7 +79,7 @@ def at_open_interest_publication(day: pl.Expr) -> Availability:
 
 
 def at_filing(accepted_at: pl.Expr, filing_date: pl.Expr) -> Availability:
-    """EDGAR holds an evening filing until it opens on the filing date."""
+    """The time of acceptance, except that EDGAR holds an evening filing until it opens on the filing date."""
     opening = at_time(filing_date, EDGAR_OPENS)
     timed = either(accepted_at >= opening, available(accepted_at, "sec_acceptance"), available(opening, "sec_opening"))
     return either(accepted_at.is_not_null(), timed, available(end_of_day(filing_date), "end_of_filing_day"))

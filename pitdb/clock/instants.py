@@ -1,5 +1,6 @@
 """New York wall time and UTC instants. The machine's own zone never matters."""
 
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo
 
@@ -17,7 +18,9 @@ Moment = str | date | datetime
 def as_instant(moment: Moment, *, bare_date_at: time = time.min) -> datetime:
     """A user's time as a UTC instant. A bare date means 00:00, which cannot leak."""
     if isinstance(moment, str):
-        moment = _parse(moment.strip())
+        moment = moment.strip()
+        with suppress(ValueError):
+            moment = date.fromisoformat(moment) if len(moment) <= len("2020-01-31") else datetime.fromisoformat(moment)
     if not isinstance(moment, date):
         raise UsageError(f"{moment!r} is not a date or a time. Write it like '2020-01-31 16:00'.")
     if not isinstance(moment, datetime):
@@ -30,13 +33,6 @@ def as_instant(moment: Moment, *, bare_date_at: time = time.min) -> datetime:
 def as_day(moment: Moment) -> date:
     """The day in New York on which the moment falls."""
     return as_instant(moment).astimezone(ZoneInfo(NEW_YORK)).date()
-
-
-def _parse(text: str) -> date | datetime:
-    try:
-        return date.fromisoformat(text) if len(text) <= len("2020-01-31") else datetime.fromisoformat(text)
-    except ValueError:
-        raise UsageError(f"{text!r} is not a date or a time. Write it like '2020-01-31 16:00'.") from None
 
 
 def from_new_york(wall_time: pl.Expr) -> pl.Expr:

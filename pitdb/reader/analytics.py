@@ -25,9 +25,8 @@ def create_view(connection: "DuckDBPyConnection", name: str) -> None:
 
 def describe_release(connection: "DuckDBPyConnection", stored: Stored) -> None:
     """Views on a release's Parquet files and the analytics on those, for any DuckDB client. Nothing is copied."""
-    for name, table in stored.release.tables.items():
-        files = [stored.storage.locate(part.key) for part in table.parts]
-        connection.read_parquet(files, hive_partitioning=False).create_view(name)
+    for name in stored.release.tables:
+        connection.read_parquet(stored.files(name), hive_partitioning=False).create_view(name)
     for name in views():
         create_view(connection, name)
     connection.execute("create table release as select ? as id", [stored.release.id])

@@ -46,18 +46,13 @@ class Company:
 
     def restatements(self) -> pl.DataFrame:
         """Newest first, and within a filing the headline items first."""
-        return (
-            self.of("restatements")
-            .sort(
-                "available_at", pl.col("item").is_in(HEADLINE_ITEMS), "period_end", descending=True, maintain_order=True
-            )
-            .with_columns(public=day_of(pl.col("available_at")))
-            .collect()
-        )
+        order = "available_at", pl.col("item").is_in(HEADLINE_ITEMS), "period_end"
+        rows = self.of("restatements").sort(order, descending=True, maintain_order=True)
+        return rows.with_columns(public=day_of(pl.col("available_at"))).collect()
 
 
 def company_of(stored: Stored, instant: datetime, symbol_or_cik: str) -> Company:
-    """A number is a CIK, so that a company can be seen whose symbol is not known."""
+    """The company with that ticker, or that CIK, so that one can be seen whose ticker is not known."""
     snapshot = Snapshot(stored, instant)
     if not re.fullmatch("[0-9]{1,10}", symbol_or_cik):
         return Company(snapshot, *issuers_of(stored, instant, symbol_or_cik).select("security_id", "cik").row(-1))

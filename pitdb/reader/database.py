@@ -6,10 +6,10 @@ from typing import Any, TypeVar, cast
 import polars as pl
 
 from pitdb.clock.instants import Moment, as_day, as_instant
-from pitdb.reader.joining import Bell, from_pandas, join_as_of
-from pitdb.reader.resolving import current_id, holder_of
+from pitdb.reader.asof_join import Bell, from_pandas, join_as_of
 from pitdb.reader.snapshot import Snapshot
 from pitdb.reader.stored import Stored, open_release
+from pitdb.reader.symbol_lookup import current_id, holder_of
 
 Frame = TypeVar("Frame")
 
@@ -65,13 +65,13 @@ class Database:
 
     def sql(self, query: str) -> pl.DataFrame:
         """A query over the stored rows, hindsight included."""
-        from pitdb.reader.querying import run_query
+        from pitdb.reader.sql import run_query
 
         return run_query(self._stored, query, None)
 
     def files(self, table: str) -> list[str]:
         """The table's Parquet files."""
-        return [self._stored.storage.locate(part.key) for part in self._stored.release.table(table).parts]
+        return self._stored.files(table)
 
 
 def connect(home: str | os.PathLike[str] | None = None, release: str | None = None) -> Database:

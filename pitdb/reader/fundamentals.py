@@ -7,8 +7,8 @@ import polars as pl
 
 from pitdb.clock.instants import as_day
 from pitdb.errors import UnknownSymbol, UsageError, suggest
-from pitdb.reader.resolving import latest_holder_of
 from pitdb.reader.stored import Stored
+from pitdb.reader.symbol_lookup import latest_holder_of
 from pitdb.symbols import canonical_symbol
 
 PERIODS = ("Q", "FY", "TTM", "instant")
@@ -23,8 +23,8 @@ def issuers_of(stored: Stored, instant: datetime, symbol_or_id: str | int) -> pl
     """
     security_id = _security_named(stored, instant, symbol_or_id) if isinstance(symbol_or_id, str) else symbol_or_id
     known, ever = (
-        stored.at("issuer_history", each).filter(security_id=security_id).sort("start_date").collect()
-        for each in (instant, None)
+        stored.at("issuer_history", at).filter(security_id=security_id).sort("start_date").collect()
+        for at in (instant, None)
     )
     if ever.is_empty():
         raise UsageError(f"No SEC filer is known to stand behind {symbol_or_id!r}, so it has no statements.")
@@ -46,7 +46,7 @@ def _security_named(stored: Stored, instant: datetime, symbol: str) -> int:
 def fundamentals_of(
     stored: Stored, instant: datetime, symbol_or_id: str | int, items: Iterable[str] | None, period: str | None
 ) -> pl.DataFrame:
-    """A former issuer counts for the periods before it left, unless its successor reports them too."""
+    """The items. A former CIK counts for the periods before it left, unless its successor reports them too."""
     issuers = issuers_of(stored, instant, symbol_or_id).drop("security_id")
     rows = stored.at("fundamentals", instant).filter(pl.col("cik").is_in(issuers["cik"].implode()), _of_period(period))
     if items is not None:
@@ -68,9 +68,9 @@ def _of_period(period: str | None) -> pl.Expr:
     if period not in PERIODS:
         raise UsageError(f"There is no period {period!r}. Choose from {', '.join(PERIODS)}.")
     is_balance = pl.col("period") == "instant"
-    return (pl.col("period") == period) | (
-        is_balance & (pl.col("fiscal_quarter") == 4) if period == "FY" else is_balance
-    )
+    if period == "FY":
+        is_balance &= pl.col("fiscal_quarter") == 4
+    return (pl.col("period") == period) | is_balance
 
 
 def _known_items(items: Iterable[str]) -> list[str]:

@@ -7,11 +7,11 @@ from typing import Any
 import polars as pl
 
 from pitdb.clock.instants import as_day
-from pitdb.reader.adjusting import Adjust, adjusted_prices
-from pitdb.reader.exporting import export_extract
+from pitdb.reader.export import export_extract
 from pitdb.reader.fundamentals import fundamentals_of
-from pitdb.reader.resolving import latest_holder_of
+from pitdb.reader.prices import Adjust, adjusted_prices
 from pitdb.reader.stored import Stored
+from pitdb.reader.symbol_lookup import latest_holder_of
 from pitdb.reader.universe import universe_at
 
 
@@ -55,6 +55,6 @@ class Snapshot:
         return export_extract(self._stored, extract, self.time, Path(path))
 
     def sql(self, query: str) -> pl.DataFrame:
-        from pitdb.reader.querying import run_query
+        from pitdb.reader.sql import run_query
 
         return run_query(self._stored, query, self.time)

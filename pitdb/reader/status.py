@@ -17,9 +17,7 @@ def freshness(stored: Stored) -> pl.DataFrame:
             dated = "available_at" in newest.collect_schema()
             latest = newest.select(day_of(pl.max("available_at"))).collect().item() if dated else None
             rows.append((f"{table.schema}.{name}", table.rows, latest))
-    return pl.DataFrame(rows, schema={"table": pl.String, "rows": pl.Int64, "newest": pl.Date}, orient="row").sort(
-        "table"
-    )
+    return pl.DataFrame(sorted(rows), {"table": pl.String, "rows": pl.Int64, "newest": pl.Date}, orient="row")
 
 
 def coverage(stored: Stored) -> pl.DataFrame:

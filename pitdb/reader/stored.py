@@ -20,8 +20,11 @@ class Stored:
     def history(self, name: str) -> pl.LazyFrame:
         return self.storage.scan([part.key for part in self.release.table(name).parts])
 
+    def files(self, name: str) -> list[str]:
+        return [self.storage.locate(part.key) for part in self.release.table(name).parts]
+
     def at(self, name: str, instant: datetime | None) -> pl.LazyFrame:
-        """Every version, where there is no instant."""
+        """The rows as they stood at the instant, or every version if there is none."""
         rows = self.history(name)
         return rows if instant is None else current_at(rows, self.release.table(name).hindsight, instant)
 

@@ -24,7 +24,7 @@ class Timeline:
 def statement_timelines(
     everyone: pl.LazyFrame, history: pl.LazyFrame, subject: str, items: Sequence[str] | None, period: str | None
 ) -> list[Timeline]:
-    """One for each item, since one filing need not give them all."""
+    """A timeline for each item, since one filing need not give them all."""
     if not items:
         raise UsageError("Say which items to join, such as items=['revenue'].")
     if period not in (None, "instant", *_FLOW_PERIODS):
@@ -42,10 +42,9 @@ def statement_timelines(
         if own["period"].n_unique() > 1 and not period:
             raise UsageError(f"{item} is a flow, so say over what: period='Q', 'FY' or 'TTM'.")
         shown = {"value": item} | {name: f"{item}_{name}" for name in ("period_end", "available_at", "unit")}
+        shown = {old: new for old, new in shown.items() if old in own.columns}
         changes = _latest_changes(own.drop("item", "period"), subject, "period_end")
-        timelines.append(
-            Timeline(changes, "period_end", {old: new for old, new in shown.items() if old in own.columns})
-        )
+        timelines.append(Timeline(changes, "period_end", shown))
     return timelines
 
 
@@ -54,15 +53,15 @@ def table_timeline(
 ) -> Timeline:
     columns = [column.name for column in table.columns]
     period = table.dated_by if table.dated_by in table.key else "available_at"
-    if extra := [each for each in table.key if each not in (subject, period, "available_at")]:
+    if extra := [column for column in table.key if column not in (subject, period, "available_at")]:
         raise UsageError(f"{name} has several rows a day, by {', '.join(extra)}. Use a snapshot's SQL instead.")
     for item in set(items or ()) - set(columns):
         raise UsageError(f"{name} has no column {item!r}.{suggest(item, columns)}")
     assert period
-    values = items or [each for each in columns if each != subject and each not in _BOOKKEEPING]
-    shown = {each: each for each in (*values, period, "available_at")}
+    values = items or [column for column in columns if column != subject and column not in _BOOKKEEPING]
+    shown = {column: column for column in (*values, period, "available_at")}
     needed = {subject, *shown, *table.hindsight.values()}
-    rows = history.select(each for each in columns if each in needed).collect()
+    rows = history.select(column for column in columns if column in needed).collect()
     return Timeline(_latest_changes(rows, subject, period), period, shown, table.hindsight)
 
 

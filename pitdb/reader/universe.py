@@ -1,12 +1,12 @@
-"""The stocks that a strategy could have chosen from."""
+"""The stocks that a strategy could have chosen from, free of survivorship bias."""
 
 from datetime import datetime
 
 import polars as pl
 
 from pitdb.clock.instants import as_day
-from pitdb.reader.resolving import covers
 from pitdb.reader.stored import Stored
+from pitdb.reader.symbol_lookup import covers
 
 
 def universe_at(stored: Stored, time: datetime) -> pl.DataFrame:

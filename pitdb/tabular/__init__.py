@@ -9,6 +9,6 @@ What is ambiguous raises `UnreadableFile`, with the cause and the fix.
 from pitdb.tabular.dates import to_dates, to_iso_times
 from pitdb.tabular.headers import header_of, is_workbook
 from pitdb.tabular.numbers import is_given, to_numbers
-from pitdb.tabular.reading import read_table
+from pitdb.tabular.text_frame import read_table
 
 __all__ = ["header_of", "is_given", "is_workbook", "read_table", "to_dates", "to_iso_times", "to_numbers"]

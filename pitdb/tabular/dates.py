@@ -43,7 +43,7 @@ def to_iso_times(rows: pl.DataFrame, column: str) -> pl.Series:
 
 
 def _read(text: pl.Series) -> pl.Series:
-    """One order of day and month holds for the whole column."""
+    """The dates, null where the text is none. One order of day and month holds for the whole column."""
     bare = (
         text.str.replace(_TIME, "")
         .str.replace_all(_WORDS, "")

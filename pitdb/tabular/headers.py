@@ -16,7 +16,7 @@ from pitdb.errors import UnreadableFile
 TOP_ROWS = 30
 SEPARATORS = ",\t;|"
 _TOP_BYTES = 8192
-_LONGEST_NAME = 60
+_MAX_NAME_LETTERS = 60
 # Some tables write their names as [DATE] or <DATE>.
 _JSON_OR_MARKUP = re.compile(rb'\s*(\{|\[\s*[{\["]|<(?!\w+>[,;\t]))')
 
@@ -68,7 +68,7 @@ def best_header(rows: Iterable[Sequence[str | None]], expected: Collection[str])
     spelled = {_letters(name): name for name in expected}
     best = None
     for at, cells in enumerate(rows):
-        known = len({_letters(cell) for cell in cells if cell and len(cell) <= _LONGEST_NAME} & spelled.keys())
+        known = len({_letters(cell) for cell in cells if cell and len(cell) <= _MAX_NAME_LETTERS} & spelled.keys())
         if known > (best.known if best else 0):
             best = Header([spelled.get(_letters(cell or ""), _snake(cell or "")) for cell in cells], at, known)
     return best
@@ -82,7 +82,7 @@ def find_text_header(text: str, expected: Collection[str]) -> tuple[str, Header 
         for separator in SEPARATORS
         if (header := best_header((cells_of(line, separator) for line in lines), expected))
     ]
-    return max(found, key=lambda each: (each[1].known, len(each[1].names)), default=(",", None))
+    return max(found, key=lambda pair: (pair[1].known, len(pair[1].names)), default=(",", None))
 
 
 def cells_of(line: str, separator: str) -> list[str]:
@@ -95,7 +95,7 @@ def find_sheet(file: IO[bytes], expected: Collection[str]) -> tuple[pl.DataFrame
         (cells, header) for cells in _sheets(file) if (header := best_header(cells.head(TOP_ROWS).rows(), expected))
     ]
     most = max((header.known for _, header in found), default=0)
-    best = [each for each in found if each[1].known == most]
+    best = [(cells, header) for cells, header in found if header.known == most]
     if len(best) > 1 and most > 1:
         raise UnreadableFile(f"{len(best)} sheets of the workbook hold such a table; save each as a file of its own")
     return best[0] if best else (pl.DataFrame(), None)

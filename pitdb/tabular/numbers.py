@@ -11,11 +11,11 @@ Mark = Literal[".", ","]
 MISSING = ("null", "none", "nan", "na", "n/a", "#n/a", "-", "--", ".")
 
 _ORNAMENTS = r"[\s$'\u2019]|USD|US\$"
-_SHAPES: dict[Mark, str] = {
+_PATTERNS: dict[Mark, str] = {
     ".": r"^[+-]?(([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][+-]?\d+)?$",
     ",": r"^[+-]?(([1-9]\d{0,2}(\.\d{3})+|\d+)(,\d*)?|,\d+)([eE][+-]?\d+)?$",
 }
-_EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+_AMBIGUOUS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 
 
 def to_numbers(rows: pl.DataFrame, column: str, *, strict: bool = True) -> pl.Series:
@@ -30,7 +30,7 @@ def to_numbers(rows: pl.DataFrame, column: str, *, strict: bool = True) -> pl.Se
         bare = _bare(text)
         mark = _mark_of(bare) or _mark_of_table(rows, bare)
         digits = bare.str.replace_all("." if mark == "," else ",", "", literal=True).str.replace(",", ".", literal=True)
-        numbers = digits.set(~bare.str.contains(_SHAPES[mark]), None).cast(pl.Float64, strict=False)
+        numbers = digits.set(~bare.str.contains(_PATTERNS[mark]), None).cast(pl.Float64, strict=False)
     numbers = numbers.fill_nan(None)
     if strict and (lost := text.filter(numbers.is_null() & is_given(text))).len():
         raise UnreadableFile(f"{lost[0]!r} in the column {column!r} is not a number")
@@ -43,9 +43,9 @@ def is_given(text: pl.Series) -> pl.Series:
 
 
 def require_known_decimal_mark(cells: pl.DataFrame) -> None:
-    """Where semicolons separate the cells, a point may well group thousands."""
+    """Refuses `1.234` unless another cell settles it: in a file with semicolons, a point may group thousands."""
     every_cell = _bare(pl.concat(cells.head(10_000).get_columns()))
-    doubtful = every_cell.filter(every_cell.str.contains(_EITHER))
+    doubtful = every_cell.filter(every_cell.str.contains(_AMBIGUOUS))
     if doubtful.len() and not _mark_of(every_cell):
         _refuse(doubtful[0])
 
@@ -57,13 +57,13 @@ def _bare(text: pl.Series) -> pl.Series:
 
 def _mark_of(bare: pl.Series) -> Mark | None:
     """The mark that most of the values need. The others are then no numbers."""
-    point, comma = (bare.str.contains(shape) for shape in _SHAPES.values())
+    point, comma = (bare.str.contains(shape) for shape in _PATTERNS.values())
     lead = int((point & ~comma).sum()) - int((comma & ~point).sum())
     return "." if lead > 0 else "," if lead < 0 else None
 
 
 def _mark_of_table(rows: pl.DataFrame, bare: pl.Series) -> Mark:
-    doubtful = bare.filter(bare.str.contains(_EITHER))
+    doubtful = bare.filter(bare.str.contains(_AMBIGUOUS))
     if doubtful.is_empty():
         return "."
     if mark := _mark_of(_bare(pl.concat(rows.select(pl.col(pl.String)).head(10_000).get_columns()))):

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 import zstandard
 
-from pitdb.reader.explain.telling import Explainer
+from pitdb.reader.explain.render import Explainer
 from pitdb.reader.stored import open_release
 from pitdb.research.panel.factors import FACTORS
 from pitdb_tests.support import pitdb

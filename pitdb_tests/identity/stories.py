@@ -15,7 +15,7 @@ from pitdb.engine.checks import check_rows
 from pitdb.engine.running import rows_of
 from pitdb.identity.contracts import SECURITY
 from pitdb.identity.master import security_master
-from pitdb.reader.resolving import covers
+from pitdb.reader.symbol_lookup import covers
 from pitdb.store.ledger import LEDGER_SCHEMA
 from pitdb_tests.support import frame, run
 

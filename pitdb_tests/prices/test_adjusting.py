@@ -7,7 +7,7 @@ from pitdb.contract.visibility import current_at
 from pitdb.errors import UsageError
 from pitdb.identity.contracts import SECURITY_ALIASES
 from pitdb.reader import analytics
-from pitdb.reader.adjusting import adjusted_prices
+from pitdb.reader.prices import adjusted_prices
 from pitdb_tests.prices.stories import COVERED, DAYS, action, bars, story
 
 SPLIT_THEN_DIVIDEND = (bars(100, 50, 49), [action("split", 1, 2), action("dividend", 2, 1)], COVERED)

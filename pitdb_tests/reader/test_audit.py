@@ -5,7 +5,7 @@ import pytest
 
 from pitdb.errors import UnreadableFile
 from pitdb.reader.audit.findings import NOT_PUBLIC, OTHER_COMPANY, RESTATED, audit
-from pitdb.reader.audit.survivors import survivorship
+from pitdb.reader.audit.survivorship import survivorship
 from pitdb_tests.reader.invented import invented_release
 
 

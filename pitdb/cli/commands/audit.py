@@ -9,8 +9,8 @@ from pitdb.cli.options import FormatOption, HomeOption, OutputOption, ReleaseOpt
 from pitdb.cli.output import write_result
 from pitdb.errors import UnreadableFile, UsageError
 from pitdb.progress import counted
+from pitdb.reader.asof_join import Bell
 from pitdb.reader.audit.findings import audit
-from pitdb.reader.joining import Bell
 from pitdb.reader.stored import open_release
 
 

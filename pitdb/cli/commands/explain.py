@@ -5,8 +5,8 @@ import typer
 from pitdb.cli.options import HomeOption, ReleaseOption
 from pitdb.clock.instants import as_day, as_instant
 from pitdb.errors import UsageError
-from pitdb.reader.explain.finding import find_cells
-from pitdb.reader.explain.telling import Explainer
+from pitdb.reader.explain.cells import find_cells
+from pitdb.reader.explain.render import Explainer
 from pitdb.reader.stored import open_release
 from pitdb.research.panel.factors import FACTORS
 from pitdb.research.panel.user_factors import load_factors

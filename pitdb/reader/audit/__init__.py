@@ -1,1 +1,1 @@
-"""Finds look-ahead in a table that was made elsewhere."""
+"""Finds look-ahead and survivorship bias in a table that was made elsewhere."""

@@ -38,10 +38,8 @@ def read_claims(body: bytes, items: Collection[str]) -> tuple[pl.DataFrame, list
     known = {*items, *_OTHER_NAMES}
     if {"item", "value"} <= set(table.columns):
         named = table["item"].str.to_lowercase().str.replace_all(r"\W+", "_")
-        claims, given = (
-            keys.with_columns(named, to_numbers(table, "value")),
-            named.drop_nulls().unique().sort().to_list(),
-        )
+        given = named.drop_nulls().unique().sort().to_list()
+        claims = keys.with_columns(named, to_numbers(table, "value"))
     else:
         given = [name for name in table.columns if name not in (symbol, date)]
         values = [to_numbers(table, name) for name in given if name in known]

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import polars as pl
 
 from pitdb.clock.instants import NEW_YORK
+from pitdb.reader.asof_join import Bell, bells
 from pitdb.reader.audit.claims import read_claims
-from pitdb.reader.audit.survivors import survivorship
+from pitdb.reader.audit.survivorship import survivorship
 from pitdb.reader.audit.values import match_values
-from pitdb.reader.joining import Bell, bells
-from pitdb.reader.resolving import covers
 from pitdb.reader.stored import Stored
+from pitdb.reader.symbol_lookup import covers
 
 NOT_PUBLIC, RESTATED, OTHER_COMPANY = "not public yet", "restated later", "ticker meant another company"
 SURVIVORS = "survivors only"
@@ -48,32 +48,23 @@ def audit(stored: Stored, body: bytes, time: Bell) -> Audit:
 def _with_holders(stored: Stored, claims: pl.DataFrame) -> pl.DataFrame:
     """Who held each symbol on the day, and who held it last, which is what a careless table means by it."""
     asked = claims.lazy().select("symbol", "date").unique()
-    spans = asked.join(
-        stored.history("symbol_history").select("symbol", "security_id", "start_date", "end_date"), on="symbol"
-    )
+    spans = stored.history("symbol_history").select("symbol", "security_id", "start_date", "end_date")
     holders = (
-        spans.sort("start_date")
+        asked.join(spans, on="symbol")
+        .sort("start_date")
         .group_by("symbol", "date")
         .agg(id_then=pl.col("security_id").filter(covers(pl.col("date"))).first(), id_later=pl.last("security_id"))
     )
     links = stored.history("issuer_history").select("security_id", "cik", "start_date")
     names = stored.history("security").select("security_id", "name")
+    # The CIK in force on the day, else the first.
+    cik = pl.coalesce(pl.col("cik").filter(pl.col("start_date") <= pl.col("date")).last(), pl.first("cik"))
     for when in ("then", "later"):
         holder = f"id_{when}"
-        # The link in force on the day, else the first.
-        issuers = (
-            holders.join(links, left_on=holder, right_on="security_id")
-            .sort("start_date")
-            .group_by("symbol", "date")
-            .agg(
-                pl.coalesce(pl.col("cik").filter(pl.col("start_date") <= pl.col("date")).last(), pl.first("cik")).alias(
-                    f"cik_{when}"
-                )
-            )
-        )
-        holders = holders.join(issuers, on=["symbol", "date"], how="left").join(
-            names.rename({"security_id": holder, "name": f"name_{when}"}), on=holder, how="left"
-        )
+        linked = holders.join(links, left_on=holder, right_on="security_id").sort("start_date")
+        issuers = linked.group_by("symbol", "date").agg(cik.alias(f"cik_{when}"))
+        named = names.rename({"security_id": holder, "name": f"name_{when}"})
+        holders = holders.join(issuers, on=["symbol", "date"], how="left").join(named, on=holder, how="left")
     return claims.join(holders.collect(), on=["symbol", "date"], how="left")
 
 
@@ -92,13 +83,8 @@ def _early_values(matched: pl.DataFrame) -> pl.DataFrame:
 
 
 def _recycled_tickers(claims: pl.DataFrame, by_then: pl.DataFrame) -> pl.DataFrame:
-    """A row whose values are those of the symbol's holder at the time has it right."""
+    """The rows whose ticker later passed to another company, unless their values are the earlier holder's."""
     suspects = claims.filter(pl.col("id_then") != pl.col("id_later")).join(by_then, on="row", how="anti")
     then, later = (pl.coalesce(f"name_{when}", pl.format("security {}", f"id_{when}")) for when in ("then", "later"))
-    return suspects.unique("row").select(
-        "row",
-        "symbol",
-        "date",
-        finding=pl.lit(OTHER_COMPANY),
-        detail=pl.format("it was {} then, and {} later", then, later),
-    )
+    detail = pl.format("it was {} then, and {} later", then, later)
+    return suspects.unique("row").select("row", "symbol", "date", finding=pl.lit(OTHER_COMPANY), detail=detail)

@@ -7,7 +7,7 @@ import msgspec
 import polars as pl
 
 from pitdb.clock import calendar
-from pitdb.clock.availability import SHORT_INTEREST_LAG
+from pitdb.clock.availability import SHORT_INTEREST_LAG_SESSIONS
 from pitdb.datasets.identity import SYMBOL_EVIDENCE
 from pitdb.datasets.short_selling import SHORT_POSITIONS
 from pitdb.errors import UnreadableFile
@@ -53,7 +53,8 @@ def _cycle_on_or_before(day: pl.Expr) -> pl.Expr:
 def _published_cycles(scope: Scope) -> Iterable[Params]:
     days = pl.date_range(max(scope.since, _FIRST_FILE), scope.today, eager=True).to_frame("day")
     cycles = days.select(_cycle_on_or_before(pl.col("day")).alias("day").unique().sort(descending=True)).filter(
-        pl.col("day") >= _FIRST_FILE, calendar.trading_days_after(pl.col("day"), SHORT_INTEREST_LAG) <= scope.today
+        pl.col("day") >= _FIRST_FILE,
+        calendar.trading_days_after(pl.col("day"), SHORT_INTEREST_LAG_SESSIONS) <= scope.today,
     )
     return ({"day": f"{day:%Y%m%d}"} for day in cycles["day"])
 

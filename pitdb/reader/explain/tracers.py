@@ -1,4 +1,4 @@
-"""What a cell of each other derived table was made of."""
+"""What a cell of a derived table was made of. The factor panel has a tracer of its own."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ import polars as pl
 
 from pitdb.clock import calendar
 from pitdb.clock.instants import as_day
-from pitdb.reader.explain.trail import Row, Source, Tracer, same
+from pitdb.reader.explain.source import Row, Source, Tracer, return_sources, same
 from pitdb.research.spine.contract import DAYS_BEFORE, FROM_THE_PANEL, REVISION_DAYS, RUN_UP_DAYS
 from pitdb.research.spine.surprises import QUARTERS
 
@@ -17,10 +17,7 @@ _SUE_MONTHS = 3 * (2 * QUARTERS + 4) + 1
 
 
 def _daily_returns(row: Row, column: str) -> Iterator[Source]:
-    stock, before = same(row, "security_id"), _shifted(row["date"], -1)
-    yield Source("prices", stock & pl.col("date").is_between(before, row["date"]), row["available_at"], "close")
-    on_the_day = pl.col("ex_date").is_between(before, row["date"], closed="right")
-    yield Source("corporate_actions", stock & on_the_day, row["available_at"], "value")
+    yield from return_sources(same(row, "security_id"), _shifted(row["date"], -1), row["date"], row["available_at"])
 
 
 def _statements(row: Row, column: str) -> Iterator[Source]:

@@ -7,10 +7,10 @@ import polars as pl
 
 from pitdb.clock.instants import as_day
 from pitdb.errors import PitdbError, UnknownSymbol, UsageError, suggest
-from pitdb.reader.resolving import holder_of
 from pitdb.reader.stored import Stored
+from pitdb.reader.symbol_lookup import holder_of
 
-_MOST_ROWS = 6
+_MAX_ROWS = 6
 # A table that is filed by something else is still asked for by the day that it describes.
 _DESCRIBED_DAYS = ("period_end", "date")
 
@@ -33,26 +33,20 @@ def find_cells(
     for name in {column, *where} - schema.keys():
         raise UsageError(f"{table} has no column {name!r}.{suggest(name, schema)}")
     for name, text in where.items():
-        rows = rows.filter(
-            pl.col(name) == float(text)
-            if schema[name].is_float() and _is_number(text)
-            else pl.col(name).cast(pl.String) == text
-        )
+        is_number = schema[name].is_float() and _is_number(text)
+        rows = rows.filter(pl.col(name) == float(text) if is_number else pl.col(name).cast(pl.String) == text)
     if symbol:
         rows = rows.filter(_about(stored, table, schema, symbol, day))
     if day:
-        days = [
-            name
-            for name in (described.dated_by, *_DESCRIBED_DAYS)
-            if name in described.key and schema[str(name)] == pl.Date
-        ]
-        if not (days := days or [name for name, dtype in schema.items() if dtype == pl.Date]):
+        dates = [name for name, dtype in schema.items() if dtype == pl.Date]
+        if not dates:
             raise UsageError(f"{table} has no dates, so leave out --date.")
-        rows = rows.filter(pl.col(str(days[0])) == day)
+        keyed = (name for name in (described.dated_by, *_DESCRIBED_DAYS) if name in described.key and name in dates)
+        rows = rows.filter(pl.col(next(keyed, dates[0])) == day)
     found = rows.head(1000).collect()
     if found.is_empty():
         raise PitdbError(f"No row of {table} matches.{_nearest_item(stored, table, where)}")
-    if found.height > _MOST_ROWS:
+    if found.height > _MAX_ROWS:
         varying = [name for name in described.key if found[name].n_unique() > 1 and name != "available_at"]
         raise UsageError(
             f"Many rows of {table} match. Narrow them with --symbol, --date, or --where on: {', '.join(varying)}."
@@ -75,9 +69,8 @@ def _about(stored: Stored, table: str, schema: pl.Schema, symbol: str, day: date
         return pl.col("security_id") == security_id
     if "cik" not in schema:
         raise UsageError(f"{table} is not about stocks, so leave out --symbol.")
-    return pl.col("cik").is_in(
-        stored.history("issuer_history").filter(security_id=security_id).collect()["cik"].implode()
-    )
+    ciks = stored.history("issuer_history").filter(security_id=security_id).collect()["cik"]
+    return pl.col("cik").is_in(ciks.implode())
 
 
 def _nearest_item(stored: Stored, table: str, where: Mapping[str, str]) -> str:

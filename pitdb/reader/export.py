@@ -12,7 +12,7 @@ from pitdb.reader.stored import Stored
 def export_extract(stored: Stored, name: str, instant: datetime, path: Path) -> dict[str, Any]:
     table = stored.release.table(name)
     if table.schema != "research":
-        extracts = ", ".join(each for each, its in stored.release.tables.items() if its.schema == "research")
+        extracts = ", ".join(key for key, other in stored.release.tables.items() if other.schema == "research")
         raise UsageError(f"{name} is no extract; those are {extracts}. `pitdb sql --output` writes any table.")
     if path.suffix != ".parquet":
         raise UsageError(f"An export is a Parquet file, so name it like {path.with_suffix('.parquet').name}.")

@@ -11,18 +11,18 @@ _MONTHS = 12 * YEARS_OF_HISTORY + 1
 _SCHEMA = {**STOCK_MONTHS.schema, **MONTHLY_RETURNS.schema}
 
 
-def reach_of(factor: Factor, balance_sheet_age: int) -> dict[str, range]:
+def lookback_of(factor: Factor, balance_sheet_age: int) -> dict[str, range]:
     """For each input, the months back at which blanking it changes the factor of an invented stock."""
     inputs = [name for name in dict.fromkeys(factor.expression.meta.root_names()) if name not in STOCK_MONTHS.key]
     stocks = _invented_stocks(inputs).with_columns(balance_sheet_age=balance_sheet_age)
-    reach = {}
+    lookback = {}
     for name in inputs:
         blanked = stocks.with_columns(pl.when(pl.col("back") != pl.col("security_id")).then(name))
         values = blanked.with_columns(factor.column).filter(back=0)[factor.name]
         unchanged = values.round_sig_figs(10).eq_missing(values.round_sig_figs(10)[0])
         matter = (~unchanged).arg_true() - 1
-        reach[name] = range(matter[0], matter[-1] + 1) if len(matter) else range(1)
-    return reach
+        lookback[name] = range(matter[0], matter[-1] + 1) if len(matter) else range(1)
+    return lookback
 
 
 def _invented_stocks(inputs: list[str]) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""Gives each of a user's rows what was public at its own time."""
+"""The as-of join: gives each of a user's rows what was public at its own time."""
 
 import re
 from collections.abc import Sequence
@@ -9,8 +9,8 @@ import polars as pl
 
 from pitdb.clock.instants import INSTANT, day_of, from_new_york
 from pitdb.errors import UsageError, suggest
-from pitdb.reader.resolving import merged_ids
 from pitdb.reader.stored import Stored
+from pitdb.reader.symbol_lookup import merged_ids
 from pitdb.reader.timelines import Timeline, statement_timelines, table_timeline
 from pitdb.symbols import canonical
 
@@ -41,7 +41,7 @@ def join_as_of(
     history = stored.history(table).filter(pl.col(subject).is_in(asked[_ID].unique().implode()))
     if {"item", "period", "value"} <= set(names):
         timelines = statement_timelines(stored.history(table), history, subject, items, period)
-        joined = pl.concat([_look_up(asked, each, subject, max_age) for each in timelines], how="horizontal")
+        joined = pl.concat([_look_up(asked, timeline, subject, max_age) for timeline in timelines], how="horizontal")
         joined = joined.with_columns(
             pl.max_horizontal(f"{item}_{name}" for item in items or ()).alias(name)
             for name in ("period_end", "available_at")
@@ -56,16 +56,10 @@ def join_as_of(
 def from_pandas(rows: Any, at: str) -> pl.DataFrame:
     """The columns that a join reads. pandas has no type for dates, so its dates arrive as midnights."""
     needed = pl.from_pandas(rows[[name for name in rows.columns if name in (at, "security_id", "symbol", "cik")]])
-    if (
-        at in needed.columns
-        and isinstance(dtype := needed[at].dtype, pl.Datetime)
-        and not dtype.time_zone
-        and _all_midnights(needed[at])
-    ):
+    dtype = needed.schema.get(at)
+    if isinstance(dtype, pl.Datetime) and not dtype.time_zone and _all_midnights(needed[at]):
         needed = needed.with_columns(pl.col(at).dt.date())
-    return needed.with_columns(
-        pl.lit(None).alias(name) for name in map(str, rows.columns) if name not in needed.columns
-    )
+    return needed.with_columns(**{name: pl.lit(None) for name in map(str, rows.columns) if name not in needed.columns})
 
 
 def _all_midnights(times: pl.Series) -> bool:
@@ -92,7 +86,7 @@ def _instants(stored: Stored, rows: pl.DataFrame, at: str, time: Bell | None) ->
 
 
 def bells(stored: Stored, days: pl.Series, time: Bell) -> pl.Series:
-    """A day without trading takes the last close before it, which cannot leak."""
+    """Each day's open or close. A day without trading takes the last close before it, which cannot look ahead."""
     sessions = stored.history("trading_calendar").collect()
     found = sessions["date"].search_sorted(days, side="right").cast(pl.Int64) - 1
     latest = sessions[pl.select(pl.when(days.is_not_null() & (found >= 0)).then(found)).to_series()]

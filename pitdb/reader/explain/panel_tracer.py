@@ -6,8 +6,8 @@ from datetime import date, datetime
 
 import polars as pl
 
-from pitdb.reader.explain.reach import reach_of
-from pitdb.reader.explain.trail import Row, Source, same
+from pitdb.reader.explain.lookback import lookback_of
+from pitdb.reader.explain.source import Row, Source, same
 from pitdb.research.panel.factor import Factor
 from pitdb.research.panel.inputs import BALANCES, FLOWS, MONTHLY_RETURNS, QUARTERS
 from pitdb.research.panel.months import cutoff_of, months_after
@@ -19,25 +19,22 @@ _DAYS_IN_A_MONTH = 30.44
 
 
 def panel_sources(factors: Iterable[Factor], row: Row, column: str) -> Iterator[Source]:
-    by_name = {each.name: each for each in factors}
+    by_name = {factor.name: factor for factor in factors}
+    stock = same(row, "security_id")
     if column.startswith("fwd_ret"):
         if known_at := row["fwd_ret_known_at"]:
-            yield Source(
-                "daily_returns", same(row, "security_id") & _in_months(row, "date", range(-1, 0)), known_at, "ret"
-            )
-            yield Source("delistings", same(row, "security_id"), known_at, "ret")
+            yield Source("daily_returns", stock & _in_months(row, "date", range(-1, 0)), known_at, "ret")
+            yield Source("delistings", stock, known_at, "ret")
         return
     age = round((row["month_end"] - (row["statement_date"] or row["month_end"])).days / _DAYS_IN_A_MONTH)
-    reach = reach_of(by_name[column], age) if column in by_name else {column: range(1)}
-    if reach.pop("period_end_market_equity", None):
-        reach["market_equity"] = range(age, age + 1)
-    traded = [months for name, months in reach.items() if name in MONTHLY_RETURNS.schema]
+    lookback = lookback_of(by_name[column], age) if column in by_name else {column: range(1)}
+    if lookback.pop("period_end_market_equity", None):
+        lookback["market_equity"] = range(age, age + 1)
+    traded = [months for name, months in lookback.items() if name in MONTHLY_RETURNS.schema]
     if traded:
-        months = range(min(each.start for each in traded), max(each.stop for each in traded))
-        yield Source(
-            "daily_returns", same(row, "security_id") & _in_months(row, "date", months), row["cutoff_at"], "ret"
-        )
-    for name, months in reach.items():
+        months = range(min(span.start for span in traded), max(span.stop for span in traded))
+        yield Source("daily_returns", stock & _in_months(row, "date", months), row["cutoff_at"], "ret")
+    for name, months in lookback.items():
         if name in by_name and name != column and name not in ("market_equity", "days_to_cover", "announcement_return"):
             yield from panel_sources(factors, row, name)
         for back in dict.fromkeys((months[0], months[-1])):
@@ -73,7 +70,7 @@ def _disclosed(row: Row, name: str, back: int) -> Iterator[Source]:
 
 
 def _statement(row: Row, item: str, when: str | None, cutoff: datetime) -> Source:
-    """An item that the latest statements lack is not carried over from older ones."""
+    """The item's rows. One that the latest statements lack is not carried over from older ones."""
     periods = ["Q"] if when == "quarters" else ["instant", "TTM", "FY"]
     rows = same(row, "cik") & (pl.col("item") == item) & pl.col("period").is_in(periods)
     months_old = (pl.lit(row["statement_date"], pl.Date) - pl.col("period_end")).dt.total_days() / _DAYS_IN_A_MONTH

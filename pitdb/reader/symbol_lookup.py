@@ -24,7 +24,7 @@ def holder_of(symbol_history: pl.LazyFrame, symbol: str, day: date) -> int:
     else:
         known = symbol_history.filter(covers(day)).select("symbol").collect().to_series().to_list()
         # Thousands of symbols are one letter off. A slip more often swaps or doubles one.
-        same_letters = [each for each in known if set(each) == set(symbol.upper())]
+        same_letters = [other for other in known if set(other) == set(symbol.upper())]
         hint = suggest(symbol, same_letters, most=5) or suggest(symbol, known, most=5)
     raise UnknownSymbol(f"No security is known to have held {symbol!r} on {day}.{hint}")
 

@@ -1,4 +1,4 @@
-"""One security's bars, adjusted with the actions that a snapshot knows."""
+"""One security's bars, adjusted for the splits and dividends that a snapshot knows."""
 
 from collections.abc import Callable
 from typing import Literal, get_args
@@ -9,9 +9,9 @@ from pitdb.errors import UsageError
 
 Adjust = Literal["none", "split", "total"]
 
-_LEVELS = pl.col("open", "high", "low", "close")
+_OHLC = pl.col("open", "high", "low", "close")
 _LARGEST_UNEXPLAINED_MOVE = 0.25
-_RETURNS_AGREE_WITHIN = 0.02
+_RETURN_TOLERANCE = 0.02
 
 
 def adjusted_prices(table: Callable[[str], pl.LazyFrame], security_id: int, adjust: Adjust) -> pl.DataFrame:
@@ -31,10 +31,10 @@ def adjusted_prices(table: Callable[[str], pl.LazyFrame], security_id: int, adju
     # A return that starts from a bar with no figures says nothing about the step between two traded closes.
     traded = bars.with_columns(pl.when(pl.col("close").shift().is_not_null()).then("ret")).drop_nulls("close")
     steps = _steps(traded, actions, own("action_coverage").filter(kind="split").collect())
-    factors = steps.select("date", *_factors(adjust))
+    factors = steps.select("date", **_factors(adjust))
     return (
         bars.join(factors, on="date", how="left", maintain_order="left")
-        .with_columns(_LEVELS / pl.col("price_factor"), pl.col("volume") * pl.col("share_factor"))
+        .with_columns(_OHLC / pl.col("price_factor"), pl.col("volume") * pl.col("share_factor"))
         .select(bars.columns)
     )
 
@@ -69,12 +69,12 @@ def _steps(bars: pl.DataFrame, actions: pl.DataFrame, coverage: pl.DataFrame) ->
     )
 
 
-def _factors(adjust: Adjust) -> tuple[pl.Expr, pl.Expr]:
-    """Null up to the last jump that nothing explains, since it may be a split that no file records."""
+def _factors(adjust: Adjust) -> dict[str, pl.Expr]:
+    """The adjustment factors: null up to the last unexplained jump, which may be a split that no file records."""
     move, growth = pl.col("move"), pl.col("growth")
     is_explained = pl.any_horizontal(
         (move - 1).abs() <= _LARGEST_UNEXPLAINED_MOVE,
-        ((move + pl.col("dividend_yield")) / growth - 1).abs() < _RETURNS_AGREE_WITHIN,
+        ((move + pl.col("dividend_yield")) / growth - 1).abs() < _RETURN_TOLERANCE,
         "is_covered_gap",
         move.is_null(),
     )
@@ -82,6 +82,4 @@ def _factors(adjust: Adjust) -> tuple[pl.Expr, pl.Expr]:
     # Where there is a return, the adjusted closes give exactly that return.
     payouts = pl.coalesce(growth / move, 1 + pl.col("dividend_yield")).cum_prod(reverse=True)
     price_factor = pl.col("splits") * payouts if adjust == "total" else pl.col("splits")
-    return pl.when(is_known).then(price_factor).alias("price_factor"), pl.when(is_known).then("shares").alias(
-        "share_factor"
-    )
+    return {"price_factor": pl.when(is_known).then(price_factor), "share_factor": pl.when(is_known).then("shares")}

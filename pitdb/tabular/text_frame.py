@@ -7,16 +7,8 @@ from collections.abc import Collection, Sequence
 import polars as pl
 
 from pitdb.errors import UnreadableFile
-from pitdb.tabular.headers import (
-    SEPARATORS,
-    Header,
-    best_header,
-    cells_of,
-    find_sheet,
-    find_text_header,
-    is_parquet,
-    is_workbook,
-)
+from pitdb.tabular import headers
+from pitdb.tabular.headers import SEPARATORS, Header
 from pitdb.tabular.numbers import require_known_decimal_mark
 
 _SPARE_CELLS = 2
@@ -31,10 +23,10 @@ def read_table(
     get the expected spelling, and others snake case. A table with none of them is refused, unless
     `headerless` names its first columns. A repeated name is refused, or with `repeats` becomes `close#2`.
     """
-    if is_parquet(body):
+    if headers.is_parquet(body):
         cells, header = _parquet(body, expected)
-    elif is_workbook(file := io.BytesIO(body)):
-        cells, header = find_sheet(file, expected)
+    elif headers.is_workbook(file := io.BytesIO(body)):
+        cells, header = headers.find_sheet(file, expected)
         cells = cells.slice(header.row + 1) if header else _first_sheet(body)
     else:
         cells, header = _text(body, expected)
@@ -50,7 +42,7 @@ def _parquet(body: bytes, expected: Collection[str]) -> tuple[pl.DataFrame, Head
     except pl.exceptions.PolarsError:
         raise UnreadableFile("the Parquet file is cut short or damaged") from None
     rows = rows.select(name for name, dtype in rows.schema.items() if not dtype.is_nested() and dtype != pl.Binary)
-    return rows.cast(pl.String), best_header([rows.columns], expected)
+    return rows.cast(pl.String), headers.best_header([rows.columns], expected)
 
 
 def _first_sheet(body: bytes) -> pl.DataFrame:
@@ -62,13 +54,13 @@ def _text(body: bytes, expected: Collection[str]) -> tuple[pl.DataFrame, Header 
         text = io.TextIOWrapper(io.BytesIO(body), encoding="utf-8-sig").read()
     except UnicodeDecodeError:
         raise UnreadableFile('it is not UTF-8 text; save it as "CSV UTF-8"') from None
-    separator, header = find_text_header(text, expected)
+    separator, header = headers.find_text_header(text, expected)
     if header:
         width, text = len(header.names), "".join(text.split("\n", header.row + 1)[header.row + 1 :])
     else:
         first_line = text.lstrip("\n").partition("\n")[0]
         separator = max(SEPARATORS, key=first_line.count)
-        width = len(cells_of(first_line, separator))
+        width = len(headers.cells_of(first_line, separator))
     cells = _cells(text, separator, width + _SPARE_CELLS)
     _require_no_overflow(cells, width, separator)
     if separator == ";":
@@ -77,7 +69,7 @@ def _text(body: bytes, expected: Collection[str]) -> tuple[pl.DataFrame, Header 
 
 
 def _cells(text: str, separator: str, width: int) -> pl.DataFrame:
-    """A header of our own gives short rows their nulls, and long ones room to show."""
+    # A header of our own gives short rows their nulls, and long ones room to show.
     names = separator.join(f"column_{at + 1}" for at in range(width))
     try:
         return pl.read_csv(
@@ -115,10 +107,8 @@ def _distinct(names: Sequence[str], repeats: bool) -> list[str]:
 
 
 def _named(cells: pl.DataFrame, named: Sequence[str]) -> pl.DataFrame:
+    if not cells.width:
+        return pl.DataFrame(schema=dict.fromkeys(named, pl.String))
     absent = pl.lit(None, pl.String)
     columns = ((pl.nth(at) if at < cells.width else absent).alias(name) for at, name in enumerate(named))
-    return (
-        cells.with_columns(columns).select(named)
-        if cells.width
-        else pl.DataFrame(schema=dict.fromkeys(named, pl.String))
-    )
+    return cells.with_columns(columns).select(named)

@@ -9,14 +9,14 @@ import polars as pl
 
 from pitdb.clock import calendar
 from pitdb.clock.instants import NEW_YORK
-from pitdb.reader.explain.of_the_panel import panel_sources
-from pitdb.reader.explain.of_the_rest import TRACERS
-from pitdb.reader.explain.trail import Row, Source, Tracer
+from pitdb.reader.explain.panel_tracer import panel_sources
+from pitdb.reader.explain.source import Row, Source, Tracer, return_sources
+from pitdb.reader.explain.tracers import TRACERS
 from pitdb.reader.stored import Stored
 from pitdb.research.panel.factor import Factor
 from pitdb.store.archive import object_key
 
-_MOST_ROWS_LISTED = 6
+_MAX_ROWS_LISTED = 6
 _INDENT = "    "
 
 
@@ -28,9 +28,8 @@ class Explainer:
 
     def cell(self, table: str, row: Row, column: str) -> Iterator[str]:
         described = self._stored.release.table(table)
-        key = " ".join(
-            f"{name}={row[name]}" for name in described.key if row[name] is not None and name != "available_at"
-        )
+        named = (name for name in described.key if row[name] is not None and name != "available_at")
+        key = " ".join(f"{name}={row[name]}" for name in named)
         yield f"{table}.{column} = {_shown(row[column])}  ({key})"
         notes = []
         if known_at := row.get(described.hindsight.get(column, "")):
@@ -48,14 +47,10 @@ class Explainer:
                 yield from (_INDENT + line for line in lines)
 
     def raw_files(self) -> Iterator[str]:
-        """Those that `cell` has pointed to."""
+        """A few lines on each raw file that `cell` has pointed to."""
         manifest = self._stored.history("manifest").filter(pl.col("sha256").is_in(list(self._files)))
-        for entry in (
-            manifest.sort("captured_at")
-            .unique("sha256", keep="first", maintain_order=True)
-            .collect()
-            .iter_rows(named=True)
-        ):
+        first_captures = manifest.sort("captured_at").unique("sha256", keep="first", maintain_order=True)
+        for entry in first_captures.collect().iter_rows(named=True):
             yield f"sha256 {entry['sha256']}"
             yield f"{_INDENT}{entry['source']} {entry['endpoint']}, captured {_shown(entry['captured_at'])}"
             yield f"{_INDENT}from {entry['url'] or entry['name']}"
@@ -67,7 +62,7 @@ class Explainer:
         period = described.dated_by or "available_at"
         if source.latest:
             rows = rows.filter(pl.col(period) == pl.col(period).max())
-        if rows.height <= _MOST_ROWS_LISTED:
+        if rows.height <= _MAX_ROWS_LISTED:
             for row in rows.iter_rows(named=True):
                 yield from self.cell(source.table, row, source.column)
             return
@@ -77,19 +72,15 @@ class Explainer:
         notes = [f"the last was public {_shown(last['available_at'])} by the rule {last['available_rule']}"]
         yield _INDENT + "; ".join(notes + self._pointers(rows["raw_sha256"] if "raw_sha256" in rows.columns else []))
         if source.table == "daily_returns":
-            yield from (_INDENT + line for each in _behind(rows, source.at) for line in self._source(each))
+            stock = pl.col("security_id") == rows["security_id"][0]
+            before, until = rows.select(calendar.trading_days_before(pl.min("date")), last=pl.max("date")).row(0)
+            for origin in return_sources(stock, before, until, source.at):
+                yield from (_INDENT + line for line in self._source(origin))
 
     def _pointers(self, checksums: Iterable[str]) -> list[str]:
         distinct = dict.fromkeys(checksums)
         self._files |= distinct
-        return [f"raw {', '.join(each[:12] for each in distinct)}"] if distinct else []
-
-
-def _behind(returns: pl.DataFrame, at: datetime) -> Iterator[Source]:
-    stock = pl.col("security_id") == returns["security_id"][0]
-    before, last = returns.select(calendar.trading_days_before(pl.min("date")), last=pl.max("date")).row(0)
-    yield Source("prices", stock & pl.col("date").is_between(before, last), at, "close")
-    yield Source("corporate_actions", stock & pl.col("ex_date").is_between(before, last, closed="right"), at, "value")
+        return [f"raw {', '.join(checksum[:12] for checksum in distinct)}"] if distinct else []
 
 
 def _shown(value: object) -> str:
