@@ -1,6 +1,6 @@
 """Replies that cover a range of days, which providers cut without a word when they grow long."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 
 import msgspec
@@ -8,18 +8,18 @@ import polars as pl
 
 from pitdb.clock.instants import day_of
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import Params, Scope
+from pitdb.sources.crawling import Follow, Params, Scope
 from pitdb.sources.records import read_records, wall_time
 
 
 def weeks_around(scope: Scope, back: int, ahead: int) -> Iterator[Params]:
-    """Monday to Sunday, so that a request stays the same from day to day and its refresh interval holds."""
+    """A request a week, Monday to Sunday, so that it is the same every day and its refresh interval holds."""
     monday = scope.today - timedelta(days=scope.today.weekday())
     for first in (monday + timedelta(weeks=week) for week in range(-back, ahead + 1)):
         yield {"from": str(first), "to": str(first + timedelta(days=6))}
 
 
-def halves(endpoint: str, cap: int, under: str | None = None) -> Callable[[Capture], Iterator[tuple[str, Params]]]:
+def halves(endpoint: str, cap: int, under: str | None = None) -> Follow:
     """Follows a reply of `cap` rows or more with each half of its range, down to single days."""
 
     def follow(capture: Capture) -> Iterator[tuple[str, Params]]:
@@ -34,7 +34,7 @@ def halves(endpoint: str, cap: int, under: str | None = None) -> Callable[[Captu
 
 
 def economic_events(capture: Capture, fields: Mapping[str, str], under: str | None = None) -> pl.DataFrame:
-    """`fields` names the `time`, which is UTC, and `previous`. Vendors agree on the rest."""
+    """The calendar's rows. `fields` names the `time`, which is UTC, and `previous`. Vendors agree on the rest."""
     agreed = {name: name for name in ("country", "event", "actual", "estimate", "unit")}
     at = wall_time(pl.col("time")).dt.replace_time_zone("UTC")
     return read_records(capture, {**agreed, **fields}, under).with_columns(scheduled_at=at, date=day_of(at))

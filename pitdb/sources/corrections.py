@@ -70,7 +70,7 @@ def _fault() -> pl.Expr:
             given = pl.sum_horizontal(pl.col(group).is_not_null())
             faults.append(((action == name) & (given != 1), f"({name}) needs {' or else '.join(group)}"))
         used = {"action", "reason", *may_have, *(column for group in needs for column in group)}
-        for column in (each for each in _COLUMNS if each not in used):
+        for column in (other for other in _COLUMNS if other not in used):
             faults.append(((action == name) & pl.col(column).is_not_null(), f"({name}) has no use for {column}"))
     faults += [
         ((value <= 0) | (value == 1) | ~value.is_finite(), "needs a value such as 20 or 1:10 (new shares for old)"),

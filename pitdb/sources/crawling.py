@@ -10,6 +10,7 @@ from pitdb.sources.capture import Capture
 
 Params = Mapping[str, str]
 """Fills the placeholders of an endpoint's URL. The rest go into its query."""
+Follow = Callable[[Capture], Iterable[tuple[str, Params]]]
 
 DAILY = timedelta(days=1)
 WEEKLY = timedelta(days=7)
@@ -37,12 +38,12 @@ def once(scope: Scope) -> Iterable[Params]:
 
 
 def each_symbol(scope: Scope) -> Iterable[Params]:
-    """In pitdb's spelling. The provider's `spell` turns it into its own."""
+    """A request for each symbol, in pitdb's spelling. The provider's `spell` turns it into its own."""
     return ({"symbol": symbol} for symbol in scope.symbols)
 
 
 def each_symbol_with(**params: str) -> Callable[[Scope], Iterable[Params]]:
-    return lambda scope: ({**each, **params} for each in each_symbol(scope))
+    return lambda scope: ({"symbol": symbol, **params} for symbol in scope.symbols)
 
 
 def each_watched_symbol(scope: Scope) -> Iterable[Params]:
@@ -64,7 +65,7 @@ class Crawl:
     """Other endpoints give the same, so it is asked only if the settings name it under `also`."""
     row_cap: int | None = None
     """A reply with this many rows is incomplete."""
-    follow: Callable[[Capture], Iterable[tuple[str, Params]]] | None = None
+    follow: Follow | None = None
     """Further requests that a reply calls for, such as its next page: (endpoint name, parameters)."""
     window: tuple[str, str] | None = None
     """For a daily history, the parameters of its first and last day, such as ("from", "to"). Ask for all of it:

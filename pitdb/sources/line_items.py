@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pitdb.sources.figures import snake_case
+from pitdb.sources.wide_records import snake_case
 
 _ITEMS = {
     "income": {

@@ -1,4 +1,4 @@
-"""Option contract symbols: a root, YYMMDD, C or P, and the strike in thousandths."""
+"""OCC option symbols: a root, YYMMDD, C or P, and the strike in thousandths."""
 
 import polars as pl
 

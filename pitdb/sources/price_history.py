@@ -15,7 +15,7 @@ from pitdb.symbols import canonical_symbol
 
 Kind = Literal["split", "dividend"]
 
-_LONGEST_PAUSE = pl.duration(days=10)
+_MAX_PAUSE = pl.duration(days=10)
 _CLOSING_MINUTE = pl.duration(minutes=1)
 
 
@@ -59,7 +59,7 @@ def actions_beside_bars(rows: pl.DataFrame, kind: Kind, column: str, *, until: d
     yield ACTIONS, events.select("symbol", ex_date="date", kind=pl.lit(kind), value=column)
     day = pl.col("day")
     days = rows.lazy().select("symbol", day=_day(rows)).filter(day <= until).sort("symbol", "day")
-    spans = days.group_by("symbol", (day.diff() > _LONGEST_PAUSE).fill_null(False).cum_sum(), maintain_order=True)
+    spans = days.group_by("symbol", (day.diff() > _MAX_PAUSE).fill_null(False).cum_sum(), maintain_order=True)
     yield ACTION_COVERAGE, spans.agg(kind=pl.lit(kind), start_date=day.min(), end_date=day.max()).drop("day").collect()
 
 

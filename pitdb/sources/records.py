@@ -40,7 +40,7 @@ def read_records(capture: Capture, fields: Mapping[str, str], under: str | None 
     given = pl.read_json(b"[]" if body.strip() in _NOTHING else body, schema=dict.fromkeys(fields.values(), pl.String))
     if given.height and all(column.null_count() == given.height for column in given):
         raise UnreadableFile(f"the reply has none of the expected fields, such as {given.columns[-1]!r}")
-    rows = given.select(pl.col(theirs).replace(_MISSING, None).alias(ours) for ours, theirs in fields.items())
+    rows = given.select(pl.col(field).replace(_MISSING, None).alias(ours) for ours, field in fields.items())
     if "symbol" not in fields:
         return rows
     asked = pl.lit(capture.params.get("symbol"), pl.String)

@@ -15,12 +15,12 @@ _KEY_PARAMETERS = {"apikey", "api_key", "token", "key", "access_token"}
 
 @cache
 def endpoints() -> dict[tuple[str, str], Endpoint]:
-    return {(each.provider.name, each.name): each for each in declared(Endpoint, "pitdb.sources")}
+    return {(endpoint.provider.name, endpoint.name): endpoint for endpoint in declared(Endpoint, "pitdb.sources")}
 
 
 @cache
 def providers() -> dict[str, Provider]:
-    return {each.provider.name: each.provider for each in endpoints().values()}
+    return {endpoint.provider.name: endpoint.provider for endpoint in endpoints().values()}
 
 
 def endpoint_named(source: str, name: str) -> Endpoint:
@@ -39,16 +39,18 @@ def identify(capture: Capture) -> tuple[Endpoint, Capture] | None:
     """The file's endpoint, by its URL or else its content, and the capture with the URL's parameters."""
     _refuse_notices(capture)
     by_url = {
-        each: replace(capture, params={**params, **capture.params})
-        for each in endpoints().values()
-        if capture.url and (params := each.params_in(capture.url)) is not None
+        endpoint: replace(capture, params={**params, **capture.params})
+        for endpoint in endpoints().values()
+        if capture.url and (params := endpoint.params_in(capture.url)) is not None
     }
     if len(by_url) == 1:
         return by_url.popitem()
     candidates = by_url or dict.fromkeys(endpoints().values(), capture)
-    matches = [(each, its) for each, its in candidates.items() if each.recognises and each.recognises(its)]
+    matches = [
+        (endpoint, seen) for endpoint, seen in candidates.items() if endpoint.recognises and endpoint.recognises(seen)
+    ]
     if len(matches) > 1:
-        names = " or ".join(f"{each.provider.name}/{each.name}" for each, _ in matches)
+        names = " or ".join(f"{endpoint.provider.name}/{endpoint.name}" for endpoint, _ in matches)
         raise UnreadableFile(f"it could be {names}; give its URL with --list")
     if not matches and (reason := why_declined(capture)):
         raise UnreadableFile(reason)

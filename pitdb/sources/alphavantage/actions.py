@@ -9,7 +9,7 @@ from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.price_history import Kind, action_list
 
 # The vendor's lists, like its prices, reach back no further: IBM's omit its split of 1997.
-_RECORDS_BEGIN = "1999-11-01"
+_FIRST_DAY = "1999-11-01"
 
 
 @endpoint(
@@ -38,4 +38,4 @@ def dividends(capture: Capture) -> Parsed:
 
 def _actions(capture: Capture, kind: Kind, *, ex_date: str, value: str) -> Parsed:
     rows = read_rows(capture, (ex_date, value))
-    return action_list(capture, rows.rename({ex_date: "ex_date", value: "value"}), kind, since=_RECORDS_BEGIN)
+    return action_list(capture, rows.rename({ex_date: "ex_date", value: "value"}), kind, since=_FIRST_DAY)

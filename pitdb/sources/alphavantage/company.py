@@ -10,9 +10,9 @@ from pitdb.sources.alphavantage.replies import has_field, read_rows
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, Crawl, each_symbol
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.figures import figures, metrics
 from pitdb.sources.line_items import standardized
 from pitdb.sources.records import has_fields, read_records
+from pitdb.sources.wide_records import figures, metrics
 from pitdb.symbols import canonical_symbol
 
 _PROFILE = {name: name.title() for name in PROFILES.columns} | {"website": "OfficialSite"}

@@ -1,7 +1,6 @@
 """Daily bars. Open, high, low, close and volume are as traded in both functions."""
 
 import re
-from collections.abc import Iterable
 
 import msgspec
 import polars as pl
@@ -9,33 +8,21 @@ import polars as pl
 from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS, BARS
 from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE, QUERY
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import DAILY, Crawl, Params, Scope
+from pitdb.sources.crawling import DAILY, Crawl, each_symbol_with
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.price_history import actions_beside_bars
 from pitdb.symbols import canonical_symbol
 
 _BAR = ("open", "high", "low", "close", "volume")
-_ADJUSTED_BAR = (
-    "open",
-    "high",
-    "low",
-    "close",
-    "adjusted close",
-    "volume",
-    "dividend amount",
-    "split coefficient",
-)
+_ADJUSTED_BAR = ("open", "high", "low", "close", "adjusted close", "volume", "dividend amount", "split coefficient")
 _SERIES_CSV = re.compile(rb"timestamp,open,high,low,close,(volume|adjusted_close,\w+,\w+,split_coefficient)\r?\n")
+_FULL_HISTORIES = each_symbol_with(outputsize="full")
 _LAST_100_DAYS = {"outputsize": "compact"}
 
 
 class _Series(msgspec.Struct):
     about: dict[str, str] = msgspec.field(name="Meta Data")
     days: dict[str, msgspec.Raw] = msgspec.field(name="Time Series (Daily)")
-
-
-def _full_histories(scope: Scope) -> Iterable[Params]:
-    return ({"symbol": symbol, "outputsize": "full"} for symbol in scope.symbols)
 
 
 def is_series_csv(capture: Capture) -> bool:
@@ -54,7 +41,7 @@ def _is_series(capture: Capture, *, adjusted: bool) -> bool:
     yields=(BARS,),
     recognises=lambda capture: _is_series(capture, adjusted=False),
     symbols_of="capture_day",
-    crawl=Crawl(_full_histories, refresh=DAILY, priority=30, recent=_LAST_100_DAYS, fallback=_LAST_100_DAYS),
+    crawl=Crawl(_FULL_HISTORIES, refresh=DAILY, priority=30, recent=_LAST_100_DAYS, fallback=_LAST_100_DAYS),
 )
 def daily(capture: Capture) -> Parsed:
     yield BARS, _read(capture, _BAR)
@@ -66,7 +53,7 @@ def daily(capture: Capture) -> Parsed:
     yields=(BARS, ACTIONS, ACTION_COVERAGE),
     recognises=lambda capture: _is_series(capture, adjusted=True),
     symbols_of="capture_day",
-    crawl=Crawl(_full_histories, refresh=DAILY, priority=30, recent=_LAST_100_DAYS, paid=True, is_spare=True),
+    crawl=Crawl(_FULL_HISTORIES, refresh=DAILY, priority=30, recent=_LAST_100_DAYS, paid=True, is_spare=True),
 )
 def daily_adjusted(capture: Capture) -> Parsed:
     """The free lists of splits and dividends say the same."""
@@ -84,9 +71,8 @@ def _read(capture: Capture, fields: tuple[str, ...]) -> pl.DataFrame:
         symbol = series.about.get("2. Symbol")
         numbered = {f"{place}. {field}": pl.String for place, field in enumerate(fields, 1)}
         rows = pl.read_json(b"[" + b",".join(series.days.values()) + b"]", schema=numbered)
-        rows = rows.rename(dict(zip(numbered, names, strict=True))).with_columns(
-            pl.Series("date", list(series.days), pl.String)
-        )
+        rows.columns = names
+        rows = rows.with_columns(date=pl.Series(list(series.days), dtype=pl.String))
     else:
         rows = pl.read_csv(capture.body, infer_schema=False).select(*names, date="timestamp")
     return rows.with_columns(symbol=pl.lit(canonical_symbol(capture.symbol(symbol))))

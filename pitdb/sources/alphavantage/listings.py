@@ -10,7 +10,7 @@ from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.symbols import canonical
 
 # No real day in the list has over 50 delistings, but its newest can have 600: those whose day the vendor lacks.
-_CROWD = 100
+_PLACEHOLDER_ROWS = 100
 
 
 @endpoint(
@@ -24,18 +24,16 @@ def listing_status(capture: Capture) -> Parsed:
     rows = pl.read_csv(capture.body, infer_schema=False, null_values="null")
     is_delisted, delisted_on = pl.col("status") == "Delisted", pl.col("delistingDate")
     is_newest = delisted_on == delisted_on.max()
-    is_placeholder = is_delisted & (delisted_on.is_null() | (is_newest & (is_newest.sum() >= _CROWD)))
-    yield (
-        SYMBOL_EVIDENCE,
-        rows.filter(~pl.col("name").str.contains(r"(?i)\btest (ticker|stock|symbol)").fill_null(False)).select(
-            "name",
-            "exchange",
-            evidence=pl.when(is_delisted).then(pl.lit("vendor_delisting")).otherwise(pl.lit("vendor_listing")),
-            symbol=canonical(pl.col("symbol")),
-            date=pl.lit(capture.params.get("date", str(capture.day))),
-            kind=pl.when(pl.col("assetType") == "ETF").then(pl.lit("fund")),
-            listed_on="ipoDate",
-            delisted_on=pl.when(is_delisted).then(delisted_on),
-            problem=pl.when(is_placeholder).then(pl.lit("the delisting date is a placeholder")),
-        ),
+    is_placeholder = is_delisted & (delisted_on.is_null() | (is_newest & (is_newest.sum() >= _PLACEHOLDER_ROWS)))
+    evidence = rows.filter(~pl.col("name").str.contains(r"(?i)\btest (ticker|stock|symbol)").fill_null(False)).select(
+        "name",
+        "exchange",
+        evidence=pl.when(is_delisted).then(pl.lit("vendor_delisting")).otherwise(pl.lit("vendor_listing")),
+        symbol=canonical(pl.col("symbol")),
+        date=pl.lit(capture.params.get("date", str(capture.day))),
+        kind=pl.when(pl.col("assetType") == "ETF").then(pl.lit("fund")),
+        listed_on="ipoDate",
+        delisted_on=pl.when(is_delisted).then(delisted_on),
+        problem=pl.when(is_placeholder).then(pl.lit("the delisting date is a placeholder")),
     )
+    yield SYMBOL_EVIDENCE, evidence

@@ -14,24 +14,13 @@ from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.option_symbols import adjusted_contract
 from pitdb.symbols import canonical
 
-_FIELDS = (
-    "contractID",
-    "symbol",
-    "date",
-    "expiration",
-    "strike",
-    "type",
-    "bid",
-    "ask",
-    "last",
-    "volume",
-    "open_interest",
-)
-_RECORDS_BEGIN = 2008
+_CONTRACT = ("contractID", "symbol", "date", "expiration", "strike", "type")
+_QUOTE = ("bid", "ask", "last", "volume", "open_interest")
+_FIRST_YEAR = 2008
 
 
 def _days_around_reports(scope: Scope) -> Iterable[Params]:
-    days = missing_chain_days(scope).filter(pl.col("date").dt.year() >= _RECORDS_BEGIN, pl.col("date") < scope.today)
+    days = missing_chain_days(scope).filter(pl.col("date").dt.year() >= _FIRST_YEAR, pl.col("date") < scope.today)
     return days.cast(pl.String).iter_rows(named=True)
 
 
@@ -43,8 +32,6 @@ def _days_around_reports(scope: Scope) -> Iterable[Params]:
     crawl=Crawl(_days_around_reports, refresh=None, priority=60, paid=True),
 )
 def historical_options(capture: Capture) -> Parsed:
-    rows = read_rows(capture, _FIELDS).rename({"expiration": "expiry", "type": "option_type"})
-    yield (
-        CONTRACT_QUOTES,
-        rows.with_columns(canonical(pl.col("symbol")), problem=adjusted_contract(pl.col("contractID"))),
-    )
+    rows = read_rows(capture, _CONTRACT + _QUOTE).rename({"expiration": "expiry", "type": "option_type"})
+    problem = adjusted_contract(pl.col("contractID"))
+    yield CONTRACT_QUOTES, rows.with_columns(canonical(pl.col("symbol")), problem=problem)

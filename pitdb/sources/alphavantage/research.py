@@ -40,7 +40,6 @@ class _Call(msgspec.Struct):
     crawl=Crawl(once, refresh=WEEKLY, priority=41),
 )
 def earnings_calendar(capture: Capture) -> Parsed:
-    """An estimate in another currency could not be compared with the dollars that are reported."""
     rows = pl.read_csv(capture.body, infer_schema=False)
     timing = pl.col("timeOfTheDay") if "timeOfTheDay" in rows.columns else pl.lit(None, pl.String)
     reports = rows.select(
@@ -48,6 +47,7 @@ def earnings_calendar(capture: Capture) -> Parsed:
         report_date="reportDate",
         period_end="fiscalDateEnding",
         timing=timing.replace_strict(TIMINGS, default=None, return_dtype=pl.String),
+        # An estimate in another currency could not be compared with the dollars that are reported.
         eps_estimate=pl.when(pl.col("currency") == "USD").then("estimate"),
     )
     yield VENDOR_REPORTS, reports
@@ -65,15 +65,15 @@ def estimates(capture: Capture) -> Parsed:
     """The means of 7 to 90 days ago are left out: for a past quarter, nothing says which day they count from."""
     period = pl.col("horizon").str.extract("(quarter|year)").replace({"quarter": "Q", "year": "FY"})
     for item in ("eps", "revenue"):
-        names = {f"{item}_estimate_{theirs}": ours for theirs, ours in _STATISTICS.items()}
+        names = {f"{item}_estimate_{field}": ours for field, ours in _STATISTICS.items()}
         rows = read_rows(capture, ("date", "horizon", *names), under="estimates").rename(names)
         yield ESTIMATES, rows.with_columns(item=pl.lit(item), period=period, period_end="date")
 
 
 def _last_quarter(scope: Scope) -> Iterator[Params]:
-    """The last that has had two months to be reported."""
+    """Requests for the last quarter that has had two months to be reported."""
     year, quarter = divmod((scope.today.year * 12 + scope.today.month - 3) // 3 - 1, 4)
-    return ({**each, "quarter": f"{year}Q{quarter + 1}"} for each in each_watched_symbol(scope))
+    return ({**params, "quarter": f"{year}Q{quarter + 1}"} for params in each_watched_symbol(scope))
 
 
 @endpoint(

@@ -52,21 +52,18 @@ def _reporting_now(scope: Scope) -> Iterable[Params]:
 def delayed_chain(capture: Capture) -> Parsed:
     reply = msgspec.json.decode(capture.body, type=_Reply)
     day, taken_at = pl.lit(reply.data.last_trade_time.date()), reply.timestamp.replace(tzinfo=UTC)
-    too_early = pl.when(calendar.close_of(day) > taken_at - _DELAY).then(
-        pl.lit("the chain was captured before the close")
-    )
+    is_early = calendar.close_of(day) > taken_at - _DELAY
+    too_early = pl.when(is_early).then(pl.lit("the chain was captured before the close"))
     # An evening's chain has that day's quotes but the previous day's open interest.
     is_out = at_open_interest_publication(day).at <= taken_at
     contract = pl.col("option")
-    yield (
-        CONTRACT_QUOTES,
-        pl.read_json(bytes(reply.data.options), schema=_CONTRACT).with_columns(
-            *contract_terms(contract),
-            symbol=pl.lit(canonical_symbol(reply.data.symbol.lstrip("_^"))),
-            date=day,
-            last="last_trade_price",
-            open_interest_date=pl.when(is_out).then(day).otherwise(calendar.trading_days_before(day)),
-            underlying_close=pl.lit(reply.data.close, pl.Float64),
-            problem=pl.coalesce(too_early, adjusted_contract(contract)),
-        ),
+    quotes = pl.read_json(bytes(reply.data.options), schema=_CONTRACT).with_columns(
+        *contract_terms(contract),
+        symbol=pl.lit(canonical_symbol(reply.data.symbol.lstrip("_^"))),
+        date=day,
+        last="last_trade_price",
+        open_interest_date=pl.when(is_out).then(day).otherwise(calendar.trading_days_before(day)),
+        underlying_close=pl.lit(reply.data.close, pl.Float64),
+        problem=pl.coalesce(too_early, adjusted_contract(contract)),
     )
+    yield CONTRACT_QUOTES, quotes

@@ -15,7 +15,7 @@ CRSP = Provider("crsp", "CRSP")
 
 _EXCHANGES = {"1": "N", "2": "A", "3": "Q", "4": "R"}
 _EXCHANGE_NAMES = {"N": "NYSE", "A": "NYSE American", "Q": "Nasdaq", "R": "NYSE Arca"}
-_FUNDS = ["14", "15", "24", "44", "73", "74", "FUND"]
+_FUND_SHARE_CODES = ["14", "15", "24", "44", "73", "74", "FUND"]
 _REASON_BY_HUNDREDS = {2: "acquisition", 3: "exchange_offer", 4: "liquidation", 5: "dropped"}
 _REASON_BY_ACTION = {"MER": "acquisition", "GEX": "exchange_offer", "GLI": "liquidation", "GDR": "dropped"}
 _BANKRUPTCY_CODE = 574
@@ -31,10 +31,8 @@ def daily(capture: Capture) -> Parsed:
     rows = read_days(read_table(capture.body, EXPECTED))
     ends = pl.col("is_after_last_trade") | ((pl.col("delisting_code") >= 200) & pl.col("close").is_null())
     bars = rows.filter(~ends.fill_null(False))
-    yield (
-        BARS,
-        bars.select("symbol", "date", "open", "high", "low", "close", "volume", "ret", ret_basis=pl.lit("stated")),
-    )
+    columns = ("symbol", "date", "open", "high", "low", "close", "volume", "ret")
+    yield BARS, bars.select(*columns, ret_basis=pl.lit("stated"))
     traded = bars.filter(pl.col("close") > 0).drop_nulls(["symbol", "date"])
     yield from _actions(traded)
     yield SYMBOL_EVIDENCE, _spells(traded)
@@ -42,7 +40,7 @@ def daily(capture: Capture) -> Parsed:
 
 
 def _actions(days: pl.DataFrame) -> Parsed:
-    """A split changes both cumulative factors, and a spin-off only the price's."""
+    """Splits, dividends and spin-offs. A split changes both cumulative factors, and a spin-off only the price's."""
 
     def before(column: str) -> pl.Expr:
         # A day with two distributions has two rows.
@@ -56,9 +54,8 @@ def _actions(days: pl.DataFrame) -> Parsed:
     days = days.with_columns(split=pl.coalesce(change("share_factor"), price_change), price_change=price_change)
     is_spin_off = ((pl.col("split") == 1) & (pl.col("price_change") != 1)).fill_null(False)
     paid = (pl.col("ret") - pl.col("price_ret")) * before("close") / pl.col("price_change").fill_null(1)
-    days = days.with_columns(
-        dividend=pl.when(~is_spin_off).then("dividend" if days["dividend"].count() else paid.round(3))
-    )
+    dividend = pl.col("dividend") if days["dividend"].count() else paid.round(3)
+    days = days.with_columns(dividend=pl.when(~is_spin_off).then(dividend))
     spin_offs = days.filter(is_spin_off)
     yield ACTIONS, spin_offs.select("symbol", ex_date="date", kind=pl.lit("spin_off"), value="price_change")
     if days["split"].count():
@@ -68,7 +65,7 @@ def _actions(days: pl.DataFrame) -> Parsed:
 
 
 def _spells(days: pl.DataFrame) -> pl.DataFrame:
-    """CRSP's ticker leaves out the class. It is added where the trading symbol has it, or two classes share one."""
+    """Each PERMNO's tickers and their days. The class is added where the trading symbol has it, or two share one."""
     described = pl.col("name", "cusip", "security_type", "exchange", "share_class", "trading_symbol")
     spell = pl.struct("permno", "ticker", "exchange").rle_id().alias("spell")
     spells = days.group_by(spell, "ticker", own_id="symbol", maintain_order=True).agg(
@@ -87,7 +84,7 @@ def _spells(days: pl.DataFrame) -> pl.DataFrame:
         "cusip",
         evidence=pl.lit("own_id"),
         symbol=pl.coalesce(canonical(symbol), "own_id"),
-        kind=pl.when(pl.col("security_type").is_in(_FUNDS)).then(pl.lit("fund")),
+        kind=pl.when(pl.col("security_type").is_in(_FUND_SHARE_CODES)).then(pl.lit("fund")),
         exchange=pl.col("exchange").replace(_EXCHANGES).replace_strict(_EXCHANGE_NAMES, default=None),
     )
 

@@ -39,11 +39,11 @@ DAYS = ("date", "dlycaldt", "mthcaldt")
 PRICES = ("prc", "dlyprc", "mthprc")
 EXPECTED = (*DAYS, *PRICES, *(name for names in (_TEXT | _NUMBERS).values() for name in names))
 
-_FEWEST_MONTHS_TO_TELL = 3
+_MIN_MONTHS = 3
 
 
 def read_days(table: pl.DataFrame) -> pl.DataFrame:
-    """In order, with CRSP's codes for a missing value as null, and the PERMNO as each row's `symbol`."""
+    """The rows in order, with CRSP's codes for a missing value as null, and the PERMNO as each row's `symbol`."""
 
     def present(names: tuple[str, ...]) -> str | None:
         return next((name for name in names if name in table.columns), None)
@@ -54,7 +54,7 @@ def read_days(table: pl.DataFrame) -> pl.DataFrame:
         date=dates,
         **{ours: present(names) or pl.lit(None, pl.String) for ours, names in _TEXT.items()},
         **{
-            ours: to_numbers(table, theirs, strict=False) if (theirs := present(names)) else pl.lit(None, pl.Float64)
+            ours: to_numbers(table, given, strict=False) if (given := present(names)) else pl.lit(None, pl.Float64)
             for ours, names in _NUMBERS.items()
         },
     )
@@ -72,6 +72,6 @@ def read_days(table: pl.DataFrame) -> pl.DataFrame:
 
 def _require_daily(table: pl.DataFrame, dates: pl.Series) -> None:
     days = dates.drop_nulls().unique()
-    is_monthly = days.len() >= _FEWEST_MONTHS_TO_TELL and (days.dt.day() >= 25).all()
+    is_monthly = days.len() >= _MIN_MONTHS and (days.dt.day() >= 25).all()
     if "mthcaldt" in table.columns or (is_monthly and days.dt.truncate("1mo").is_unique().all()):
         raise UnreadableFile("it is a monthly CRSP file, and pitdb takes daily prices only")

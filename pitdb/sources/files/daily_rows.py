@@ -8,12 +8,12 @@ from pitdb.errors import UnreadableFile
 from pitdb.symbols import is_well_formed
 from pitdb.tabular import is_given, to_dates, to_numbers
 
-_LONGEST_HALT = pl.duration(days=730)
-_FEWEST_TO_TELL = 5
+_MAX_HALT = pl.duration(days=730)
+_MIN_BARS = 5
 
 
 def typed_rows(text: pl.DataFrame, figures: Iterable[str]) -> pl.DataFrame:
-    """In the order of `symbol` and `date`. A row with a cell that cannot be read has a `problem`."""
+    """The typed rows, by `symbol` and `date`. A row with a cell that cannot be read has a `problem`."""
     typed = [
         to_dates(text, "date", strict=False),
         *(to_numbers(text, name, strict=False) for name in figures if name in text.columns),
@@ -31,7 +31,7 @@ def typed_rows(text: pl.DataFrame, figures: Iterable[str]) -> pl.DataFrame:
 def with_sound_symbols(rows: pl.DataFrame) -> pl.DataFrame:
     """Gives a `problem` to each row whose symbol cannot be one. A file with no other rows is refused."""
     symbols = rows["symbol"].unique().drop_nulls().sort()
-    slips = [each for each in symbols if each and not is_well_formed(each)]
+    slips = [symbol for symbol in symbols if symbol and not is_well_formed(symbol)]
     if slips and len(slips) == len(symbols):
         raise UnreadableFile(f"{slips[0]!r} is not a symbol; write it like AAPL or BRK.B")
     why = pl.when(pl.col("symbol").is_in(slips)).then(pl.lit("the symbol is malformed"))
@@ -39,22 +39,22 @@ def with_sound_symbols(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def require_daily(rows: pl.DataFrame) -> None:
-    """A weekly or monthly bar is dated by its first day and closes on its last, which would be look-ahead."""
+    """Refuses other bars. A weekly one is dated by its first day and closes on its last, which is look-ahead bias."""
     days = rows["date"].drop_nulls().unique()
     bars = rows.drop_nulls("date").select("symbol", "date", pl.col("^(adj_)?close$"))
-    if bars.n_unique() > max(_FEWEST_TO_TELL, 1.5 * bars.n_unique(["symbol", "date"])):
+    if bars.n_unique() > max(_MIN_BARS, 1.5 * bars.n_unique(["symbol", "date"])):
         raise UnreadableFile(
             "it has several bars a day; pitdb takes daily prices only, and several stocks need a column named `symbol`"
         )
     at_period_start = pl.col("date").dt.weekday() == 1, pl.col("date").dt.day() == 1
-    is_periodic = pl.any_horizontal(each.mean() > 0.75 for each in at_period_start)
-    if days.len() >= _FEWEST_TO_TELL and days.to_frame().select(is_periodic).item():
+    is_periodic = pl.any_horizontal(starts.mean() > 0.75 for starts in at_period_start)
+    if days.len() >= _MIN_BARS and days.to_frame().select(is_periodic).item():
         raise UnreadableFile("it has weekly or monthly bars, and pitdb takes daily prices only")
 
 
 def without_earlier_holders(rows: pl.DataFrame) -> pl.DataFrame:
     """Gives a `problem` to the rows before a pause of years, which a vendor may have kept from another company."""
-    resumes = (pl.col("date").diff() > _LONGEST_HALT) & (pl.col("symbol") == pl.col("symbol").shift())
+    resumes = (pl.col("date").diff() > _MAX_HALT) & (pl.col("symbol") == pl.col("symbol").shift())
     rows = rows.with_columns(resumed_on=pl.when(resumes).then("date"))
     is_earlier = (pl.col("date") < pl.col("resumed_on").max().over("symbol")).fill_null(False)
     why = pl.when(is_earlier).then(pl.lit("it comes before a pause of over two years, so may be another company's"))

@@ -66,4 +66,4 @@ _LAYOUTS = (
 def layout_of(columns: Collection[str], file_name: str) -> Layout:
     # Stooq's English header is that of any plain table, so only its name tells.
     otherwise = _STOOQ if re.fullmatch(_STOOQ_NAME, file_name) else _PLAIN
-    return next((each for each in _LAYOUTS if all(mark in columns for mark in each.marks)), otherwise)
+    return next((layout for layout in _LAYOUTS if all(mark in columns for mark in layout.marks)), otherwise)

@@ -21,7 +21,7 @@ _PRICES = ("open", "high", "low", "close")
 _BAR = (*_PRICES, "volume")
 _PRICE_UNITS = 10_000
 _FACTORS = ("price_factor", "split_factor", "last_close")
-_LEAST_CHANGE = 1e-5
+_MIN_FACTOR_CHANGE = 1e-5
 
 
 def _begins(pattern: bytes) -> Callable[[Capture], bool]:
@@ -29,8 +29,7 @@ def _begins(pattern: bytes) -> Callable[[Capture], bool]:
 
 
 def _read(capture: Capture, columns: tuple[str, ...]) -> pl.DataFrame:
-    """Lean names each file after its symbol."""
-    symbol = capture.params.get("symbol") or PurePath(capture.name).stem
+    symbol = capture.params.get("symbol") or PurePath(capture.name).stem  # Lean names each file after its symbol.
     return read_table(capture.body, (), headerless=("date", *columns)).with_columns(symbol=canonical(pl.lit(symbol)))
 
 
@@ -56,7 +55,7 @@ def lean_factors(capture: Capture) -> Parsed:
     ex_date = calendar.trading_days_after(pl.col("date"))
     for kind, (size, value) in changes.items():
         events = rows.select("symbol", "problem", ex_date=ex_date, kind=pl.lit(kind), value=value, size=size)
-        yield ACTIONS, events.filter((pl.col("size") > _LEAST_CHANGE) | pl.col("problem").is_not_null())
+        yield ACTIONS, events.filter((pl.col("size") > _MIN_FACTOR_CHANGE) | pl.col("problem").is_not_null())
         span = {"kind": pl.lit(kind), "start_date": pl.min("date"), "end_date": ex_date.max().clip(None, capture.day)}
         yield ACTION_COVERAGE, rows.filter(is_past).group_by("symbol").agg(**span)
 

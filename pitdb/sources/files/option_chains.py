@@ -51,9 +51,7 @@ def option_table(capture: Capture) -> Parsed:
     if _LEAN_UNIVERSE.match(capture.head):
         raise UnreadableFile("Lean's option universes have no bids or asks")
     table = _one_contract_a_row(read_table(capture.body, _EXPECTED))
-    found = {
-        ours: theirs for ours, names in _SPELLINGS.items() for theirs in reversed(names) if theirs in table.columns
-    }
+    found = {ours: name for ours, names in _SPELLINGS.items() for name in reversed(names) if name in table.columns}
     if lacking := [name for name in ("date", "option_type", "bid", "ask") if name not in found]:
         raise UnreadableFile(f"the option table has no column for: {', '.join(lacking)}")
     text = table.select(**found)
@@ -73,9 +71,8 @@ def option_table(capture: Capture) -> Parsed:
     if "theo" in table.columns:
         # Cboe's delayed feed, saved that evening, still has the previous day's open interest.
         that_evening = at_open_interest_publication(pl.col("date")).at > capture.captured_at
-        rows = rows.with_columns(
-            open_interest_date=pl.when(that_evening).then(calendar.trading_days_before(pl.col("date")))
-        )
+        day_before = calendar.trading_days_before(pl.col("date"))
+        rows = rows.with_columns(open_interest_date=pl.when(that_evening).then(day_before))
     yield CONTRACT_QUOTES, rows.with_columns(problem=pl.coalesce(problems))
 
 
@@ -85,7 +82,7 @@ def _one_contract_a_row(table: pl.DataFrame) -> pl.DataFrame:
         return table
     return pl.concat(
         table.with_columns(
-            **{name: theirs for name in _ON_ONE_ROW if (theirs := f"{side}_{name}") in table.columns},
+            **{name: field for name in _ON_ONE_ROW if (field := f"{side}_{name}") in table.columns},
             option_type=pl.lit(side),
         )
         for side in "cp"

@@ -22,7 +22,7 @@ _FIGURES = [name for name in NAMES if name not in ("symbol", "date")]
 
 
 def _is_price_table(capture: Capture) -> bool:
-    """With a close, that is. A table without a header is claimed so as to be refused with that cause."""
+    """Whether it has days and a close. A table without a header is claimed, so as to be refused with that cause."""
     if capture.is_json or is_series_csv(capture):
         return False
     names = header_of(capture.file, EXPECTED)
@@ -42,7 +42,7 @@ def price_table(capture: Capture) -> Parsed:
     if _HEADERLESS.match(capture.head):
         raise UnreadableFile("it has no header; add a first line that names its columns, such as Date,Open,...")
     table, layout = _read(capture)
-    text = table.select(**{ours: theirs for ours in NAMES if (theirs := _spelling(ours, table))})
+    text = table.select(**{ours: name for ours in NAMES if (name := _spelling(ours, table))})
     if text.is_empty():
         raise UnreadableFile("it has a header and no rows")
     if "date" not in text.columns:
@@ -124,7 +124,7 @@ def _on_basis(rows: pl.DataFrame, claimed: str | None, layout: Layout) -> Parsed
 
 
 def _proven_basis(rows: pl.DataFrame, claimed: str | None) -> str | None:
-    """A header does not prove the basis, but a jump at each of the file's own splits does."""
+    """The adjustment basis. A header does not prove it, but a jump at each of the file's own splits does."""
     if "split" not in rows.columns:
         return claimed
     close_ratio = (pl.col("close") / pl.col("close").shift()).over("symbol")
@@ -133,9 +133,7 @@ def _proven_basis(rows: pl.DataFrame, claimed: str | None) -> str | None:
         return claimed
     if not no_jumps.any():
         return "raw"
-    return "split" if claimed == "raw" else claimed or _split_basis_if_it_lists_dividends(rows)
-
-
-def _split_basis_if_it_lists_dividends(rows: pl.DataFrame) -> str | None:
-    """Prices that come with their dividends beside them have not absorbed them."""
+    if claimed:
+        return "split" if claimed == "raw" else claimed
+    # Prices that come with their dividends beside them have not absorbed them.
     return "split" if "dividend" in rows.columns else None

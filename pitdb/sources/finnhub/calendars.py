@@ -1,6 +1,6 @@
 """Earnings, economic events and news, each asked for by the week."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import polars as pl
 
@@ -9,7 +9,7 @@ from pitdb.datasets.economy import ECONOMIC_EVENTS
 from pitdb.datasets.text import ARTICLES
 from pitdb.sources.calendars import economic_events, halves, weeks_around
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import DAILY, Crawl, Params, Scope, each_symbol, each_watched_symbol
+from pitdb.sources.crawling import DAILY, Crawl, Params, Scope, each_symbol_with
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.finnhub.provider import API, FINNHUB
 from pitdb.sources.records import from_unix, has_fields, read_records
@@ -37,13 +37,10 @@ _ARTICLES = {
 }
 
 
-def _reports_due(scope: Scope) -> Iterator[Params]:
-    """The free plan reaches one month back."""
-    weeks = list(weeks_around(scope, back=3, ahead=4))
-    if scope.whole_market:
-        yield from weeks
-    else:
-        yield from ({**each, "from": weeks[0]["from"], "to": weeks[-1]["to"]} for each in each_symbol(scope))
+def _reports_due(scope: Scope) -> Iterable[Params]:
+    weeks = list(weeks_around(scope, back=3, ahead=4))  # The free plan reaches one month back.
+    span = {"from": weeks[0]["from"], "to": weeks[-1]["to"]}
+    return weeks if scope.whole_market else each_symbol_with(**span)(scope)
 
 
 @endpoint(
@@ -78,20 +75,17 @@ def economic_calendar(capture: Capture) -> Parsed:
     yield ECONOMIC_EVENTS, economic_events(capture, {"time": "time", "previous": "prev"}, under="economicCalendar")
 
 
+def _recent_news(scope: Scope) -> Iterable[Params]:
+    return ({"symbol": symbol, **week} for symbol in scope.watchlist for week in weeks_around(scope, back=1, ahead=0))
+
+
 @endpoint(
     FINNHUB,
     f"{API}company-news?symbol={{symbol}}",
     yields=(ARTICLES,),
     recognises=has_fields("datetime", "headline", "related"),
     symbols_of="capture_day",
-    crawl=Crawl(
-        lambda scope: (
-            {**each, **week} for each in each_watched_symbol(scope) for week in weeks_around(scope, back=1, ahead=0)
-        ),
-        refresh=DAILY,
-        priority=80,
-        follow=halves("news", _NEWS_CAP),
-    ),
+    crawl=Crawl(_recent_news, refresh=DAILY, priority=80, follow=halves("news", _NEWS_CAP)),
 )
 def news(capture: Capture) -> Parsed:
     yield ARTICLES, read_records(capture, _ARTICLES).with_columns(published_at=from_unix(pl.col("time")))

@@ -1,7 +1,5 @@
 """The latest quote, which is free, and the candles, splits and dividends of the paid plans."""
 
-from collections.abc import Iterable
-
 import msgspec
 import polars as pl
 
@@ -9,7 +7,7 @@ from pitdb.clock import calendar
 from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS, BARS, SPLIT_ADJUSTED_FILES
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, Params, Scope, each_symbol
+from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, each_symbol, each_symbol_with
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.finnhub.provider import API, FINNHUB
 from pitdb.sources.price_history import Kind, action_list, history, number, quoted_bars
@@ -17,14 +15,11 @@ from pitdb.sources.records import has_fields, read_records
 from pitdb.symbols import canonical_symbol
 
 _BAR = {"open": "o", "high": "h", "low": "l", "close": "c", "timestamp": "t"}
+_WHOLE_LISTS = each_symbol_with(**{"from": "2000-01-01", "to": str(calendar.LAST_DAY)})
 
 
 def _symbol(capture: Capture) -> pl.Expr:
     return pl.lit(canonical_symbol(capture.symbol())).alias("symbol")
-
-
-def _whole_lists(scope: Scope) -> Iterable[Params]:
-    return ({"symbol": symbol, "from": "2000-01-01", "to": str(calendar.LAST_DAY)} for symbol in scope.symbols)
 
 
 @endpoint(
@@ -50,7 +45,7 @@ def candles(capture: Capture) -> Parsed:
     reply = msgspec.json.decode(capture.body, type=dict[str, list[float] | str])
     if reply.get("s") != "ok":
         raise UnreadableFile("Finnhub has no candles for those days")
-    rows = pl.DataFrame({ours: reply[theirs] for ours, theirs in {**_BAR, "volume": "v"}.items()})
+    rows = pl.DataFrame({ours: reply[field] for ours, field in {**_BAR, "volume": "v"}.items()})
     day_in_utc = pl.from_epoch(pl.col("timestamp").cast(pl.Int64)).dt.date()
     return history(rows.with_columns(_symbol(capture), date=day_in_utc), "split")
 
@@ -61,7 +56,7 @@ def candles(capture: Capture) -> Parsed:
     yields=(ACTIONS, ACTION_COVERAGE),
     recognises=has_fields("fromFactor", "toFactor"),
     symbols_of="capture_day",
-    crawl=Crawl(_whole_lists, refresh=WEEKLY, priority=31, paid=True),
+    crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=31, paid=True),
 )
 def splits(capture: Capture) -> Parsed:
     rows = read_records(capture, {"symbol": "symbol", "ex_date": "date", "new": "toFactor", "old": "fromFactor"})
@@ -74,7 +69,7 @@ def splits(capture: Capture) -> Parsed:
     yields=(ACTIONS, ACTION_COVERAGE),
     recognises=has_fields("amount", "adjustedAmount"),
     symbols_of="capture_day",
-    crawl=Crawl(_whole_lists, refresh=WEEKLY, priority=32, paid=True),
+    crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=32, paid=True),
 )
 def dividends(capture: Capture) -> Parsed:
     rows = read_records(capture, {"symbol": "symbol", "ex_date": "date", "value": "amount"})
@@ -84,4 +79,4 @@ def dividends(capture: Capture) -> Parsed:
 def _asked_days(capture: Capture, rows: pl.DataFrame, kind: Kind) -> Parsed:
     """A list covers the window in its URL, so one without a URL covers nothing."""
     parsed = action_list(capture, rows, kind)
-    return (each for each in parsed if each[0] is ACTIONS or "from" in capture.params)
+    return ((dataset, frame) for dataset, frame in parsed if dataset is ACTIONS or "from" in capture.params)

@@ -7,9 +7,9 @@ from pitdb.datasets.profiles import METRICS, PROFILES
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, Crawl, each_symbol, each_watched_symbol
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.figures import metrics
 from pitdb.sources.finnhub.provider import API, FINNHUB
 from pitdb.sources.records import has_fields, read_records
+from pitdb.sources.wide_records import metrics
 
 _PROFILE = {
     "symbol": "ticker",

@@ -4,7 +4,7 @@ import polars as pl
 
 from pitdb.datasets.analysts import RATINGS, SENTIMENT
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import MONTHLY, WEEKLY, Crawl, each_symbol
+from pitdb.sources.crawling import MONTHLY, WEEKLY, Crawl, Params, Scope, each_symbol
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.finnhub.provider import API, FINNHUB
 from pitdb.sources.records import from_unix, has_fields, read_records
@@ -35,20 +35,18 @@ def recommendations(capture: Capture) -> Parsed:
     yield SENTIMENT, rows.unpivot(list(_COUNTS), index=["symbol", "month"], variable_name="measure")
 
 
+def _this_year_and_last(scope: Scope) -> list[Params]:
+    years = {"from": f"{scope.today.year - 1}-01-01", "to": f"{scope.today.year}-12-31"}
+    return [{"symbol": symbol, **years} for symbol in scope.symbols]
+
+
 @endpoint(
     FINNHUB,
     f"{API}stock/insider-sentiment?symbol={{symbol}}",
     yields=(SENTIMENT,),
     recognises=has_fields("mspr"),
     symbols_of="capture_day",
-    crawl=Crawl(
-        lambda scope: (
-            {**each, "from": f"{scope.today.year - 1}-01-01", "to": f"{scope.today.year}-12-31"}
-            for each in each_symbol(scope)
-        ),
-        refresh=MONTHLY,
-        priority=75,
-    ),
+    crawl=Crawl(_this_year_and_last, refresh=MONTHLY, priority=75),
 )
 def insider_sentiment(capture: Capture) -> Parsed:
     rows = read_records(capture, {"symbol": "symbol", "year": "year", "month": "month", **_INSIDERS}, under="data")

@@ -7,10 +7,10 @@ from pitdb.datasets.vendor_statements import LINE_ITEMS
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, Crawl, each_symbol
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.figures import Fields, figures
 from pitdb.sources.finnhub.provider import API, FINNHUB
 from pitdb.sources.line_items import as_reported
 from pitdb.sources.records import acceptance_time, date_part, has_fields
+from pitdb.sources.wide_records import Fields, figures
 from pitdb.symbols import canonical
 
 _STATEMENTS = {"ic": "income", "bs": "balance", "cf": "cash_flow"}
@@ -44,19 +44,13 @@ def _lines(part: Fields | list[Fields]) -> Fields:
 
 
 def _headed(rows: pl.DataFrame) -> pl.DataFrame:
-    """A quarterly report's figures run from the start of the fiscal year."""
-    start, end = (
-        date_part(pl.col(name)).str.to_date("%Y-%m-%d", strict=False) for name in ("period_start", "period_end")
-    )
+    start, end = (date_part(pl.col(f"period_{at}")).str.to_date("%Y-%m-%d", strict=False) for at in ("start", "end"))
     days = (end - start).dt.total_days()
+    # A quarterly report's figures run from the start of the fiscal year.
+    period = pl.when(days <= 120).then(pl.lit("Q")).when(days < 350).then(pl.lit("YTD"))
     return rows.with_columns(
         canonical(pl.col("symbol")),
         date_part(pl.col("period_end", "filing_date")),
-        period=pl.when(days <= 120)
-        .then(pl.lit("Q"))
-        .when(days < 350)
-        .then(pl.lit("YTD"))
-        .when(days >= 350)
-        .then(pl.lit("FY")),
+        period=period.when(days >= 350).then(pl.lit("FY")),
         accepted_at=acceptance_time(pl.col("accepted")),
     )

@@ -17,7 +17,7 @@ from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.finra.provider import FINRA
 
 _FIRST_FILE = date(2017, 12, 29)
-_MID_MONTH = 15
+_MID_MONTH_DAY = 15
 _FIELDS = {
     "symbolCode": "symbol",
     "issueName": "name",
@@ -45,7 +45,7 @@ _EXCHANGES = {
 def _cycle_on_or_before(day: pl.Expr) -> pl.Expr:
     """The settlement date of the latest half month that has ended by then."""
     month_before = day.dt.month_start() - pl.duration(days=1)
-    middle = day.dt.month_start() + pl.duration(days=_MID_MONTH - 1)
+    middle = day.dt.month_start() + pl.duration(days=_MID_MONTH_DAY - 1)
     nominal = pl.when(day == day.dt.month_end()).then(day).when(day >= middle).then(middle).otherwise(month_before)
     return calendar.trading_day_on_or_before(nominal)
 
@@ -90,8 +90,8 @@ def short_interest_query(capture: Capture) -> Parsed:
 
 
 def _delimited(capture: Capture) -> pl.DataFrame:
-    """Unless the header is quoted, a quote is part of a name: `ELEMENTS "Dogs of the Dow"`."""
     piped = b"|" in capture.head.partition(b"\n")[0]
+    # Unless the header is quoted, a quote is part of a name: `ELEMENTS "Dogs of the Dow"`.
     quoted = capture.head.startswith(b'"') or not piped
     rows = pl.read_csv(
         capture.body,
@@ -104,28 +104,23 @@ def _delimited(capture: Capture) -> pl.DataFrame:
         raise UnreadableFile("it has no settlementDate column")
     if rows.height and len(rows["settlementDate"][-1] or "") < len("2020-01-31"):
         raise UnreadableFile("it is cut short: its last row is incomplete")
-    return rows.select(
-        pl.col(name) if name in rows.columns else pl.lit(None, pl.String).alias(name) for name in _FIELDS
-    )
+    return rows.select(**{name: name if name in rows.columns else pl.lit(None, pl.String) for name in _FIELDS})
 
 
 def _datasets(fields: pl.DataFrame) -> Parsed:
     rows = fields.rename(_FIELDS).with_columns(cycle_date="settlement_date")
     yield SHORT_POSITIONS, rows.with_columns(had_split=pl.col("split_flag").eq_missing("S"))
     yield SHORT_POSITIONS, _revisions(rows)
-    listed = rows.filter(pl.col("market").is_in(list(_EXCHANGES)))
-    yield (
-        SYMBOL_EVIDENCE,
-        listed.with_columns(
-            evidence=pl.lit("short_interest"), date="settlement_date", exchange=pl.col("market").replace(_EXCHANGES)
-        ),
+    listed = rows.filter(pl.col("market").is_in(list(_EXCHANGES))).with_columns(
+        evidence=pl.lit("short_interest"), date="settlement_date", exchange=pl.col("market").replace(_EXCHANGES)
     )
+    yield SYMBOL_EVIDENCE, listed
 
 
 def _revisions(rows: pl.DataFrame) -> pl.DataFrame:
-    """`R` corrects the cycle before. The older file keeps its first print, so this is the only record."""
+    """Corrections to the cycle before, flagged `R`. The older file is never updated, so this is the only record."""
     day = pl.col("cycle_date").str.to_date("%Y-%m-%d", strict=False)
-    first_of_half = day.dt.month_start() + pl.duration(days=(day.dt.day() > _MID_MONTH) * _MID_MONTH)
+    first_of_half = day.dt.month_start() + pl.duration(days=(day.dt.day() > _MID_MONTH_DAY) * _MID_MONTH_DAY)
     return rows.filter(pl.col("revision_flag") == "R").select(
         "symbol",
         "cycle_date",

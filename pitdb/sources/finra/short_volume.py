@@ -41,18 +41,14 @@ def short_volume(capture: Capture) -> Parsed:
     if rows.is_empty():
         return
     facility = _facility(capture, rows["Market"])
-    yield (
-        SHORT_SALES if facility in (_LISTED, _UNLISTED) else FACILITY_SHORT_SALES,
-        rows.rename(_FIELDS, strict=False).with_columns(
-            symbol=canonical(pl.col("Symbol")),
-            date=iso_dates(pl.col("Date")),
-            facility=pl.lit(facility),
-        ),
+    rows = rows.rename(_FIELDS, strict=False).with_columns(
+        symbol=canonical(pl.col("Symbol")), date=iso_dates(pl.col("Date")), facility=pl.lit(facility)
     )
+    yield SHORT_SALES if facility in (_LISTED, _UNLISTED) else FACILITY_SHORT_SALES, rows
 
 
 def _counted_rows(capture: Capture) -> pl.DataFrame:
-    """The last line is the number of rows. A file that is cut inside a date ends in digits too."""
+    """The rows, checked against the count on the last line. A file that is cut inside a date ends in digits too."""
     table, _, trailer = capture.body.rstrip().rpartition(b"\n")
     if not trailer.isdigit():
         raise UnreadableFile("it is cut short: the row count at its end is missing")
@@ -63,7 +59,7 @@ def _counted_rows(capture: Capture) -> pl.DataFrame:
 
 
 def _facility(capture: Capture, markets: pl.Series) -> str:
-    """The rows decide, since a name can be changed. Only a file of one market needs the name's word for CNMS."""
+    """The facility, by the rows, since a file can be renamed. Only a CNMS file of one market needs its name."""
     if markets.n_unique() > 1 or "," in markets[0]:
         return _LISTED
     if capture.params.get("facility") == _LISTED or re.match(f"{_LISTED}shvol", capture.name):

@@ -1,6 +1,5 @@
 """Splits and dividends, by stock and by day."""
 
-from collections.abc import Iterable
 from functools import partial
 
 import polars as pl
@@ -8,7 +7,7 @@ import polars as pl
 from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS
 from pitdb.sources.calendars import halves, weeks_around
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, Params, Scope
+from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, each_symbol_with
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.fmp.prices import history_records
 from pitdb.sources.fmp.provider import CALENDAR_CAP, FMP, STABLE, V3
@@ -16,14 +15,11 @@ from pitdb.sources.price_history import action_list, number
 from pitdb.sources.records import has_fields
 
 _ROW_CAP = 1000
-
-
-def _whole_lists(scope: Scope) -> Iterable[Params]:
-    return ({"symbol": symbol, "limit": str(_ROW_CAP)} for symbol in scope.symbols)
+_WHOLE_LISTS = each_symbol_with(limit=str(_ROW_CAP))
 
 
 def _calendar(name: str) -> Crawl:
-    """It mixes all the world's markets, and the lists by stock say the same."""
+    """A spare crawl: a calendar mixes all the world's markets, and the lists by stock say the same."""
     weeks = partial(weeks_around, back=1, ahead=1)
     return Crawl(weeks, refresh=DAILY, priority=33, follow=halves(name, CALENDAR_CAP), is_spare=True)
 
@@ -35,7 +31,7 @@ def _calendar(name: str) -> Crawl:
     yields=(ACTIONS, ACTION_COVERAGE),
     recognises=has_fields("numerator", "denominator"),
     symbols_of="capture_day",
-    crawl=Crawl(_whole_lists, refresh=WEEKLY, priority=31, row_cap=_ROW_CAP),
+    crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=31, row_cap=_ROW_CAP),
 )
 def splits(capture: Capture) -> Parsed:
     rows = _splits(capture)
@@ -50,7 +46,7 @@ def splits(capture: Capture) -> Parsed:
     yields=(ACTIONS, ACTION_COVERAGE),
     recognises=has_fields("adjDividend", "dividend"),
     symbols_of="capture_day",
-    crawl=Crawl(_whole_lists, refresh=WEEKLY, priority=32, row_cap=_ROW_CAP),
+    crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=32, row_cap=_ROW_CAP),
 )
 def dividends(capture: Capture) -> Parsed:
     """A list may be cut short without saying so. It vouches for no day before its oldest row."""

@@ -8,8 +8,7 @@ from pitdb.sources.calendars import economic_events, halves, weeks_around
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, each_symbol_with
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.fmp.foreign import is_listed_abroad
-from pitdb.sources.fmp.provider import CALENDAR_CAP, FMP, STABLE
+from pitdb.sources.fmp.provider import CALENDAR_CAP, FMP, STABLE, is_listed_abroad
 from pitdb.sources.records import has_fields, read_records
 
 _TIMINGS = {"bmo": "before_open", "amc": "after_close"}
@@ -33,10 +32,7 @@ _REPORTS = {
     recognises=has_fields("epsActual", "epsEstimated"),
     symbols_of="capture_day",
     crawl=Crawl(
-        each_symbol_with(limit="1000", includeReportTimes="true"),
-        refresh=WEEKLY,
-        priority=40,
-        fallback={"limit": "5"},
+        each_symbol_with(limit="1000", includeReportTimes="true"), refresh=WEEKLY, priority=40, fallback={"limit": "5"}
     ),
 )
 def earnings(capture: Capture) -> Parsed:

@@ -8,8 +8,7 @@ from pitdb.datasets.portfolios import DISCLOSED_TRADES, FUND_POSITIONS, INDEX_MO
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, WEEKLY, Crawl, Params, Scope, each_symbol, once
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.fmp.foreign import is_listed_abroad
-from pitdb.sources.fmp.provider import FMP, STABLE, V3
+from pitdb.sources.fmp.provider import FMP, STABLE, V3, is_listed_abroad
 from pitdb.sources.records import acceptance_time, date_part, has_fields, read_records
 from pitdb.symbols import canonical, canonical_symbol
 
@@ -51,7 +50,7 @@ def _each_fund(scope: Scope) -> list[Params]:
     funds = scope.table("security").filter(kind="fund").select("security_id")
     held = scope.table("symbol_history").filter(pl.col("end_date").is_null()).join(funds, on="security_id")
     symbols = set(held.collect()["symbol"])
-    return [each for each in each_symbol(scope) if each["symbol"] in symbols]
+    return [params for params in each_symbol(scope) if params["symbol"] in symbols]
 
 
 def _each_fund_and_quarter(scope: Scope) -> Iterator[Params]:
@@ -87,7 +86,7 @@ def etf_holdings(capture: Capture) -> Parsed:
     crawl=Crawl(_each_fund_and_quarter, refresh=MONTHLY, priority=85, paid=True),
 )
 def fund_disclosure(capture: Capture) -> Parsed:
-    """A bond's balance is its principal, and only `NS` counts shares."""
+    # A bond's balance is its principal, and only `NS` counts shares.
     rows = read_records(capture, _DISCLOSURE).with_columns(
         pl.when(pl.col("units") == "NS").then("shares"), accepted_at=acceptance_time(pl.col("accepted"))
     )
@@ -128,7 +127,7 @@ def sp500_changes(capture: Capture) -> Parsed:
     yields=(DISCLOSED_TRADES,),
     recognises=has_fields("disclosureDate", "transactionDate"),
     crawl=Crawl(
-        lambda scope: ({**each, "chamber": name} for each in each_symbol(scope) for name in ("senate", "house")),
+        lambda scope: ({**params, "chamber": name} for params in each_symbol(scope) for name in ("senate", "house")),
         refresh=WEEKLY,
         priority=88,
         paid=True,

@@ -1,6 +1,6 @@
 """Daily bars on each of FMP's three bases, and the latest quote."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import msgspec
@@ -9,7 +9,7 @@ import polars as pl
 from pitdb.datasets.prices import BARS, SPLIT_ADJUSTED_FILES
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import DAILY, Crawl, Params, Scope
+from pitdb.sources.crawling import DAILY, Crawl, each_symbol_with
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.fmp.provider import FMP, STABLE, V3
 from pitdb.sources.price_history import history, quoted_bars
@@ -28,20 +28,16 @@ class _Wrapped(msgspec.Struct):
 
 
 def history_records(capture: Capture, fields: Mapping[str, str]) -> pl.DataFrame:
-    """With their `symbol`, which the stable API gives on each row, and v3 once, around them."""
+    """The rows with their `symbol`, which the stable API gives on each row, and v3 once, around them."""
     if not has_fields("historical")(capture):
         return read_records(capture, {"symbol": "symbol", **fields})
     symbol = canonical_symbol(capture.symbol(msgspec.json.decode(capture.body, type=_Wrapped).symbol))
     return read_records(capture, fields, under="historical").with_columns(symbol=pl.lit(symbol))
 
 
-def _whole_histories(scope: Scope) -> Iterable[Params]:
-    # Without a first day, FMP gives five years.
-    return ({"symbol": symbol, "from": "1962-01-02"} for symbol in scope.symbols)
-
-
+_SINCE_1962 = each_symbol_with(**{"from": "1962-01-02"})  # Without a first day, FMP gives five years.
 _HISTORIES = Crawl(
-    _whole_histories, refresh=DAILY, priority=30, row_cap=_ROW_CAP, window=("from", "to"), fallback={"from": ""}
+    _SINCE_1962, refresh=DAILY, priority=30, row_cap=_ROW_CAP, window=("from", "to"), fallback={"from": ""}
 )
 # Every action rewrites them, and they follow from the traded one.
 _ADJUSTED_HISTORIES = replace(_HISTORIES, is_spare=True)

@@ -7,9 +7,9 @@ from pitdb.datasets.profiles import METRICS, PROFILES
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, Crawl, each_symbol, once
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.figures import metrics
 from pitdb.sources.fmp.provider import FMP, STABLE, V3
 from pitdb.sources.records import date_part, has_fields, read_records
+from pitdb.sources.wide_records import metrics
 
 _PROFILE = {name: name for name in PROFILES.columns} | {"name": "companyName"}
 _NOT_FIGURES = ("cik", "cusip", "zip", "phone")

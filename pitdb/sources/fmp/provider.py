@@ -1,5 +1,7 @@
 import re
 
+import polars as pl
+
 from pitdb.sources.endpoint import Cause, Provider, Refusal
 from pitdb.symbols import with_dashes
 
@@ -36,3 +38,8 @@ FMP = Provider(
     spell=lambda symbol: with_dashes(symbol, preferred="-P"),
     refusal=_refusal,
 )
+
+
+def is_listed_abroad(symbol_as_written: pl.Expr) -> pl.Expr:
+    """FMP writes a class with a dash and an exchange with a dot: `MKC-V` is McCormick, and `MKC.V` is in Toronto."""
+    return symbol_as_written.str.contains(".", literal=True)

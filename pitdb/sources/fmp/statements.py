@@ -11,14 +11,14 @@ from pitdb.sources import line_items
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.figures import figures
 from pitdb.sources.fmp.provider import FMP, STABLE, V3
 from pitdb.sources.records import acceptance_time, date_part, has_fields
+from pitdb.sources.wide_records import figures
 from pitdb.symbols import canonical
 
 _PATHS = {"income": "income", "balance-sheet": "balance", "cash-flow": "cash_flow"}
 # For a file without a URL. A cash flow statement has the net income too, so it is asked first.
-_TELLTALES = {
+_MARKERS = {
     "cash_flow": (b'"operatingCashFlow"', b'"netcashprovidedbyusedinfinancingactivities"'),
     "balance": (b'"totalAssets"', b'"assets"'),
     "income": (b'"revenue"', b'"earningspersharebasic"'),
@@ -41,7 +41,7 @@ _LATEST = {"limit": "5"}
 
 
 def _statement_in(capture: Capture) -> str | None:
-    shown = (statement for statement, fields in _TELLTALES.items() if any(each in capture.head for each in fields))
+    shown = (statement for statement, fields in _MARKERS.items() if any(field in capture.head for field in fields))
     return _PATHS.get(capture.params.get("statement", "")) or next(shown, None)
 
 
@@ -88,7 +88,7 @@ def _statement(capture: Capture) -> str:
 
 
 def _headed(rows: pl.DataFrame) -> pl.DataFrame:
-    """The link to the filing names the filer of the time, where `cik` is today's, or blank, or zeros."""
+    # The link to the filing has the CIK of the time, where `cik` is today's, or blank, or zeros.
     filer = pl.coalesce(pl.col("link").str.extract(r"/edgar/data/(\d+)/"), pl.col("cik").str.extract(r"^0*([1-9]\d*)$"))
     return rows.with_columns(
         canonical(pl.col("symbol")),

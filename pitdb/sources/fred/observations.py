@@ -11,8 +11,7 @@ from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.fred.paging import next_page
-from pitdb.sources.fred.provider import API, FRED
+from pitdb.sources.fred.provider import API, FRED, next_page
 from pitdb.sources.fred.series import IS_MARKET_RATE, MARKET_RATES, RELEASE_TIMES, series_asked
 from pitdb.sources.records import has_fields, read_records
 
@@ -21,7 +20,7 @@ _COLUMN = r"^(?<series_id>.+?)(?:_(?<vintage>\d{8}))?$"
 _FIELDS = {"date": "date", "value": "value", "vintage_date": "realtime_start", "current_through": "realtime_end"}
 _STILL_CURRENT = "9999-12-31"
 _RESHAPED = "its values were transformed or averaged, and would be mixed with the series' own"
-_LEAST_DAYS_OF_A_HISTORY = 500
+_MIN_HISTORY_DAYS = 500
 
 
 class _Request(msgspec.Struct):
@@ -33,7 +32,7 @@ class _Request(msgspec.Struct):
 def _graphs(scope: Scope) -> Iterator[Params]:
     """A daily series is fetched whole until its history is stored, and then from the year before its last value."""
     stored = scope.table("economic_series").group_by("series_id").agg(pl.max("date").dt.year(), pl.len())
-    last_year = dict(stored.filter(pl.col("len") > _LEAST_DAYS_OF_A_HISTORY).drop("len").collect().iter_rows())
+    last_year = dict(stored.filter(pl.col("len") > _MIN_HISTORY_DAYS).drop("len").collect().iter_rows())
     for series in MARKET_RATES:
         yield {"id": series} | ({"cosd": f"{last_year[series] - 1}-01-01"} if series in last_year else {})
     yield from ({"id": series} for series in RELEASE_TIMES)
@@ -88,10 +87,10 @@ def observations(capture: Capture) -> Parsed:
 
 
 def _finished(rows: pl.DataFrame) -> pl.DataFrame:
-    """A month's average yield is dated on its first day, so a day's lag would show it weeks early."""
     is_market_rate = pl.col("series_id").str.contains(IS_MARKET_RATE)
     has_value = pl.col("value").fill_null(".") != "."
     days = pl.col("date").str.to_date("%Y-%m-%d", strict=False).filter(has_value).unique().sort()
+    # A month's average yield is dated on its first day, so a day's lag would be look-ahead of weeks.
     is_averaged = days.diff().dt.total_days().min().over("series_id") >= 7
     return rows.with_columns(
         pl.when(has_value).then("value"),

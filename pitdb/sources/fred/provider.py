@@ -1,5 +1,10 @@
 import re
+from collections.abc import Iterator
 
+import msgspec
+
+from pitdb.sources.capture import Capture
+from pitdb.sources.crawling import Follow, Params
 from pitdb.sources.endpoint import Cause, Provider, Refusal
 
 API = "https://api.stlouisfed.org/fred/"
@@ -15,8 +20,7 @@ _MEANINGS = (
 
 
 def _refusal(status: int, head: bytes) -> Refusal | None:
-    """Nearly every error is HTTP 400, so only its text tells."""
-    if not _NOTICE.match(head):
+    if not _NOTICE.match(head):  # Nearly every error is HTTP 400, so only its text tells.
         return None
     meanings = (refusal for words, refusal in _MEANINGS if re.search(words, head))
     return next(meanings, Refusal(Cause.BROKEN, "FRED sent an error"))
@@ -25,3 +29,20 @@ def _refusal(status: int, head: bytes) -> Refusal | None:
 FRED = Provider(
     "fred", "FRED", key_variable="FRED_API_KEY", key_in=("query", "api_key"), per_minute=120, refusal=_refusal
 )
+
+
+class _Page(msgspec.Struct):
+    count: int
+    offset: int
+    limit: int
+
+
+def next_page(endpoint: str) -> Follow:
+    """Asks for the rest of a reply. Only `count` shows that it was cut."""
+
+    def follow(capture: Capture) -> Iterator[tuple[str, Params]]:
+        page = msgspec.json.decode(capture.body, type=_Page)
+        if page.offset < (reached := page.offset + page.limit) < page.count:
+            yield endpoint, {**capture.params, "offset": str(reached)}
+
+    return follow

@@ -11,13 +11,13 @@ from pitdb.datasets.economy import ECONOMIC_DESCRIPTIONS, ECONOMIC_EVENTS
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, MONTHLY, WEEKLY, Crawl, Params, once
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.fred.paging import next_page
-from pitdb.sources.fred.provider import API, FRED
+from pitdb.sources.fred.provider import API, FRED, next_page
 from pitdb.sources.fred.series import MARKET_RATES, RELEASE_TIMES, RELEASES, series_asked
 from pitdb.sources.records import has_fields, read_records
 
-_MOST_VINTAGES = 2000
+_MAX_VINTAGES = 2000
 _BEFORE_ANY_VINTAGE = "1776-07-04"
+_FUTURE_DATES_TOO = {"include_release_dates_with_no_data": "true"}
 
 
 class _Vintages(msgspec.Struct):
@@ -26,14 +26,14 @@ class _Vintages(msgspec.Struct):
 
 
 def _windows(capture: Capture) -> Iterator[tuple[str, Params]]:
-    """Closed windows never change, so one is fetched again only when a new vintage extends it.
+    """Requests for the observations, in windows of vintages. One is fetched again only when a new vintage extends it.
 
     Each begins on the last vintage of the one before, which tells that day's releases from clipped rows.
     """
     listed = msgspec.json.decode(capture.body, type=_Vintages)
     days = listed.vintage_dates
-    for first in range(0, len(days), _MOST_VINTAGES - 1):
-        window = days[first : first + _MOST_VINTAGES]
+    for first in range(0, len(days), _MAX_VINTAGES - 1):
+        window = days[first : first + _MAX_VINTAGES]
         start = window[0] if first or listed.offset else _BEFORE_ANY_VINTAGE
         yield "observations", {"series_id": series_asked(capture), "realtime_start": start, "realtime_end": window[-1]}
     yield from next_page("vintage_dates")(capture)
@@ -61,7 +61,7 @@ def vintage_dates(capture: Capture) -> Parsed:
     yields=(ECONOMIC_EVENTS,),
     recognises=has_fields("release_dates"),
     crawl=Crawl(
-        lambda scope: ({"release_id": str(each), "include_release_dates_with_no_data": "true"} for each in RELEASES),
+        lambda scope: ({"release_id": str(number), **_FUTURE_DATES_TOO} for number in RELEASES),
         refresh=WEEKLY,
         priority=70,
         follow=next_page("release_dates"),
@@ -98,7 +98,7 @@ def releases(capture: Capture) -> Parsed:
     yields=(ECONOMIC_DESCRIPTIONS,),
     recognises=has_fields("seriess"),
     crawl=Crawl(
-        lambda scope: ({"series_id": each} for each in (*RELEASE_TIMES, *MARKET_RATES)), refresh=MONTHLY, priority=80
+        lambda scope: ({"series_id": name} for name in (*RELEASE_TIMES, *MARKET_RATES)), refresh=MONTHLY, priority=80
     ),
 )
 def series(capture: Capture) -> Parsed:

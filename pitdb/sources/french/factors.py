@@ -1,4 +1,4 @@
-"""The US factor files: a preamble, daily or monthly returns in percent, and then annual ones, which are left out."""
+"""The US Fama-French files: a preamble, daily or monthly returns in percent, and annual ones, which are left out."""
 
 import re
 
@@ -12,7 +12,8 @@ from pitdb.sources.endpoint import Parsed, Provider, endpoint
 
 FRENCH = Provider("french", "Ken French's data library", per_minute=30)
 
-_FILES = ("F-F_Research_Data_5_Factors_2x3", "F-F_Research_Data_Factors", "F-F_Momentum_Factor")
+_MODELS = ("F-F_Research_Data_5_Factors_2x3", "F-F_Research_Data_Factors", "F-F_Momentum_Factor")
+_FILES = [model + suffix for model in _MODELS for suffix in ("", "_daily")]
 # The three-factor model builds SMB from other portfolios than the five-factor model does.
 _FACTORS = {
     b"Mkt-RF,SMB,HML,RMW,CMA,RF": ("mkt_rf", "smb", "hml", "rmw", "cma", "rf"),
@@ -30,11 +31,7 @@ _MISSING = ["-99.99", "-999"]
     "https://mba.tuck.dartmouth.edu/pages/faculty/ken.french/ftp/{file}_CSV.zip",
     yields=(FACTOR_VALUES,),
     recognises=lambda capture: bool(_LAYOUT.search(capture.head)),
-    crawl=Crawl(
-        lambda scope: ({"file": file + suffix} for file in _FILES for suffix in ("", "_daily")),
-        refresh=WEEKLY,
-        priority=60,
-    ),
+    crawl=Crawl(lambda scope: ({"file": file} for file in _FILES), refresh=WEEKLY, priority=60),
 )
 def factors(capture: Capture) -> Parsed:
     for file in map(capture.member, capture.zip.namelist()) if capture.is_zip else [capture]:
