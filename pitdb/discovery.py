@@ -13,6 +13,6 @@ def declared(kind: type[T], *packages: str) -> list[T]:
     for name in packages:
         package = importlib.import_module(name)
         below = pkgutil.walk_packages(package.__path__, f"{name}.")
-        for module in (package, *(importlib.import_module(each.name) for each in below)):
+        for module in (package, *(importlib.import_module(info.name) for info in below)):
             found |= {id(value): value for value in vars(module).values() if isinstance(value, kind)}
     return list(found.values())

@@ -34,7 +34,7 @@ class ReleaseRefused(PitdbError):
 
 def suggest(word: str, known: Iterable[str], most: int = 1) -> str:
     """A sentence that offers the nearest known words, or nothing."""
-    word, by_folded = word.casefold(), {each.casefold(): each for each in known}
-    longer = sorted(each for each in by_folded if each.endswith(f"_{word}"))
+    word, by_folded = word.casefold(), {name.casefold(): name for name in known}
+    longer = sorted(name for name in by_folded if name.endswith(f"_{word}"))
     nearest = get_close_matches(word, by_folded, n=most) or longer[:most]
-    return f" Did you mean {' or '.join(repr(by_folded[each]) for each in nearest)}?" if nearest else ""
+    return f" Did you mean {' or '.join(repr(by_folded[name]) for name in nearest)}?" if nearest else ""

@@ -47,7 +47,7 @@ def canonical(symbol: pl.Expr) -> pl.Expr:
 
 def canonical_column(symbols: pl.Series) -> pl.Series:
     """For a long column of few symbols: each is rewritten once."""
-    odd = pl.Series([each for each in symbols.drop_nulls().unique() if not _is_plain(each)], dtype=pl.String)
+    odd = pl.Series([symbol for symbol in symbols.drop_nulls().unique() if not _is_plain(symbol)], dtype=pl.String)
     return symbols.replace(odd, pl.select(canonical(pl.lit(odd))).to_series()) if len(odd) else symbols
 
 

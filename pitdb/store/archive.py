@@ -13,7 +13,7 @@ import re
 import tempfile
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from typing import IO, NamedTuple
@@ -62,7 +62,7 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def identity(self) -> str:
-        """The same bytes can be two facts: every stock without a split has the same empty list."""
+        """What makes a capture distinct. Bytes alone do not: every stock without a split has the same empty list."""
         said = (self.params.get(name, "") for name in ("symbol", "basis"))
         return " ".join([self.sha256, self.endpoint, *said])
 
@@ -71,7 +71,7 @@ class _Listed(msgspec.Struct):
     sha256: str
 
 
-class Stored(NamedTuple):
+class StoredBody(NamedTuple):
     sha256: str
     size: int
 
@@ -101,10 +101,10 @@ class Archive:
             found = storage.read(FORMAT_KEY).decode().strip()
             require_known_format("The raw archive", int(found) if found.isdigit() else found, RAW_FORMAT)
 
-    def store(self, body: bytes | IO[bytes]) -> Stored:
+    def store(self, body: bytes | IO[bytes]) -> StoredBody:
         """Keeps a body, which may be a file too large for memory. It counts once `record` lists it."""
         file = io.BytesIO(body) if isinstance(body, bytes) else body
-        stored = Stored(checksum(file), file.seek(0, io.SEEK_END))
+        stored = StoredBody(checksum(file), file.seek(0, io.SEEK_END))
         if not self._storage.exists(object_key(stored.sha256)):
             file.seek(0)
             packer = zstandard.ZstdCompressor(level=COMPRESSION_LEVEL)
@@ -140,7 +140,7 @@ class Archive:
 
     def checksums(self, segment: Segment) -> set[str]:
         """The bodies that a segment lists, without the cost of reading the rest of each entry."""
-        return {each.sha256 for each in msgspec.json.Decoder(_Listed).decode_lines(self.segment_lines(segment))}
+        return {listed.sha256 for listed in msgspec.json.Decoder(_Listed).decode_lines(self.segment_lines(segment))}
 
     def all_entries(self) -> Iterator[Entry]:
         for segment in self.segments():
@@ -148,33 +148,31 @@ class Archive:
 
     def is_sound(self, sha256: str) -> bool:
         """Whether `open` would give the body. This keeps none of it, and so is several times faster."""
-        running = hashlib.sha256()
         try:
-            for chunk in self._chunks(sha256):
-                running.update(chunk)
-        except (FileNotFoundError, zstandard.ZstdError):
+            self._unpack(sha256, lambda chunk: None)
+        except DamagedArchive:
             return False
-        return running.hexdigest() == sha256
+        return True
 
     @contextmanager
     def open(self, sha256: str) -> Iterator[IO[bytes]]:
         """The body as a seekable file, proven against its checksum."""
-        key, running = object_key(sha256), hashlib.sha256()
-        advice = "Run `pitdb verify`, and restore the files that it names."
         with tempfile.SpooledTemporaryFile(_SPOOL_BYTES) as body:
-            try:
-                for chunk in self._chunks(sha256):
-                    running.update(chunk)
-                    body.write(chunk)
-            except FileNotFoundError:
-                raise DamagedArchive(f"{key} is missing. {advice}") from None
-            except zstandard.ZstdError as error:
-                raise DamagedArchive(f"{key} is damaged ({error}). {advice}") from None
-            if running.hexdigest() != sha256:
-                raise DamagedArchive(f"{key} does not match its checksum. {advice}")
+            self._unpack(sha256, body.write)
             body.seek(0)
             yield body
 
-    def _chunks(self, sha256: str) -> Iterator[bytes]:
-        with self._storage.open(object_key(sha256)) as packed:
-            yield from _per_thread.unpacker.read_to_iter(packed)
+    def _unpack(self, sha256: str, write: Callable[[bytes], object]) -> None:
+        key, running = object_key(sha256), hashlib.sha256()
+        advice = "Run `pitdb verify`, and restore the files that it names."
+        try:
+            with self._storage.open(key) as packed:
+                for chunk in _per_thread.unpacker.read_to_iter(packed):
+                    running.update(chunk)
+                    write(chunk)
+        except FileNotFoundError:
+            raise DamagedArchive(f"{key} is missing. {advice}") from None
+        except zstandard.ZstdError as error:
+            raise DamagedArchive(f"{key} is damaged ({error}). {advice}") from None
+        if running.hexdigest() != sha256:
+            raise DamagedArchive(f"{key} does not match its checksum. {advice}")

@@ -31,33 +31,33 @@ class BucketStorage:
     def open(self, key: str) -> IO[bytes]:
         """A whole copy, so that a connection that breaks is never mistaken for a damaged file."""
         copy = _spool()
-        with self._asking(key) as at:
+        with self._request(key) as at:
             shutil.copyfileobj(self._client.get_object(**at)["Body"], copy)
         copy.seek(0)
         return copy
 
     def read(self, key: str) -> bytes:
-        with self._asking(key) as at:
+        with self._request(key) as at:
             return bytes(self._client.get_object(**at)["Body"].read())
 
     def exists(self, key: str) -> bool:
         try:
-            with self._asking(key) as at:
+            with self._request(key) as at:
                 self._client.head_object(**at)
         except FileNotFoundError:
             return False
         return True
 
     def sha256(self, key: str) -> str:
-        """The server checked this sum on upload and guards the bytes since, which saves a download."""
-        with self._asking(key) as at:
+        # The server checked this sum on upload and guards the bytes since, which saves a download.
+        with self._request(key) as at:
             kept = self._client.head_object(**at, ChecksumMode="ENABLED").get("ChecksumSHA256", "")
         return base64.b64decode(kept).hex() if kept.endswith("=") else hashlib.sha256(self.read(key)).hexdigest()
 
     def keys(self, folder: str) -> list[str]:
-        with self._asking(f"{folder}/") as at:
+        with self._request(f"{folder}/") as at:
             pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=at["Bucket"], Prefix=at["Key"])
-            return sorted(each["Key"].removeprefix(self._prefix) for page in pages for each in page.get("Contents", ()))
+            return sorted(item["Key"].removeprefix(self._prefix) for page in pages for item in page.get("Contents", ()))
 
     def put(self, key: str, content: bytes) -> None:
         require_replaceable(key)
@@ -75,7 +75,7 @@ class BucketStorage:
 
     def delete(self, key: str) -> None:
         require_replaceable(key)
-        with self._asking(key) as at:
+        with self._request(key) as at:
             self._client.delete_object(**at)
 
     def locate(self, key: str) -> str:
@@ -100,11 +100,11 @@ class BucketStorage:
                 shutil.copyfileobj(content, body)
             proof = base64.b64encode(bytes.fromhex(checksum(body))).decode()
             body.seek(0)
-            with self._asking(key) as at:
+            with self._request(key) as at:
                 self._client.put_object(**at, Body=body, ChecksumSHA256=proof, **condition)
 
     @contextmanager
-    def _asking(self, key: str) -> Iterator[dict[str, str]]:
+    def _request(self, key: str) -> Iterator[dict[str, str]]:
         """Gives the key's address, and turns the server's answers into the errors of a file system."""
         try:
             yield {"Bucket": self._bucket, "Key": self._prefix + key}

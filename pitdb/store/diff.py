@@ -30,13 +30,8 @@ def difference(storage: Storage, old: ReleasedTable | None, new: ReleasedTable |
         for rows, side in ((before, -1), (after, 1))
     )
     gain = pl.col("gain")
-    counts = (
-        sides.group_by("key")
-        .agg(gain=pl.col("side").sum(), changed=pl.col("row").n_unique() > 1)
-        .select(
-            added=gain.clip(lower_bound=0).sum(), changed=pl.sum("changed"), removed=-gain.clip(upper_bound=0).sum()
-        )
-    )
+    by_key = sides.group_by("key").agg(gain=pl.col("side").sum(), changed=pl.col("row").n_unique() > 1)
+    counts = by_key.select(gain.clip(lower_bound=0).sum(), pl.sum("changed"), lost=-gain.clip(upper_bound=0).sum())
     columns = [f"{sign}{name}" for sign, names in (("+", now), ("-", was)) for name in names if name not in common]
     added, changed, removed = counts.collect().row(0)
     return Difference(added, changed, removed, " ".join(columns))

@@ -109,9 +109,7 @@ class Releases:
         return [key.rpartition("/")[2].removesuffix(".json") for key in self._storage.keys(_INDEX)]
 
     def pointer(self) -> Pointer | None:
-        if not self._storage.exists(_POINTER):
-            return None
-        return self._decoded(_POINTER, Pointer)
+        return self._decoded(_POINTER, Pointer) if self._storage.exists(_POINTER) else None
 
     def current(self) -> Release | None:
         pointer = self.pointer()
@@ -126,7 +124,7 @@ class Releases:
                 f"There is no release in {self._storage.locate('')} yet. "
                 "Run `pitdb init` and `pitdb update AAPL`, or `pitdb import PATH`, or try `pitdb demo`."
             )
-        known = self.pins() | {each: each for each in self.ids()}
+        known = self.pins() | {release_id: release_id for release_id in self.ids()}
         if name not in known:
             raise UsageError(f"There is no release {name!r}.{suggest(name, known)} See `pitdb releases`.")
         return self._read(known[name])
@@ -140,7 +138,7 @@ class Releases:
         return {key.rpartition("/")[2]: self._storage.read(key).decode() for key in self._storage.keys(_PINS)}
 
     def pin(self, name: str, release: Release) -> None:
-        """A name never moves by accident: a paper may cite it."""
+        """Names a release. The name never moves by accident: a paper may cite it."""
         if not _PIN_NAME.fullmatch(name) or (name != release.id and name in self.ids()):
             raise UsageError(f"{name!r} cannot name this release. Use letters, digits, '.', '-' and '_'.")
         self._storage.put_once(f"{_PINS}/{name}", release.id.encode())

@@ -14,7 +14,7 @@ from pitdb.release.postgres_sync import mend, serve
 from pitdb.release.promotion import promote, roll_back
 from pitdb.store.home import POSTGRES_VARIABLE, Home
 from pitdb.store.parts import write_part
-from pitdb.store.postgres.form import postgres_type
+from pitdb.store.postgres.table_shape import postgres_type
 from pitdb.store.releases import ReleasedColumn, ReleasedTable, Releases
 from pitdb_tests import tiny
 from pitdb_tests.forks import command, die

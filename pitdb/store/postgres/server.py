@@ -1,7 +1,7 @@
 """The team's PostgreSQL. Its URL may hold a password, so it is never shown."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -72,13 +72,10 @@ def _as_url(settings: dict[str, str], scheme: str = "postgresql") -> str:
 
 
 def _parsed(url: str) -> dict[str, str]:
-    """An unescaped password spills into the host, the port or the name, which messages do show."""
-    try:
+    with suppress(psycopg.ProgrammingError):
         found = {name: str(value) for name, value in conninfo_to_dict(url).items()}
-        if "@" not in found.get("host", "") + found.get("dbname", "") and not found.get("port", "").strip(
-            "0123456789,"
-        ):
+        # An unescaped password spills into the host, the port or the name, which messages do show.
+        host, port, name = (found.get(part, "") for part in ("host", "port", "dbname"))
+        if "@" not in host + name and not port.strip("0123456789,"):
             return found
-    except psycopg.ProgrammingError:
-        pass
     raise UsageError("PITDB_POSTGRES_URL must read postgresql://USER:PASSWORD@HOST/DATABASE, with @ : / % escaped.")

@@ -1,4 +1,4 @@
-"""A released table's form in PostgreSQL. A table is only ever altered, so views and grants on it survive."""
+"""A released table's shape in PostgreSQL. A table is only ever altered, so views and grants on it survive."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -43,7 +43,7 @@ def postgres_type(dtype: pl.DataType) -> str:
 
 
 @dataclass(frozen=True)
-class Form:
+class TableShape:
     name: str
     table: ReleasedTable
     dtypes: pl.Schema
@@ -71,8 +71,8 @@ class Form:
             return before_the_next
         return sql.SQL("{} >= {} and {}").format(column, start(year), before_the_next)
 
-    def shape(self, connection: Connection) -> None:
-        """Creates or alters the table. A column that this release lacks stays, and holds nulls."""
+    def create_or_alter(self, connection: Connection) -> None:
+        """A column that this release lacks stays, and holds nulls."""
         connection.execute(sql.SQL("create schema if not exists {}").format(sql.Identifier(self.table.schema)))
         connection.execute(sql.SQL("create table if not exists {} ()").format(self.identifier))
         existing, changes = self._existing(connection), []
@@ -88,15 +88,12 @@ class Form:
 
     def finish(self, connection: Connection) -> None:
         """What comes after the rows: nulls refused, comments, and the as-of function."""
-        required = [sql.Identifier(each.name) for each in self.table.columns if not each.nullable]
-        self._alter(connection, [sql.SQL("alter column {} set not null").format(each) for each in required])
+        required = [sql.Identifier(column.name) for column in self.table.columns if not column.nullable]
+        self._alter(connection, [sql.SQL("alter column {} set not null").format(column) for column in required])
         comments = [sql.SQL("comment on table {} is {}").format(self.identifier, self.table.description)]
-        comments += (
-            sql.SQL("comment on column {}.{} is {}").format(
-                self.identifier, sql.Identifier(each.name), each.description
-            )
-            for each in self.table.columns
-        )
+        on_column = sql.SQL("comment on column {}.{} is {}")
+        for column in self.table.columns:
+            comments.append(on_column.format(self.identifier, sql.Identifier(column.name), column.description))
         connection.execute(sql.SQL("; ").join(comments))
         function = sql.Identifier(self.table.schema, f"{self.name}_as_of")
         connection.execute(_AS_OF.format(function, self.identifier, self._snapshot(connection).as_string(connection)))
