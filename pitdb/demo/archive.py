@@ -1,5 +1,6 @@
 """What a crawl of the whole market would land, without HTTP: to fill an archive for a test or benchmark."""
 
+import math
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime
 from typing import NamedTuple
@@ -67,11 +68,11 @@ class _Crawl(NamedTuple):
         if unknown := self.groups.difference(EVERYTHING):
             raise UsageError(f"Unknown groups {sorted(unknown)}; choose from {', '.join(EVERYTHING)}.")
         market, now = self.market, self.market.now.astimezone(UTC)
-        yield from self._fetch(self._of_the_market(), now)
+        yield from self._fetch(self._market_urls(), now)
         for company in market.companies:
             if self.first or company.removed_on >= market.today:
                 yield from self._submissions(company.cik, self._has_news("filings", company), now)
-                yield from self._fetch(self._of_a_company(company), now)
+                yield from self._fetch(self._company_urls(company), now)
 
     def _fetch(self, urls: Iterable[str], now: datetime) -> Iterator[Fetched]:
         for url in urls:
@@ -92,7 +93,7 @@ class _Crawl(NamedTuple):
     def _has_news(self, name: Table, of: Company | Security) -> bool:
         return self.first or not self._recent(name, of).is_empty()
 
-    def _of_a_company(self, company: Company) -> Iterator[str]:
+    def _company_urls(self, company: Company) -> Iterator[str]:
         if "facts" in self.groups and self._has_news("statements", company):
             yield f"https://data.sec.gov/api/xbrl/companyfacts/CIK{company.cik:010}.json"
         if "documents" in self.groups:
@@ -102,9 +103,9 @@ class _Crawl(NamedTuple):
             if "chains" in self.groups:
                 yield from self._chains(security)
             if self.market.by_vendor_symbol[security.symbol_on(self.market.today)] == security:
-                yield from self._of_a_stock(security, security.symbol_on(self.market.today, "-"))
+                yield from self._stock_urls(security, security.symbol_on(self.market.today, "-"))
 
-    def _of_a_stock(self, security: Security, symbol: str) -> Iterator[str]:
+    def _stock_urls(self, security: Security, symbol: str) -> Iterator[str]:
         if "prices" in self.groups:
             size = "full" if self.first else "compact"
             yield f"{_AV}TIME_SERIES_DAILY&symbol={symbol}&outputsize={size}&datatype=csv"
@@ -125,13 +126,11 @@ class _Crawl(NamedTuple):
                     symbol = security.symbol_on(day, "-")
                     yield f"{_AV}HISTORICAL_OPTIONS&symbol={symbol}&date={day}&datatype=csv"
 
-    def _of_the_market(self) -> Iterator[str]:
+    def _market_urls(self) -> Iterator[str]:
         if "listings" in self.groups:
             yield from _LISTINGS
-            pages = -(-len(self.market.delistings()) // 100)
-            yield from (
-                f"{_FMP}/delisted-companies?page={page}&limit=100" for page in range(pages if self.first else 1)
-            )
+            pages = math.ceil(len(self.market.delistings()) / 100) if self.first else 1
+            yield from (f"{_FMP}/delisted-companies?page={page}&limit=100" for page in range(pages))
         if "short" in self.groups:
             for day in self._recent("short_interest")["settlement_date"].unique().sort():
                 yield f"https://cdn.finra.org/equity/otcmarket/biweekly/shrt{day:%Y%m%d}.csv"
@@ -142,9 +141,8 @@ class _Crawl(NamedTuple):
             yield from (filing_url(*row) for row in self._recent("manager_filings")["cik", "accession"].iter_rows())
         if "economy" in self.groups:
             vintages = "file_type=json&realtime_start=1776-07-04&realtime_end=9999-12-31"
-            yield from (
-                f"https://api.stlouisfed.org/fred/series/observations?series_id={name}&{vintages}" for name in SERIES
-            )
+            for name in SERIES:
+                yield f"https://api.stlouisfed.org/fred/series/observations?series_id={name}&{vintages}"
             for name in (file + suffix for file in french.FILES for suffix in ("", "_daily")):
                 yield f"https://mba.tuck.dartmouth.edu/pages/faculty/ken.french/ftp/{name}_CSV.zip"
         yield from self._data_sets()

@@ -17,9 +17,9 @@ from pitdb.store.archive import Archive
 from pitdb.store.home import Home
 
 DEFAULT_HOME = "~/.pitdb-demo"
-KEYS = {each.key_variable: "simulated-key" for each in providers().values() if each.key_variable}
+KEYS = {provider.key_variable: "simulated-key" for provider in providers().values() if provider.key_variable}
 
-_LOOKS_BACK = timedelta(days=100)  # Far enough for each company's last report.
+_LOOKBACK = timedelta(days=100)  # Far enough for each company's last report.
 
 
 def simulated_settings(market: Market) -> Settings:
@@ -32,22 +32,21 @@ def simulated_settings(market: Market) -> Settings:
     return Settings(
         sec_contact="Simulated Person nobody@example.com",
         universe="market",
-        watchlist=tuple(each.symbol_on(market.today) for each in market.listed()[:3]),
-        since=market.today - _LOOKS_BACK,
+        watchlist=tuple(stock.symbol_on(market.today) for stock in market.listed()[:3]),
+        since=market.today - _LOOKBACK,
         providers=plans,
     )
 
 
 def claim_for_demo(home: Home, market: Market, label: str) -> None:
-    """Simulated and real data must never meet, and neither must two simulated markets."""
+    """Marks the home as simulated. It refuses one with real data or another simulated market, which must never mix."""
     if home.settings.simulated not in (None, label):
         raise UsageError(f"{home.path} holds another simulated market ({home.settings.simulated}). Use another --home.")
     if home.settings.simulated is None:
         if home.settings != Settings(storage=home.settings.storage) or Archive(home.storage).segments():
             raise UsageError(f"{home.path} is a real database, which simulated data must not join. Use another --home.")
-        home.save_settings(
-            msgspec.structs.replace(simulated_settings(market), simulated=label, storage=home.settings.storage)
-        )
+        settings = simulated_settings(market)
+        home.save_settings(msgspec.structs.replace(settings, simulated=label, storage=home.settings.storage))
 
 
 @contextmanager

@@ -122,7 +122,7 @@ class Market:
 
     def holder(self, symbol: str, day: date) -> Security | None:
         """The security that traded under `symbol` on `day`."""
-        return next((each for each in self.listed(day) if each.symbol_on(day) == symbol), None)
+        return next((security for security in self.listed(day) if security.symbol_on(day) == symbol), None)
 
     def table(self, name: Table, of: Company | Security | None = None) -> pl.DataFrame:
         """A table of the truth: one company's or security's rows, or all rows, which then stay in memory."""
@@ -149,7 +149,7 @@ class Market:
                 "symbol": security.symbol_on(self.today),
                 "vendor_symbol": served.get(security),
                 "exchange": company.exchange,
-                "sic": company.trade.sic,
+                "sic": company.industry.sic,
                 "is_primary": security == company.securities[0],
                 "first_trade_date": company.listed_on,
                 "last_trade_date": None if company.is_listed(self.today) else company.last_trade,
@@ -178,13 +178,7 @@ class Market:
             for cusip, security in self.by_cusip.items()
             if not (company := security.company).is_listed(self.today)
         ]
-        schema = {
-            "cusip": pl.String,
-            "cik": pl.Int64,
-            "date": pl.Date,
-            "removed_on": pl.Date,
-            "reason": pl.String,
-        }
+        schema = {"cusip": pl.String, "cik": pl.Int64, "date": pl.Date, "removed_on": pl.Date, "reason": pl.String}
         return pl.DataFrame(rows, schema, orient="row")
 
     def basis(self, company: Company) -> float:

@@ -57,10 +57,8 @@ class Providers:
 
     def _fault(self, request: Request) -> Reply | None:
         faults, is_sec = self.faults, request.host.endswith("sec.gov")
-        total, luck = (
-            self._count(None),
-            random.Random(f"{faults.seed} {request.url} {self._count(request.url)}"),
-        )
+        total = self._count(None)
+        luck = random.Random(f"{faults.seed} {request.url} {self._count(request.url)}")
         if any(part in request.url for part in faults.broken):
             return _page("SEC.gov | File Unavailable" if is_sec else "Service Unavailable", 503)
         if luck.random() < faults.throttle or (faults.throttle_after is not None and total > faults.throttle_after):

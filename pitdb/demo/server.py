@@ -3,12 +3,13 @@
 import gzip
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Self
 from urllib.parse import parse_qsl, urlsplit
 
-_COMPRESS_FROM = 2048
+_GZIP_MIN_BYTES = 2048
 
 
 @dataclass(frozen=True)
@@ -81,10 +82,8 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def handle(self) -> None:
-        try:
+        with suppress(ConnectionError):  # a client may hang up, or be killed, at any moment
             super().handle()
-        except ConnectionError:  # a client may hang up, or be killed, at any moment
-            return
 
     def do_GET(self) -> None:
         if self.server.closed:  # a kept-alive connection outlives the listener
@@ -94,7 +93,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.owner.requests.append(request)
         reply = self.server.owner.respond(request)
         body, headers = reply.body, {"Content-Type": reply.content_type, **reply.headers}
-        if len(body) >= _COMPRESS_FROM and "gzip" in request.headers.get("accept-encoding", ""):
+        if len(body) >= _GZIP_MIN_BYTES and "gzip" in request.headers.get("accept-encoding", ""):
             body, headers["Content-Encoding"] = gzip.compress(body, compresslevel=1), "gzip"
         self.send_response(reply.status)
         for name, value in (headers | {"Content-Length": str(len(body))}).items():

@@ -7,7 +7,7 @@ from polars.testing import assert_frame_equal
 
 from pitdb.demo import Size, captures, simulate
 from pitdb.demo.market import PUBLISHED
-from pitdb.demo.truth import books
+from pitdb.demo.truth import accounts
 from pitdb.errors import UsageError
 
 col = pl.col
@@ -80,8 +80,8 @@ def test_the_books_add_up(market):
     rows = market.table("statements")
     assert (rows["Assets"] == rows["Liabilities"] + rows["StockholdersEquity"]).all()
     assert (rows["GrossProfit"] == rows["Revenues"] - rows["CostOfRevenue"]).all()
-    flows = rows[books.OPERATING] + rows[books.INVESTING] + rows[books.FINANCING]
-    assert (flows == rows[books.CASH_CHANGE]).all()
+    flows = rows[accounts.OPERATING] + rows[accounts.INVESTING] + rows[accounts.FINANCING]
+    assert (flows == rows[accounts.CASH_CHANGE]).all()
 
 
 def test_filings_tag_no_fourth_quarter_and_cash_flows_year_to_date(market):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from pitdb.demo.truth.world import Array, World, month_ends, wander
+from pitdb.demo.truth.world import Array, World, mean_reverting, month_ends
 
 
 class Series(NamedTuple):
@@ -41,7 +41,7 @@ SERIES = {
     "BAMLH0A0HYM2": Series("High-yield spread", 209, "Daily", 4.2),
 }
 # Days from a period's end to each print of it.
-_PRINTS = {"Daily": (1,), "Monthly": (10, 40), "Quarterly": (28, 58, 88)}
+_RELEASE_LAG_DAYS = {"Daily": (1,), "Monthly": (10, 40), "Quarterly": (28, 58, 88)}
 
 
 def macro(world: World) -> pl.DataFrame:
@@ -57,8 +57,8 @@ def _prints(world: World, name: str, series: Series) -> pl.DataFrame:
     if series.growth:
         true = series.level * np.exp(np.cumsum(rng.normal(series.growth, series.growth / 2, len(starts))))
     else:
-        true = series.level * np.exp(0.2 * wander(rng, len(starts), 0.99))
-    lags = _PRINTS[series.frequency]
+        true = series.level * np.exp(0.2 * mean_reverting(rng, len(starts), 0.99))
+    lags = _RELEASE_LAG_DAYS[series.frequency]
     frames = []
     for lag in lags:
         error = 0 if lag == lags[-1] else rng.normal(0, 0.002, len(starts))

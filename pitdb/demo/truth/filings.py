@@ -23,9 +23,8 @@ def filing_rows(cik: int, series: str, days: Array, accepted: Array, **columns: 
     first = (_SERIES.index(series) + 1) * 100_000
     years = (days.astype("datetime64[Y]").astype(int) + 1970).tolist()
     numbers = [f"{cik:010}-{year % 100:02}-{first + serial}" for serial, year in enumerate(years)]
-    frame = pl.DataFrame(
-        {"accession": pl.Series(numbers, dtype=pl.String), "filing_date": days, "accepted_at": accepted}
-    )
+    accessions = pl.Series(numbers, dtype=pl.String)
+    frame = pl.DataFrame({"accession": accessions, "filing_date": days, "accepted_at": accepted})
     return frame.with_columns(
         from_new_york(pl.col("accepted_at")),
         cik=pl.lit(cik, pl.Int64),

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from pitdb.demo.truth import books, filings, ownership, statements, trading
+from pitdb.demo.truth import accounts, filings, ownership, statements, trading
 from pitdb.demo.truth.roster import Company, Security
 from pitdb.demo.truth.schedule import schedule
 from pitdb.demo.truth.world import World
@@ -21,28 +21,28 @@ class History:
         filed, count = plan.statements, len(plan.quarters.ends)
         invented = np.isin(np.arange(count), filed.quarter[filed.misstated == 1])
         marks = [np.zeros(count), invented] if invented.any() else [invented]
-        self._versions = [books.operations(world, company, plan.quarters, mark) for mark in marks]
-        gp_at = np.array([books.gross_profitability(*version) for version in self._versions])
+        self._versions = [accounts.operations(world, company, plan.quarters, mark) for mark in marks]
+        gp_at = np.array([accounts.gross_profitability(*version) for version in self._versions])
         self.path = trading.trading(world, company, plan, gp_at[filed.misstated, filed.quarter])
         listed = np.searchsorted(plan.quarters.ends, np.datetime64(company.listed_on)) - 1
         self.first_shares = float(1.1 * self._versions[0][0]["Assets"][listed] / self.path.value[0])
 
     @cached_property
-    def _ledger(self) -> statements.Ledger:
+    def _figures(self) -> statements.Figures:
         ends, path = self._plan.quarters.ends, self.path
         growth = np.cumsum(self._world.rng("shares", self._company.number).normal(0, 0.004, len(ends)))
         shares = self.first_shares * np.exp(growth)
         per_share = np.bincount(np.searchsorted(ends, path.days), path.dividend * np.cumprod(path.split), len(ends))
         versions = []
         for balances, income in self._versions:
-            sheet, cash = books.close_books(balances, income, per_share[: len(ends)] * shares)
+            sheet, cash = accounts.close_books(balances, income, per_share[: len(ends)] * shares)
             versions.append((sheet, income, cash))
-        return statements.Ledger(versions, shares)
+        return statements.Figures(versions, shares)
 
     @cached_property
     def _bars_of(self) -> dict[Security, pl.DataFrame]:
         securities = self._company.securities
-        return {each: trading.bars(self._world, each, self.path, self.first_shares) for each in securities}
+        return {security: trading.bars(self._world, security, self.path, self.first_shares) for security in securities}
 
     @cached_property
     def _statement_filings(self) -> pl.DataFrame:
@@ -82,29 +82,24 @@ class History:
     def facts(self) -> pl.DataFrame:
         # The SEC leaves out a cover page that counts each class apart.
         cover = len(self._company.securities) == 1
-        return statements.facts(self._ledger, self._plan, self.path, self._statement_filings, cover)
+        return statements.facts(self._figures, self._plan, self.path, self._statement_filings, cover)
 
     @cached_property
     def statements(self) -> pl.DataFrame:
-        rows = statements.statements(self._ledger, self._plan, self.path, self._statement_filings)
+        rows = statements.statements(self._figures, self._plan, self.path, self._statement_filings)
         rows = rows.with_columns(public_at=filings.PUBLIC_AT, placeholder=self._placeholder)
         return rows.filter(pl.col("filing_date") >= filings.EDGAR_FROM)
 
     @cached_property
     def reports(self) -> pl.DataFrame:
-        company, ledger, quarters, reports = (
-            self._company,
-            self._ledger,
-            self._plan.quarters,
-            self._plan.reports,
-        )
+        company, figures, quarters, reports = self._company, self._figures, self._plan.quarters, self._plan.reports
         basis = self.path.basis(self._world.days[reports.day])
         tags = ("EarningsPerShareDiluted", "Revenues", "Assets", statements.DILUTED_SHARES)
-        index = np.array([[ledger.tags.index(tag)] for tag in tags])
+        index = np.array([[figures.tags.index(tag)] for tag in tags])
         spans = np.array([[1], [1], [0], [1]])
-        eps, revenue, assets, shares = ledger.values(reports.misstated, index, reports.quarter, spans, basis)
+        eps, revenue, assets, shares = figures.values(reports.misstated, index, reports.quarter, spans, basis)
         surprise = quarters.surprise[reports.quarter]
-        windfall = assets * books.SURPRISE_ON_ASSETS * surprise
+        windfall = assets * accounts.SURPRISE_ON_ASSETS * surprise
         rows = self._earnings_filings.select(
             "cik",
             "accession",
@@ -115,7 +110,7 @@ class History:
             announced_at="accepted_at",
             reaction_date=pl.Series(self._world.days[reports.day + company.after_close]),
             eps_actual=pl.Series(eps),
-            eps_estimate=pl.Series((eps - windfall * (1 - books.TAX_RATE) / shares).round(2)),
+            eps_estimate=pl.Series((eps - windfall * (1 - accounts.TAX_RATE) / shares).round(2)),
             revenue=pl.Series(revenue.astype(np.int64)),
             revenue_estimate=pl.Series((revenue - windfall).astype(np.int64)),
             surprise=pl.Series(surprise),

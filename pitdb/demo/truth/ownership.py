@@ -8,7 +8,7 @@ import polars as pl
 from pitdb.demo.truth.filings import filing_rows
 from pitdb.demo.truth.roster import Company, Security
 from pitdb.demo.truth.trading import Trading
-from pitdb.demo.truth.world import Array, World, at_hours, month_ends, wander
+from pitdb.demo.truth.world import Array, World, at_hours, mean_reverting, month_ends
 
 MANAGERS = {
     9_900_001: "Larkfield Capital (Simulated) LP",
@@ -42,7 +42,7 @@ def short_interest(world: World, security: Security, bars: pl.DataFrame, shares:
     row = settlements(world) - world.index(company.listed_on)
     row = row[(row >= 0) & (row < len(bars))]
     day = row + world.index(company.listed_on)
-    part = rng.uniform(0.01, 0.06) * np.exp(0.3 * wander(rng, len(row) + 1, 0.9))[1:]
+    part = rng.uniform(0.01, 0.06) * np.exp(0.3 * mean_reverting(rng, len(row) + 1, 0.9))[1:]
     true = (shares * security.weight * bars["split"].cum_prod().to_numpy()[row] * part).astype(np.int64)
     misprinted = np.zeros(len(row), dtype=bool)
     if company.case == "short_interest_revision":

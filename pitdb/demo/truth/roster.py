@@ -10,24 +10,24 @@ from pitdb.demo.truth.world import World
 FIRST_CIK = 9_000_001  # far above any that the SEC has issued
 
 
-class Trade(NamedTuple):
+class Industry(NamedTuple):
     name: str
     sic: int
     sector: str
 
 
-_TRADES = (
-    Trade("Robotics", 3569, "Industrials"),
-    Trade("Foods", 2000, "Consumer Defensive"),
-    Trade("Software", 7372, "Technology"),
-    Trade("Pharma", 2834, "Healthcare"),
-    Trade("Petroleum", 1311, "Energy"),
-    Trade("Stores", 5331, "Consumer Cyclical"),
-    Trade("Chemicals", 2821, "Basic Materials"),
-    Trade("Circuits", 3674, "Technology"),
-    Trade("Freight", 4213, "Industrials"),
-    Trade("Telecom", 4813, "Communication Services"),
-    Trade("Motors", 3711, "Consumer Cyclical"),
+_INDUSTRIES = (
+    Industry("Robotics", 3569, "Industrials"),
+    Industry("Foods", 2000, "Consumer Defensive"),
+    Industry("Software", 7372, "Technology"),
+    Industry("Pharma", 2834, "Healthcare"),
+    Industry("Petroleum", 1311, "Energy"),
+    Industry("Stores", 5331, "Consumer Cyclical"),
+    Industry("Chemicals", 2821, "Basic Materials"),
+    Industry("Circuits", 3674, "Technology"),
+    Industry("Freight", 4213, "Industrials"),
+    Industry("Telecom", 4813, "Communication Services"),
+    Industry("Motors", 3711, "Consumer Cyclical"),
 )
 _SYLLABLES = "al bren cor dun el fen gar hol ith jor kel lum mar nor os pel quil ros sel tor ul ven wyn"
 _CONSONANTS = "BCDFGHJKLMNPQRSTVWXZ"
@@ -56,8 +56,8 @@ class Company:
         return FIRST_CIK + self.number
 
     @property
-    def trade(self) -> Trade:
-        return _TRADES[self.number % len(_TRADES)]
+    def industry(self) -> Industry:
+        return _INDUSTRIES[self.number % len(_INDUSTRIES)]
 
     @property
     def exchange(self) -> str:
@@ -81,7 +81,7 @@ class Company:
         syllables = _SYLLABLES.split()
         stem = "".join(_digits((self.number + 1) * 5_003, syllables, 3))
         stem = f"neo{stem}" if self.renamed_by(day) else stem
-        return f"{stem.title()} {self.trade.name} (Simulated) Inc"
+        return f"{stem.title()} {self.industry.name} (Simulated) Inc"
 
     def is_listed(self, day: date) -> bool:
         return self.listed_on <= day < self.removed_on
@@ -139,7 +139,7 @@ _CAST: tuple[tuple[str, str, float, dict[str, Any]], ...] = (
 )
 CASES = tuple(role[0] for role in _CAST)
 _LISTING_DAY = 5  # leaves room for the registration that precedes it
-_MEAN_LIFE = 40 * 252
+_MEAN_LIFE_DAYS = 40 * 252
 
 
 def roster(world: World) -> tuple[Company, ...]:
@@ -161,7 +161,7 @@ def _extra(world: World, number: int) -> Company:
     last = world.index(world.size.last_day)
     # Listings grow more frequent over 75 years, whatever part of them is simulated.
     listed = max(_LISTING_DAY, last - 130 - int(75 * 252 * (1 - rng.random() ** 0.4)))
-    end = listed + 130 + int(rng.exponential(_MEAN_LIFE))
+    end = listed + 130 + int(rng.exponential(_MEAN_LIFE_DAYS))
     letters = "".join(_digits(number * 2_731, list(_CONSONANTS), 3))
     first, later = ("YJ", "XQ")[number // len(_CONSONANTS) ** 3]
     company = Company(

@@ -22,7 +22,7 @@ class Quarters:
 
 
 @dataclass(frozen=True)
-class Releases:
+class Disclosures:
     """Announcements or statement filings, in order. `quarter` indexes `Quarters`, `day` the trading days."""
 
     quarter: Array
@@ -34,8 +34,8 @@ class Releases:
 @dataclass(frozen=True)
 class Schedule:
     quarters: Quarters
-    reports: Releases
-    statements: Releases
+    reports: Disclosures
+    statements: Disclosures
 
     @property
     def amends(self) -> Array:
@@ -59,14 +59,14 @@ def schedule(world: World, company: Company) -> Schedule:
         suitable = annual & (sent >= world.index(company.case_day)) & (sent + _DAYS_TO_AMEND < last)
         misstated[live[suitable[live]][:1]] = 1
     hours = (16.1 if company.after_close else 6.6) + rng.uniform(0, 1, len(live))
-    reports = Releases(live, reported[live], at_hours(days[reported[live]], hours), misstated[live])
+    reports = Disclosures(live, reported[live], at_hours(days[reported[live]], hours), misstated[live])
 
     filed = np.repeat(live, 1 + misstated[live])
     amends = np.diff(filed, prepend=-1) == 0
     day = sent[filed] + _DAYS_TO_AMEND * amends
     late = rng.random(len(filed)) < 0.25  # after 17:30, and so dated the next day
     hours = np.where(late, 17.9, 16.1) + rng.uniform(0, 1.3, len(filed))
-    statements = Releases(filed, day + late, at_hours(days[day], hours), misstated[filed] * ~amends)
+    statements = Disclosures(filed, day + late, at_hours(days[day], hours), misstated[filed] * ~amends)
     return Schedule(quarters, reports, statements)
 
 

@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from pitdb.demo.truth.books import Accounts
+from pitdb.demo.truth.accounts import Accounts
 from pitdb.demo.truth.schedule import Schedule
 from pitdb.demo.truth.trading import Trading
 from pitdb.demo.truth.world import Array
@@ -20,18 +20,14 @@ _DILUTION = 1.02
 _COVER_DAYS_BEFORE_FILING = 5
 
 
-class Ledger:
+class Figures:
     """Any figure for any period, from the true books (version 0) or the misstated ones (version 1)."""
 
     def __init__(self, versions: list[tuple[Accounts, Accounts, Accounts]], shares: Array) -> None:
         self.shares = shares
         counts = {BASIC_SHARES: shares, DILUTED_SHARES: shares * _DILUTION}
         books = [
-            {
-                "BS": sheet | {SHARES: shares},
-                "IS": income | counts | dict.fromkeys(_PER_SHARE, shares),
-                "CF": cash,
-            }
+            {"BS": sheet | {SHARES: shares}, "IS": income | counts | dict.fromkeys(_PER_SHARE, shares), "CF": cash}
             for sheet, income, cash in versions
         ]
         self.tags = [tag for accounts in books[0].values() for tag in accounts]
@@ -73,24 +69,24 @@ def _unit(tag: str) -> str:
     return "shares" if tag in (SHARES, BASIC_SHARES, DILUTED_SHARES) else "USD"
 
 
-def facts(ledger: Ledger, plan: Schedule, path: Trading, filings: pl.DataFrame, cover: bool) -> pl.DataFrame:
+def facts(figures: Figures, plan: Schedule, path: Trading, filings: pl.DataFrame, cover: bool) -> pl.DataFrame:
     """Every fact of every filing. Per-share figures, comparatives too, are on the filing day's basis."""
     filed, ends, days = plan.statements, plan.quarters.ends, filings["filing_date"].to_numpy()
     tagged = np.flatnonzero(days >= np.datetime64(XBRL_FROM))
-    layouts = {quarter: ledger.layout(quarter) for quarter in range(1, 5)}
+    layouts = {quarter: figures.layout(quarter) for quarter in range(1, 5)}
     shown = [layouts[quarter] for quarter in plan.quarters.fiscal_quarter[filed.quarter[tagged]]]
     filing = np.repeat(tagged, np.array([len(rows) for rows in shown], dtype=int))
     tag, back, span = np.concatenate([layouts[1][:0], *shown]).T
     quarter = filed.quarter[filing] - back
     heads = filings.select("cik", "accession", "form", "filing_date", "fiscal_year", "fiscal_quarter")
     body = heads[filing].with_columns(
-        statement=pl.Series(ledger.statement).gather(tag),
-        concept=pl.Series(ledger.tags).gather(tag),
-        unit=pl.Series(ledger.units).gather(tag),
+        statement=pl.Series(figures.statement).gather(tag),
+        concept=pl.Series(figures.tags).gather(tag),
+        unit=pl.Series(figures.units).gather(tag),
         period_start=pl.Series(np.where(span > 0, ends[quarter - span] + 1, np.datetime64("NaT", "D"))),
         period_end=pl.Series(ends[quarter]),
         quarters=pl.Series(span),
-        value=pl.Series(ledger.values(filed.misstated[filing], tag, quarter, span, path.basis(days)[filing])),
+        value=pl.Series(figures.values(filed.misstated[filing], tag, quarter, span, path.basis(days)[filing])),
     )
     if not cover:
         return body
@@ -102,22 +98,22 @@ def facts(ledger: Ledger, plan: Schedule, path: Trading, filings: pl.DataFrame, 
         period_start=pl.lit(None, pl.Date),
         period_end=pl.Series(counted),
         quarters=pl.lit(0, pl.Int64),
-        value=pl.Series((ledger.shares[filed.quarter[tagged]] * path.basis(counted)).round()),
+        value=pl.Series((figures.shares[filed.quarter[tagged]] * path.basis(counted)).round()),
     )
     return pl.concat([covers, body])
 
 
-def statements(ledger: Ledger, plan: Schedule, path: Trading, filings: pl.DataFrame) -> pl.DataFrame:
+def statements(figures: Figures, plan: Schedule, path: Trading, filings: pl.DataFrame) -> pl.DataFrame:
     """Two rows for each filing, its own quarter and its last twelve months, with a column for each tag."""
     filed, basis = plan.statements, path.basis(filings["filing_date"].to_numpy())
-    tags, is_flow = np.arange(len(ledger.tags))[:, None], (np.array(ledger.statement) != "BS")[:, None]
+    tags, is_flow = np.arange(len(figures.tags))[:, None], (np.array(figures.statement) != "BS")[:, None]
     periods = []
     for period, span in (("Q", 1), ("TTM", 4)):
-        values = ledger.values(filed.misstated, tags, filed.quarter, span * is_flow, basis)
+        values = figures.values(filed.misstated, tags, filed.quarter, span * is_flow, basis)
         heads = filings.drop("items").with_columns(
             period=pl.lit(period),
             period_start=pl.Series(plan.quarters.ends[filed.quarter - span] + 1),
             basis=pl.Series(basis),
         )
-        periods.append(heads.hstack(pl.DataFrame(dict(zip(ledger.tags, values, strict=True)))))
+        periods.append(heads.hstack(pl.DataFrame(dict(zip(figures.tags, values, strict=True)))))
     return pl.concat(periods)

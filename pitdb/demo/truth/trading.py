@@ -7,7 +7,7 @@ import polars as pl
 
 from pitdb.demo.truth.roster import Company, Security
 from pitdb.demo.truth.schedule import Schedule
-from pitdb.demo.truth.world import OWN_VOLATILITY, PLANTED, Array, World, wander
+from pitdb.demo.truth.world import OWN_VOLATILITY, PLANTED, Array, World, mean_reverting
 
 DECLARED_DAYS_AHEAD = 10
 _QUARTERLY_YIELD = 0.005
@@ -31,7 +31,7 @@ class Trading:
 
 
 def trading(world: World, company: Company, plan: Schedule, gp_at: Array) -> Trading:
-    """`gp_at` is the figure in each statement filing."""
+    """The price path. `gp_at` is gross profit / assets in each statement filing."""
     rng = world.rng("trading", company.number)
     first, stop = world.index(company.listed_on), world.index(company.removed_on)
     days, count = world.days[first:stop], stop - first
@@ -67,10 +67,7 @@ def _planted(world: World, company: Company, plan: Schedule, gp_at: Array) -> tu
     drift = np.convolve(surprises, np.append(0.0, np.ones(PLANTED.drift_days)))[:count]
     scores = np.append(0.0, (gp_at - PLANTED.gp_at_mean) / PLANTED.gp_at_deviation)
     public = scores[np.searchsorted(plan.statements.day, np.arange(count))]
-    return (
-        PLANTED.jump * surprises,
-        PLANTED.drift / PLANTED.drift_days * drift + PLANTED.premium / 21 * public,
-    )
+    return PLANTED.jump * surprises, PLANTED.drift / PLANTED.drift_days * drift + PLANTED.premium / 21 * public
 
 
 def _keep_price_in_range(value: Array, split: Array) -> None:
@@ -82,10 +79,10 @@ def _keep_price_in_range(value: Array, split: Array) -> None:
 
 
 def bars(world: World, security: Security, path: Trading, shares: float) -> pl.DataFrame:
-    """As traded. `ret` is the total return that the rounded closes and the day's actions give."""
+    """The bars as traded. `ret` is the total return that the rounded closes and the day's actions give."""
     rng, count = world.rng(f"bars{security.share_class}", security.company.number), len(path.days)
     basis = np.cumprod(path.split)
-    value = path.value * (0.98 + 0.003 * wander(rng, count, 0.9) if security.share_class == "B" else 1)
+    value = path.value * (0.98 + 0.003 * mean_reverting(rng, count, 0.9) if security.share_class == "B" else 1)
     close = (value / basis).round(2).clip(0.01)
     opening = (np.append(value[0], value[:-1]) * (1 + path.overnight) / basis).round(2).clip(0.01)
     reach = 1 + rng.exponential(0.004, (2, count))

@@ -87,7 +87,7 @@ class World:
         return day
 
 
-def wander(rng: np.random.Generator, count: int, persistence: float) -> Array:
+def mean_reverting(rng: np.random.Generator, count: int, persistence: float) -> Array:
     """A mean-reverting series with unit variance."""
     memory = int(5 / (1 - persistence))
     weights = persistence ** np.arange(memory) * np.sqrt(1 - persistence**2)

@@ -7,7 +7,7 @@ import polars as pl
 
 from pitdb.demo.market import Market
 from pitdb.demo.server import Reply
-from pitdb.demo.truth import books
+from pitdb.demo.truth import accounts
 from pitdb.demo.truth.roster import Security
 from pitdb.demo.truth.statements import BASIC_SHARES, DILUTED_SHARES
 from pitdb.demo.wire import common, vendor
@@ -26,8 +26,8 @@ _INCOME = {
     "researchAndDevelopment": "ResearchAndDevelopmentExpense",
     "operatingExpenses": "OperatingExpenses",
     "interestExpense": "InterestExpense",
-    "depreciationAndAmortization": books.DEPRECIATION,
-    "incomeBeforeTax": books.PRETAX,
+    "depreciationAndAmortization": accounts.DEPRECIATION,
+    "incomeBeforeTax": accounts.PRETAX,
     "incomeTaxExpense": "IncomeTaxExpenseBenefit",
     "netIncomeFromContinuingOperations": "NetIncomeLoss",
     "ebit": "OperatingIncomeLoss",
@@ -103,11 +103,7 @@ def _splits(market: Market, security: Security, query: Query) -> Reply:
 
 def _dividends(market: Market, security: Security, query: Query) -> Reply:
     rows = vendor.dividends(market, security).select(
-        ex_dividend_date="date",
-        declaration_date="declared",
-        record_date="date",
-        payment_date="paid",
-        amount="dividend",
+        ex_dividend_date="date", declaration_date="declared", record_date="date", payment_date="paid", amount="dividend"
     )
     return _table(rows, query, symbol=query["symbol"])
 
@@ -150,12 +146,7 @@ def _estimates(market: Market, security: Security, query: Query) -> Reply:
 
 def _transcript(market: Market, security: Security, query: Query) -> Reply:
     speeches = [
-        {
-            "speaker": "Ada Simm",
-            "title": "Chief Executive Officer",
-            "content": row["summary"],
-            "sentiment": "0.5",
-        }
+        {"speaker": "Ada Simm", "title": "Chief Executive Officer", "content": row["summary"], "sentiment": "0.5"}
         for row in vendor.commentary(market, security)
         if f"{row['fiscal_year']}Q{row['fiscal_quarter']}" == query["quarter"]
     ]
@@ -195,8 +186,8 @@ def _overview(market: Market, security: Security, query: Query) -> Reply:
         "Exchange": company.exchange,
         "Currency": "USD",
         "Country": "USA",
-        "Sector": company.trade.sector.upper(),
-        "Industry": company.trade.name.upper(),
+        "Sector": company.industry.sector.upper(),
+        "Industry": company.industry.name.upper(),
         "OfficialSite": common.WEBSITE,
         "FiscalYearEnd": f"{date(2000, company.fiscal_month, 1):%B}",
         "MarketCapitalization": str(last["value"]),
@@ -249,43 +240,36 @@ def _listings(market: Market, query: Query) -> Reply:
 
 def _calendar(market: Market, query: Query) -> Reply:
     last = market.today + timedelta(days=31 * int(query.get("horizon", "3month").removesuffix("month")))
-    rows = vendor.report_calendar(market, query, "-").filter(
-        pl.col("report_date").is_between(market.today, last, "right")
+    is_coming = pl.col("report_date").is_between(market.today, last, "right")
+    reports = vendor.report_calendar(market, query, "-").filter(is_coming)
+    rows = reports.select(
+        "symbol",
+        "name",
+        reportDate="report_date",
+        fiscalDateEnding=_MONTH_END,
+        estimate="eps_estimate",
+        currency=pl.lit("USD"),
+        timeOfTheDay=pl.col("timing").replace(_TIMINGS),
     )
-    return _csv(
-        rows.select(
-            "symbol",
-            "name",
-            reportDate="report_date",
-            fiscalDateEnding=_MONTH_END,
-            estimate="eps_estimate",
-            currency=pl.lit("USD"),
-            timeOfTheDay=pl.col("timing").replace(_TIMINGS),
-        )
-    )
+    return _csv(rows)
 
 
 def _artificial_options(market: Market, query: Query) -> Reply:
     """A refusal that carries invented rows, with the warning only in `message`."""
-    row = {
-        "contractID": "XXYYZZ999999C00020000",
-        "symbol": "XXYYZZ",
-        "expiration": "2099-99-99",
-        "type": "call",
-    }
+    row = {"contractID": "XXYYZZ999999C00020000", "symbol": "XXYYZZ", "expiration": "2099-99-99", "type": "call"}
     row |= dict.fromkeys(("strike", "last", "mark", "bid", "ask"), "20.00") | {"date": "2049-99-99"}
     row |= dict.fromkeys(("bid_size", "ask_size", "volume", "open_interest"), "100")
     message = "This is a premium endpoint. ***THE SAMPLE DATA SCHEMA BELOW IS ARTIFICIAL***."
     return json_reply({"endpoint": "Realtime Options", "message": message, "data": [row]})
 
 
-_OF_THE_MARKET = {
+_MARKET_ROUTES = {
     "REALTIME_OPTIONS": _artificial_options,
     "HISTORICAL_OPTIONS": _options,
     "LISTING_STATUS": _listings,
     "EARNINGS_CALENDAR": _calendar,
 }
-_OF_A_STOCK: dict[str, Callable[[Market, Security, Query], Reply]] = {
+_STOCK_ROUTES: dict[str, Callable[[Market, Security, Query], Reply]] = {
     "TIME_SERIES_DAILY": _daily,
     "TIME_SERIES_DAILY_ADJUSTED": _daily,
     "GLOBAL_QUOTE": _quote,
@@ -304,9 +288,9 @@ def render(market: Market, path: str, query: Query) -> Reply:
     if path != "/query":
         return common.NOT_FOUND
     function, security = query.get("function", ""), vendor.find(market, query.get("symbol", ""))
-    if function in _OF_THE_MARKET:
-        return _OF_THE_MARKET[function](market, query)
-    if function in _OF_A_STOCK and security:
-        return _OF_A_STOCK[function](market, security, query)
+    if function in _MARKET_ROUTES:
+        return _MARKET_ROUTES[function](market, query)
+    if function in _STOCK_ROUTES and security:
+        return _STOCK_ROUTES[function](market, security, query)
     advice = "Please retry or visit the documentation (https://www.alphavantage.co/documentation/)"
     return json_reply({"Error Message": f"Invalid API call. {advice} for {function}."})

@@ -22,24 +22,11 @@ def _seconds(day: date, hour: int) -> int:
     return int(datetime.combine(day, time(hour), ZoneInfo(NEW_YORK)).timestamp())
 
 
-def _comments(market: Market, security: Security, query: Query) -> list[Row]:
-    first, last = query.get("from", "0"), query.get("to", "9")
-    return [row for row in vendor.commentary(market, security) if first <= str(row["day"]) <= last]
-
-
 def _quote(market: Market, security: Security, query: Query) -> Row:
     if not security.company.is_listed(market.today):
         return _NO_QUOTE
     last = vendor.quote(market, security)
-    names = {
-        "c": "close",
-        "d": "change",
-        "dp": "percent",
-        "h": "high",
-        "l": "low",
-        "o": "open",
-        "pc": "previous",
-    }
+    names = {"c": "close", "d": "change", "dp": "percent", "h": "high", "l": "low", "o": "open", "pc": "previous"}
     return {key: last[name] for key, name in names.items()} | {"t": _seconds(last["date"], 16)}
 
 
@@ -50,7 +37,7 @@ def _profile(market: Market, security: Security, query: Query) -> Row:
         "currency": "USD",
         "estimateCurrency": "USD",
         "exchange": company.exchange,
-        "finnhubIndustry": company.trade.sector,
+        "finnhubIndustry": company.industry.sector,
         "ipo": company.listed_on,
         "logo": "",
         "marketCapitalization": last["value"] / 1e6,
@@ -90,35 +77,29 @@ def _financials(market: Market, security: Security, query: Query) -> Row:
     facts, data = market.table("facts", security).filter(to_date), []
     for filing in filings.reverse().to_dicts():
         own = facts.filter(accession=filing["accession"], period_end=filing["period_end"])
+        if own.is_empty():
+            continue
         lines = own.select(
-            "statement",
             concept="us-gaap_" + pl.col("concept"),
             label="concept",
             unit=pl.col("unit").str.to_lowercase(),
             value="value",
         )
-        if own.is_empty():
-            continue
         parts = {"bs": "BS", "cf": "CF", "ic": "IS"}
-        data.append(
-            {
-                "accessNumber": filing["accession"],
-                "symbol": query["symbol"],
-                "cik": cik,
-                "form": filing["form"],
-            }
-            | {"year": filing["fiscal_year"], "quarter": filing["fiscal_quarter"] % 4}
-            | {
-                "startDate": f"{own['period_start'].min()!s} 00:00:00",
-                "endDate": f"{filing['period_end']} 00:00:00",
-            }
-            | {"filedDate": f"{filing['filing_date']} 00:00:00", "acceptedDate": filing["accepted"]}
-            | {
-                "report": {
-                    key: lines.filter(statement=part).drop("statement").to_dicts() for key, part in parts.items()
-                }
-            }
-        )
+        report = {
+            "accessNumber": filing["accession"],
+            "symbol": query["symbol"],
+            "cik": cik,
+            "form": filing["form"],
+            "year": filing["fiscal_year"],
+            "quarter": filing["fiscal_quarter"] % 4,
+            "startDate": f"{own['period_start'].min()!s} 00:00:00",
+            "endDate": f"{filing['period_end']} 00:00:00",
+            "filedDate": f"{filing['filing_date']} 00:00:00",
+            "acceptedDate": filing["accepted"],
+            "report": {key: lines.filter(own["statement"] == part).to_dicts() for key, part in parts.items()},
+        }
+        data.append(report)
     return {"cik": cik, "data": data, "symbol": query["symbol"]}
 
 
@@ -127,7 +108,7 @@ def _news(market: Market, security: Security, query: Query) -> list[Row]:
         {"category": "company", "datetime": _seconds(row["day"], 17), "headline": row["headline"]}
         | {"id": zlib.crc32(row["url"].encode()), "image": "", "related": query["symbol"]}
         | {"source": "Simulated Wire", "summary": row["summary"], "url": row["url"]}
-        for row in _comments(market, security, query)[:_NEWS_CAP]
+        for row in vendor.commentary_within(market, security, query)[:_NEWS_CAP]
     ]
 
 
@@ -144,7 +125,7 @@ def _grades(market: Market, security: Security, query: Query) -> list[Row]:
         {"symbol": query["symbol"], "gradeTime": int(datetime.combine(row["day"], time(), UTC).timestamp())}
         | {"company": row["broker"], "fromGrade": row["earlier_grade"], "toGrade": row["grade"]}
         | {"action": vendor.grade_change(row, "up", "down", "main")}
-        for row in _comments(market, security, query)
+        for row in vendor.commentary_within(market, security, query)
     ]
 
 
@@ -163,24 +144,20 @@ def _insider_changes(market: Market, security: Security, query: Query) -> pl.Dat
 
 
 def _insider_trades(market: Market, security: Security, query: Query) -> Row:
-    rows = (
-        _insider_changes(market, security, query)
-        .reverse()
-        .head(100)
-        .select(
-            "change",
-            "symbol",
-            currency=pl.lit(""),
-            filingDate="filing_date",
-            id="accession",
-            isDerivative=False,
-            name="owner",
-            share="shares_after",
-            source=pl.lit("sec"),
-            transactionCode="code",
-            transactionDate="period_end",
-            transactionPrice="price",
-        )
+    latest = _insider_changes(market, security, query).reverse().head(100)
+    rows = latest.select(
+        "change",
+        "symbol",
+        currency=pl.lit(""),
+        filingDate="filing_date",
+        id="accession",
+        isDerivative=False,
+        name="owner",
+        share="shares_after",
+        source=pl.lit("sec"),
+        transactionCode="code",
+        transactionDate="period_end",
+        transactionPrice="price",
     )
     return {"data": rows.to_dicts(), "symbol": query["symbol"]}
 
@@ -190,10 +167,7 @@ def _insider_sentiment(market: Market, security: Security, query: Query) -> Row:
     months = _insider_changes(market, security, query).group_by(
         "symbol", year=traded.year(), month=traded.month(), maintain_order=True
     )
-    return {
-        "data": months.agg(net, mspr=100 * net / pl.col("shares").sum()).to_dicts(),
-        "symbol": query["symbol"],
-    }
+    return {"data": months.agg(net, mspr=100 * net / pl.col("shares").sum()).to_dicts(), "symbol": query["symbol"]}
 
 
 def _earnings(market: Market, security: Security, query: Query) -> list[Row]:
@@ -216,21 +190,17 @@ def _splits(market: Market, security: Security, query: Query) -> list[Row]:
 
 
 def _earnings_calendar(market: Market, query: Query) -> Row:
-    rows = (
-        vendor.report_calendar(market, query, ".")
-        .filter(within("report_date", query))
-        .reverse()
-        .select(
-            "symbol",
-            date="report_date",
-            epsActual="eps_actual",
-            epsEstimate="eps_estimate",
-            hour=pl.col("timing").replace({"before_open": "bmo", "after_close": "amc"}),
-            quarter="fiscal_quarter",
-            revenueActual="revenue",
-            revenueEstimate="revenue_estimate",
-            year="fiscal_year",
-        )
+    reports = vendor.report_calendar(market, query, ".").filter(within("report_date", query)).reverse()
+    rows = reports.select(
+        "symbol",
+        date="report_date",
+        epsActual="eps_actual",
+        epsEstimate="eps_estimate",
+        hour=pl.col("timing").replace({"before_open": "bmo", "after_close": "amc"}),
+        quarter="fiscal_quarter",
+        revenueActual="revenue",
+        revenueEstimate="revenue_estimate",
+        year="fiscal_year",
     )
     return {"earningsCalendar": rows.to_dicts()}
 
@@ -246,39 +216,36 @@ def _economic_calendar(market: Market, query: Query) -> Row:
 
 def _ipo_calendar(market: Market, query: Query) -> Row:
     rows = market.securities().filter(within("first_trade_date", query)).sort("first_trade_date", "cusip")
-    offers = (
-        rows.reverse()
-        .head(200)
-        .select(
-            "exchange",
-            "name",
-            "symbol",
-            date="first_trade_date",
-            status=pl.lit("priced"),
-            **dict.fromkeys(("numberOfShares", "price", "totalSharesValue")),
-        )
+    latest = rows.reverse().head(200)
+    offers = latest.select(
+        "exchange",
+        "name",
+        "symbol",
+        date="first_trade_date",
+        status=pl.lit("priced"),
+        **dict.fromkeys(("numberOfShares", "price", "totalSharesValue")),
     )
     return {"ipoCalendar": offers.to_dicts()}
 
 
 def _symbols(market: Market, query: Query) -> list[Row]:
     return [
-        {"currency": "USD", "description": each.company.name_on(market.today).upper(), "type": "Common Stock"}
-        | dict.fromkeys(("displaySymbol", "symbol"), each.symbol_on(market.today))
-        | dict.fromkeys(("figi", "figiComposite", "shareClassFIGI"), f"SIM{each.cusip}")
-        | {"isin": "", "mic": "XNYS" if each.company.exchange == "NYSE" else "XNAS", "symbol2": ""}
-        for each in market.listed()
+        {"currency": "USD", "description": stock.company.name_on(market.today).upper(), "type": "Common Stock"}
+        | dict.fromkeys(("displaySymbol", "symbol"), stock.symbol_on(market.today))
+        | dict.fromkeys(("figi", "figiComposite", "shareClassFIGI"), f"SIM{stock.cusip}")
+        | {"isin": "", "mic": "XNYS" if stock.company.exchange == "NYSE" else "XNAS", "symbol2": ""}
+        for stock in market.listed()
     ]
 
 
-_OF_THE_MARKET: dict[str, Callable[[Market, Query], object]] = {
+_MARKET_ROUTES: dict[str, Callable[[Market, Query], object]] = {
     "calendar/earnings": _earnings_calendar,
     "calendar/economic": _economic_calendar,
     "calendar/ipo": _ipo_calendar,
     "stock/symbol": _symbols,
 }
 # Each with what it answers for an unknown ticker.
-_OF_A_STOCK: dict[str, tuple[Callable[[Market, Security, Query], object], object]] = {
+_STOCK_ROUTES: dict[str, tuple[Callable[[Market, Security, Query], object], object]] = {
     "quote": (_quote, _NO_QUOTE),
     "stock/profile2": (_profile, {}),
     "stock/metric": (_metrics, {"metric": {}, "metricType": "all", "series": {}}),
@@ -297,9 +264,9 @@ NO_ACCESS = json_reply({"error": "You don't have access to this resource."}, 403
 
 def render(market: Market, path: str, query: Query) -> Reply:
     name = path.removeprefix("/api/v1/")
-    if name in _OF_THE_MARKET:
-        return json_reply(_OF_THE_MARKET[name](market, query))
-    if name not in _OF_A_STOCK:
+    if name in _MARKET_ROUTES:
+        return json_reply(_MARKET_ROUTES[name](market, query))
+    if name not in _STOCK_ROUTES:
         return NO_ACCESS
-    (route, unknown), security = _OF_A_STOCK[name], vendor.find(market, query["symbol"])
+    (route, unknown), security = _STOCK_ROUTES[name], vendor.find(market, query["symbol"])
     return json_reply(route(market, security, query) if security else unknown)

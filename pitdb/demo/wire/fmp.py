@@ -11,7 +11,7 @@ from pitdb.demo.truth.roster import Security
 from pitdb.demo.wire import common, fmp_research, fmp_statements, vendor
 from pitdb.demo.wire.common import Query, Row, json_reply, within
 
-_OfAStock = Callable[[Market, Security, Query], list[Row]]
+_StockRoute = Callable[[Market, Security, Query], list[Row]]
 _OHLC = ("open", "high", "low", "close")
 _STATEMENTS = {"income-statement": "IS", "balance-sheet-statement": "BS", "cash-flow-statement": "CF"}
 _PAGE_CAPS = {"delisted-companies": 100, "earnings-calendar": 4000, "dividends-calendar": 4000}
@@ -94,11 +94,11 @@ def _profile(market: Market, security: Security, query: Query) -> list[Row]:
         "cusip": security.cusip,
         "exchangeFullName": company.exchange,
         "exchange": company.exchange,
-        "industry": company.trade.name,
+        "industry": company.industry.name,
         "website": common.WEBSITE,
         "description": "A simulated company.",
         "ceo": "Ada Simm",
-        "sector": company.trade.sector,
+        "sector": company.industry.sector,
         "country": "US",
         "fullTimeEmployees": "1000",
         **dict.fromkeys(("phone", "address", "city", "state", "zip", "image"), ""),
@@ -111,14 +111,7 @@ def _profile(market: Market, security: Security, query: Query) -> list[Row]:
 
 def _float(market: Market, security: Security, query: Query) -> list[Row]:
     shares = market.shares(security.company)
-    return [
-        {
-            "date": f"{market.today} 17:00:00",
-            "freeFloat": 100,
-            "floatShares": shares,
-            "outstandingShares": shares,
-        }
-    ]
+    return [{"date": f"{market.today} 17:00:00", "freeFloat": 100, "floatShares": shares, "outstandingShares": shares}]
 
 
 def _securities(market: Market) -> pl.DataFrame:
@@ -128,11 +121,7 @@ def _securities(market: Market) -> pl.DataFrame:
 def _delisted(market: Market, query: Query) -> list[Row]:
     rows = _securities(market).drop_nulls("last_trade_date").sort("last_trade_date", "cusip", descending=True)
     return rows.select(
-        "symbol",
-        companyName="name",
-        exchange="exchange",
-        ipoDate="first_trade_date",
-        delistedDate="last_trade_date",
+        "symbol", companyName="name", exchange="exchange", ipoDate="first_trade_date", delistedDate="last_trade_date"
     ).to_dicts()
 
 
@@ -149,11 +138,7 @@ def _index_members(market: Market, query: Query) -> list[Row]:
     """Every listed company is in the simulated index."""
     return [
         {"symbol": company.securities[0].symbol_on(market.today, "-"), "name": company.name_on(market.today)}
-        | {
-            "sector": company.trade.sector,
-            "subSector": company.trade.name,
-            "headQuarter": "Nowhere, Delaware",
-        }
+        | {"sector": company.industry.sector, "subSector": company.industry.name, "headQuarter": "Nowhere, Delaware"}
         | {"dateFirstAdded": company.listed_on, "cik": f"{company.cik:010}", "founded": company.listed_on}
         for company in market.companies
         if company.is_listed(market.today)
@@ -182,17 +167,17 @@ def _economic_calendar(market: Market, query: Query) -> list[Row]:
     ]
 
 
-def _with_symbol(route: _OfAStock, market: Market, security: Security, query: Query) -> list[Row]:
+def _with_symbol(route: _StockRoute, market: Market, security: Security, query: Query) -> list[Row]:
     symbol = security.symbol_on(market.today, "-")
     return [{"symbol": symbol} | row for row in route(market, security, query)]
 
 
-def _calendar(route: _OfAStock, market: Market, query: Query) -> list[Row]:
-    rows = (row for each in market.by_vendor_symbol.values() for row in _with_symbol(route, market, each, query))
+def _calendar(route: _StockRoute, market: Market, query: Query) -> list[Row]:
+    rows = (row for stock in market.by_vendor_symbol.values() for row in _with_symbol(route, market, stock, query))
     return sorted(rows, key=lambda row: row["date"], reverse=True)
 
 
-_OF_A_STOCK: dict[str, _OfAStock] = {
+_STOCK_ROUTES: dict[str, _StockRoute] = {
     "historical-price-eod/full": _split_adjusted,
     "historical-price-eod/non-split-adjusted": partial(_adjusted, pl.lit(1)),
     "historical-price-eod/dividend-adjusted": partial(_adjusted, pl.col("later_actions")),
@@ -216,7 +201,7 @@ _OF_A_STOCK: dict[str, _OfAStock] = {
     **{name: partial(fmp_statements.standardized, part) for name, part in _STATEMENTS.items()},
     **{f"{name}-as-reported": partial(fmp_statements.as_reported, part) for name, part in _STATEMENTS.items()},
 }
-_OF_THE_MARKET: dict[str, Callable[[Market, Query], list[Row]]] = {
+_MARKET_ROUTES: dict[str, Callable[[Market, Query], list[Row]]] = {
     "delisted-companies": _delisted,
     "symbol-change": _symbol_changes,
     "sp500-constituent": _index_members,
@@ -234,11 +219,11 @@ def render(market: Market, path: str, query: Query) -> Reply:
     if path.startswith("/api/"):
         return json_reply({"Error Message": "Legacy Endpoint : Legacy endpoints are no longer supported."}, 403)
     name = path.removeprefix("/stable/")
-    if name in _OF_THE_MARKET:
-        rows = _OF_THE_MARKET[name](market, query)
-    elif name in _OF_A_STOCK:
+    if name in _MARKET_ROUTES:
+        rows = _MARKET_ROUTES[name](market, query)
+    elif name in _STOCK_ROUTES:
         security = vendor.find(market, query.get("symbol") or query["symbols"])
-        route = _OF_A_STOCK[name]
+        route = _STOCK_ROUTES[name]
         named = route if route is fmp_research.transcript_dates else partial(_with_symbol, route)
         rows = named(market, security, query) if security else []
     else:

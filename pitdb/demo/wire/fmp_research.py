@@ -81,8 +81,7 @@ def news(market: Market, security: Security, query: Query) -> list[Row]:
     return [
         {"publishedDate": f"{row['day']} 17:00:00", "publisher": "Simulated Wire", "title": row["headline"]}
         | {"image": "", "site": _SITE, "text": row["summary"], "url": row["url"]}
-        for row in vendor.commentary(market, security)
-        if query.get("from", "0") <= str(row["day"]) <= query.get("to", "9")
+        for row in vendor.commentary_within(market, security, query)
     ]
 
 
@@ -150,17 +149,14 @@ def insider_trades(market: Market, security: Security, query: Query) -> list[Row
 
 def _fund_positions(market: Market, period: pl.Expr) -> list[Row]:
     rows = market.table("holdings").filter(manager_cik=_FUND_CIK).filter(period)
-    return (
-        common.of_securities(
-            market,
-            rows.with_columns(percent=100 * pl.col("value") / pl.col("value").sum()),
-            symbol=lambda security: security.symbol_on(market.today, "-"),
-            name=lambda security: security.company.name_on(market.today),
-            isin=lambda security: security.isin,
-        )
-        .with_columns(accepted=common.wall_time("accepted_at"))
-        .to_dicts()
+    positions = common.of_securities(
+        market,
+        rows.with_columns(percent=100 * pl.col("value") / pl.col("value").sum()),
+        symbol=lambda security: security.symbol_on(market.today, "-"),
+        name=lambda security: security.company.name_on(market.today),
+        isin=lambda security: security.isin,
     )
+    return positions.with_columns(accepted=common.wall_time("accepted_at")).to_dicts()
 
 
 def etf_holdings(market: Market, query: Query) -> list[Row]:

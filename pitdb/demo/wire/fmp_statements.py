@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from pitdb.demo.market import Market
-from pitdb.demo.truth import books
+from pitdb.demo.truth import accounts
 from pitdb.demo.truth.roster import Security
 from pitdb.demo.truth.statements import BASIC_SHARES, DILUTED_SHARES
 from pitdb.demo.wire import vendor
@@ -24,10 +24,10 @@ _FIELDS = {
         "costAndExpenses": "CostOfRevenue OperatingExpenses",
         "interestExpense": "InterestExpense",
         "netInterestIncome totalOtherIncomeExpensesNet": "-InterestExpense",
-        "depreciationAndAmortization": books.DEPRECIATION,
-        "ebitda": f"OperatingIncomeLoss {books.DEPRECIATION}",
+        "depreciationAndAmortization": accounts.DEPRECIATION,
+        "ebitda": f"OperatingIncomeLoss {accounts.DEPRECIATION}",
         "ebit operatingIncome": "OperatingIncomeLoss",
-        "incomeBeforeTax": books.PRETAX,
+        "incomeBeforeTax": accounts.PRETAX,
         "incomeTaxExpense": "IncomeTaxExpenseBenefit",
         "netIncomeFromContinuingOperations netIncome bottomLineNetIncome": "NetIncomeLoss",
         "eps": "EarningsPerShareBasic",
@@ -39,7 +39,7 @@ _FIELDS = {
         netIncomeDeductions""": "",
     },
     "BS": {
-        "cashAndCashEquivalents cashAndShortTermInvestments": books.CASH,
+        "cashAndCashEquivalents cashAndShortTermInvestments": accounts.CASH,
         "netReceivables accountsReceivables": "AccountsReceivableNetCurrent",
         "inventory": "InventoryNet",
         "totalCurrentAssets": "AssetsCurrent",
@@ -53,11 +53,11 @@ _FIELDS = {
         "totalCurrentLiabilities": "LiabilitiesCurrent",
         "longTermDebt totalNonCurrentLiabilities": "LongTermDebtNoncurrent",
         "totalLiabilities": "Liabilities",
-        "commonStock": books.PAID_IN,
+        "commonStock": accounts.PAID_IN,
         "retainedEarnings": "RetainedEarningsAccumulatedDeficit",
         "totalStockholdersEquity totalEquity": "StockholdersEquity",
         "totalDebt": _DEBT,
-        "netDebt": f"{_DEBT} -{books.CASH}",
+        "netDebt": f"{_DEBT} -{accounts.CASH}",
         """shortTermInvestments otherReceivables prepaids otherCurrentAssets intangibleAssets
         longTermInvestments taxAssets otherNonCurrentAssets otherAssets otherPayables
         capitalLeaseObligationsCurrent taxPayables deferredRevenue otherCurrentLiabilities
@@ -68,22 +68,22 @@ _FIELDS = {
     },
     "CF": {
         "netIncome": "NetIncomeLoss",
-        "depreciationAndAmortization": books.DEPRECIATION,
+        "depreciationAndAmortization": accounts.DEPRECIATION,
         "stockBasedCompensation": "ShareBasedCompensation",
         "changeInWorkingCapital otherWorkingCapital": "-IncreaseDecreaseInOperatingCapital",
-        "netCashProvidedByOperatingActivities operatingCashFlow": books.OPERATING,
-        "investmentsInPropertyPlantAndEquipment capitalExpenditure": f"-{books.CAPEX}",
-        "netCashProvidedByInvestingActivities": books.INVESTING,
+        "netCashProvidedByOperatingActivities operatingCashFlow": accounts.OPERATING,
+        "investmentsInPropertyPlantAndEquipment capitalExpenditure": f"-{accounts.CAPEX}",
+        "netCashProvidedByInvestingActivities": accounts.INVESTING,
         "netDebtIssuance longTermNetDebtIssuance": "ProceedsFromRepaymentsOfDebt",
         "netStockIssuance netCommonStockIssuance": _ISSUED,
         "commonStockIssuance": "ProceedsFromIssuanceOfCommonStock",
         "commonStockRepurchased": "-PaymentsForRepurchaseOfCommonStock",
         "netDividendsPaid commonDividendsPaid": "-PaymentsOfDividends",
-        "netCashProvidedByFinancingActivities": books.FINANCING,
-        "netChangeInCash": books.CASH_CHANGE,
-        "cashAtEndOfPeriod": books.CASH,
-        "cashAtBeginningOfPeriod": f"{books.CASH} -{books.CASH_CHANGE}",
-        "freeCashFlow": f"{books.OPERATING} -{books.CAPEX}",
+        "netCashProvidedByFinancingActivities": accounts.FINANCING,
+        "netChangeInCash": accounts.CASH_CHANGE,
+        "cashAtEndOfPeriod": accounts.CASH,
+        "cashAtBeginningOfPeriod": f"{accounts.CASH} -{accounts.CASH_CHANGE}",
+        "freeCashFlow": f"{accounts.OPERATING} -{accounts.CAPEX}",
         "incomeTaxesPaid": "IncomeTaxExpenseBenefit",
         "interestPaid": "InterestExpense",
         """deferredIncomeTax accountsReceivables inventory accountsPayables otherNonCashItems acquisitionsNet
@@ -109,10 +109,7 @@ def standardized(statement: str, market: Market, security: Security, query: Quer
 
     def stamps(row: Row) -> Row:
         if row["placeholder"]:
-            return {
-                "filingDate": row["period_end"],
-                "acceptedDate": f"{row['period_end'] - timedelta(1)} 19:00:00",
-            }
+            return {"filingDate": row["period_end"], "acceptedDate": f"{row['period_end'] - timedelta(1)} 19:00:00"}
         return {"filingDate": row["filing_date"], "acceptedDate": row["accepted"]}
 
     return [

@@ -105,7 +105,7 @@ def _release_dates(market: Market, query: Query, only: int | None) -> Reply:
     return _page(query, window, "release_dates", rows, "release_date", 10_000 if only else 1_000)
 
 
-_OF_A_SERIES = {
+_SERIES_ROUTES = {
     "/fred/series": _series,
     "/fred/series/observations": _observations,
     "/fred/series/vintagedates": _vintage_dates,
@@ -119,9 +119,9 @@ def render(market: Market, path: str, query: Query) -> Reply:
         column = f"{name}_{day:%Y%m%d}" if "alfred" in path else name
         rows = _vintages(market, name, dict.fromkeys(_EVER, str(day)))
         return Reply(delimited(rows.select(observation_date="date", **{column: "value"})), "application/csv")
-    if path in _OF_A_SERIES:
+    if path in _SERIES_ROUTES:
         if query["series_id"] in SERIES:
-            return _OF_A_SERIES[path](market, query["series_id"], query)
+            return _SERIES_ROUTES[path](market, query["series_id"], query)
         return json_reply({"error_code": 400, "error_message": "Bad Request.  The series does not exist."}, 400)
     if path == "/fred/releases":
         releases = [_release(market, number) | {"notes": "Simulated."} for number in RELEASES]

@@ -19,7 +19,7 @@ FILES = {
 def _block(returns: pl.DataFrame, pattern: str) -> list[str]:
     periods = returns.group_by(pl.col("date").dt.strftime(pattern), maintain_order=True)
     percents = periods.agg(((pl.all() + 1).product() - 1) * 100)
-    rows = (f"{period:>6}" + "".join(f",{each:8.2f}" for each in values) for period, *values in percents.iter_rows())
+    rows = (f"{period:>6}" + "".join(f",{value:8.2f}" for value in values) for period, *values in percents.iter_rows())
     return [",".join(["", *returns.columns[1:]]), *rows]
 
 

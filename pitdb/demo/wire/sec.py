@@ -1,7 +1,7 @@
 """SEC EDGAR: the routes, ticker files, submissions, companyfacts and indexes."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import date
 
 import msgspec
@@ -28,16 +28,10 @@ _EXCHANGES = {"NYSE": "NYSE", "NASDAQ": "Nasdaq"}
 
 
 def _listed(market: Market) -> list[tuple[int, str, str, str]]:
+    today, stocks = market.today, ((stock.company, stock) for stock in market.listed())
     return [
-        (
-            company.cik,
-            company.name_on(market.today),
-            each.symbol_on(market.today, "-"),
-            _EXCHANGES[company.exchange],
-        )
-        for company in market.companies
-        if company.is_listed(market.today)
-        for each in company.securities
+        (company.cik, company.name_on(today), stock.symbol_on(today, "-"), _EXCHANGES[company.exchange])
+        for company, stock in stocks
     ]
 
 
@@ -106,8 +100,8 @@ def _filer(market: Market, cik: int, company: Company | None) -> Row:
     filer: Row = {
         "cik": f"{cik:010}",
         "entityType": "operating" if company else "other",
-        "sic": str(company.trade.sic) if company else "",
-        "sicDescription": company.trade.name if company else "",
+        "sic": str(company.industry.sic) if company else "",
+        "sicDescription": company.industry.name if company else "",
         "ownerOrg": "",
         "insiderTransactionForOwnerExists": 0,
         "insiderTransactionForIssuerExists": int(company is not None),
@@ -144,11 +138,8 @@ def _companyfacts(market: Market, cik: str) -> Reply:
         return _NO_SUCH_KEY
     arrays = facts.with_columns(row=_fact_json()).group_by("concept", "unit", maintain_order=True)
     taxonomies: dict[str, Row] = {}
-    for concept, unit, rows in (
-        arrays.agg(pl.col("row").sort_by("period_end", maintain_order=True))
-        .select("concept", "unit", pl.col("row").list.join(","))
-        .iter_rows()
-    ):
+    ordered = arrays.agg(pl.col("row").sort_by("period_end", maintain_order=True))
+    for concept, unit, rows in ordered.with_columns(pl.col("row").list.join(",")).iter_rows():
         entry = {"label": concept, "description": "Simulated.", "units": {unit: msgspec.Raw(f"[{rows}]")}}
         taxonomies.setdefault("dei" if concept == COVER_SHARES else "us-gaap", {})[concept] = entry
     return json_reply({"cik": company.cik, "entityName": company.name_on(market.today), "facts": taxonomies})
@@ -185,12 +176,8 @@ def _bulk_submissions(market: Market) -> Reply:
 
 
 def _bulk_companyfacts(market: Market) -> Reply:
-    def members() -> Iterator[tuple[str, bytes]]:
-        for company in market.companies:
-            if (reply := _companyfacts(market, str(company.cik))) is not _NO_SUCH_KEY:
-                yield f"CIK{company.cik:010}.json", reply.body
-
-    return zip_reply(members())
+    replies = ((company.cik, _companyfacts(market, str(company.cik))) for company in market.companies)
+    return zip_reply((f"CIK{cik:010}.json", reply.body) for cik, reply in replies if reply is not _NO_SUCH_KEY)
 
 
 def _daily_index(market: Market, digits: str) -> Reply:
@@ -209,16 +196,13 @@ def _quarterly_index(market: Market, year: str, quarter: str) -> Reply:
 
 
 def _index(market: Market, first: date, last: date, description: str) -> Reply:
-    """A Form 4 is listed once for the issuer and once for the owner."""
+    """A master index. A Form 4 is listed once for the issuer and once for the owner."""
     daily, filed = first == last, pl.col("filing_date").is_between(first, last)
     filings = pl.concat([market.table("filings").filter(filed), market.table("manager_filings").filter(filed)])
     names = [sec_documents.name_of(market, cik, day) for cik, day in filings["cik", "filing_date"].iter_rows()]
     issuers = filings.select("cik", pl.Series("name", names, pl.String), "form", "filing_date", "accession")
-    owners = (
-        market.table("insider_trades")
-        .filter(filed)
-        .select("form", "filing_date", "accession", cik="owner_cik", name="owner")
-    )
+    trades = market.table("insider_trades").filter(filed)
+    owners = trades.select("form", "filing_date", "accession", cik="owner_cik", name="owner")
     rows = pl.concat([issuers, owners], how="diagonal").sort("cik", "form", "accession")
     lines = rows.with_columns(
         pl.col("filing_date").dt.strftime("%Y%m%d" if daily else "%Y-%m-%d"),

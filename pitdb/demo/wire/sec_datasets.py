@@ -67,16 +67,9 @@ def _data_set(rows: pl.DataFrame, *files: str) -> Reply:
 def _with_issuer(market: Market, rows: pl.DataFrame) -> pl.DataFrame:
     """Adds what was true of the filer on the day of each filing."""
     issuers = [
-        (
-            accession,
-            company.name_on(day),
-            stock.symbol_on(day),
-            stock.title,
-            company.trade.sic,
-            company.fiscal_year_end,
-        )
+        (accession, firm.name_on(day), stock.symbol_on(day), stock.title, firm.industry.sic, firm.fiscal_year_end)
         for accession, cik, day in rows["accession", "cik", "filing_date"].unique().iter_rows()
-        if (company := market.company(cik)) and (stock := company.securities[0])
+        if (firm := market.company(cik)) and (stock := firm.securities[0])
     ]
     schema = dict.fromkeys(("accession", "name", "symbol", "stock", "sic", "fye"), pl.String)
     return rows.join(pl.DataFrame(issuers, schema, orient="row"), on="accession", maintain_order="left")
@@ -92,7 +85,7 @@ def statements(market: Market, year: str, quarter: str) -> Reply:
     if last >= market.today:
         return NOT_FOUND
     filed = pl.col("filing_date").is_between(first, last)
-    facts = pl.concat(market.table("facts", each).filter(filed) for each in market.companies)
+    facts = pl.concat(market.table("facts", company).filter(filed) for company in market.companies)
     stamps = market.table("filings").select("accession", pl.col("accepted_at").dt.round("1m"), period="period_end")
     rows = _with_issuer(market, facts.filter(pl.col("statement") != "CP"))
     rows = rows.join(stamps, on="accession", maintain_order="left").with_columns(

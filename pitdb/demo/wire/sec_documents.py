@@ -65,7 +65,7 @@ def submission(market: Market, accession: str) -> Reply:
 def index_headers(market: Market, accession: str) -> Reply:
     for filing in filings_of(market, int(accession[:10])).filter(accession=accession).to_dicts():
         parties, documents = _contents(market, filing)
-        shown = html.escape(_submission(filing, parties, [each._replace(text="") for each in documents]))
+        shown = html.escape(_submission(filing, parties, [document._replace(text="") for document in documents]))
         page = (
             f"<HTML><HEAD><TITLE>SEC EDGAR Submission {accession}</TITLE>\n"
             f"<!--\n{_tagged_header(filing, parties, len(documents))}-->\n"
@@ -94,8 +94,8 @@ def _submission(filing: Row, parties: list[_Party], documents: list[_Document]) 
         text += f"\n{role}:\t\n\n\t{'OWNER' if role == 'REPORTING-OWNER' else 'COMPANY'} DATA:\t\n"
         text += f"\t\tCOMPANY CONFORMED NAME:\t\t\t{name}\n\t\tCENTRAL INDEX KEY:\t\t\t{cik:010}\n"
         if company:
-            trade = company.trade
-            text += f"\t\tSTANDARD INDUSTRIAL CLASSIFICATION:\t{trade.name.upper()} [{trade.sic}]\n"
+            industry = company.industry
+            text += f"\t\tSTANDARD INDUSTRIAL CLASSIFICATION:\t{industry.name.upper()} [{industry.sic}]\n"
             text += f"\t\tFISCAL YEAR END:\t\t\t{company.fiscal_year_end}\n"
         if role != "ISSUER":
             text += f"\n\tFILING VALUES:\n\t\tFORM TYPE:\t\t{form}\n"
@@ -115,7 +115,7 @@ def _tagged_header(filing: Row, parties: list[_Party], documents: int) -> str:
     text += f"<FILING-DATE>{filing['filing_date']:%Y%m%d}\n"
     for role, cik, name, company in parties:
         tag, data = role.replace(" ", "-"), "OWNER-DATA" if role == "REPORTING-OWNER" else "COMPANY-DATA"
-        sic = f"<ASSIGNED-SIC>{company.trade.sic}\n" if company else ""
+        sic = f"<ASSIGNED-SIC>{company.industry.sic}\n" if company else ""
         text += f"<{tag}>\n<{data}>\n<CONFORMED-NAME>{name}\n<CIK>{cik:010}\n{sic}</{data}>\n</{tag}>\n"
     return text + "</SEC-HEADER>\n"
 
@@ -148,9 +148,9 @@ def _elements(content: object) -> str:
     if not isinstance(content, dict):
         return html.escape(str(content))
     return "\n" + "".join(
-        f"<{tag}>{_elements(each)}</{tag}>\n"
+        f"<{tag}>{_elements(child)}</{tag}>\n"
         for tag, value in content.items()
-        for each in (value if isinstance(value, list) else [value])
+        for child in (value if isinstance(value, list) else [value])
     )
 
 
@@ -164,11 +164,7 @@ def _form_4(company: Company, trade: Row) -> _Document:
     transaction = {
         "securityTitle": {"value": stock.title},
         "transactionDate": {"value": trade["period_end"]},
-        "transactionCoding": {
-            "transactionFormType": 4,
-            "transactionCode": trade["code"],
-            "equitySwapInvolved": 0,
-        },
+        "transactionCoding": {"transactionFormType": 4, "transactionCode": trade["code"], "equitySwapInvolved": 0},
         "transactionAmounts": {
             "transactionShares": {"value": trade["shares"]},
             "transactionPricePerShare": {"value": trade["price"]},
@@ -177,13 +173,7 @@ def _form_4(company: Company, trade: Row) -> _Document:
         "postTransactionAmounts": {"sharesOwnedFollowingTransaction": {"value": trade["shares_after"]}},
         "ownershipNature": {"directOrIndirectOwnership": {"value": "D"}},
     }
-    roles = {
-        "isDirector": 0,
-        "isOfficer": 1,
-        "isTenPercentOwner": 0,
-        "isOther": 0,
-        "officerTitle": trade["title"],
-    }
+    roles = {"isDirector": 0, "isOfficer": 1, "isTenPercentOwner": 0, "isOther": 0, "officerTitle": trade["title"]}
     content = {
         "schemaVersion": "X0306",
         "documentType": 4,
@@ -207,11 +197,7 @@ def _form_25(company: Company) -> _Document:
     content = {
         "schemaVersion": "X0203",
         "exchange": {"cik": f"{_EXCHANGE_CIK:010}", "entityName": _EXCHANGE_NAME},
-        "issuer": {
-            "cik": company.cik,
-            "entityName": company.name_on(company.removed_on),
-            "fileNumber": FILE_NUMBER,
-        },
+        "issuer": {"cik": company.cik, "entityName": company.name_on(company.removed_on), "fileNumber": FILE_NUMBER},
         "descriptionClassSecurity": company.securities[0].title,
         "ruleProvision": "17 CFR 240.12d2-2" + ("(b)" if company.fate == "bankruptcy" else "(a)(3)"),
         "signatureData": {"signatureName": "Simm Clerk", "signatureDate": company.removed_on},

@@ -19,15 +19,11 @@ def find(market: Market, symbol: str) -> Security | None:
 
 
 def adjusted_bars(market: Market, security: Security) -> pl.DataFrame:
-    """Newest first. Prices are divided by `later_splits`, or by `later_actions` for dividends too."""
+    """The bars, newest first. Prices are divided by `later_splits`, or by `later_actions` for dividends too."""
     action = pl.col("split") * (1 + pl.col("dividend") / pl.col("close"))
-    return (
-        market.table("bars", security)
-        .reverse()
-        .with_columns(
-            later_splits=pl.col("split").cum_prod().shift(fill_value=1),
-            later_actions=action.cum_prod().shift(fill_value=1),
-        )
+    bars = market.table("bars", security).reverse()
+    return bars.with_columns(
+        later_splits=pl.col("split").cum_prod().shift(fill_value=1), later_actions=action.cum_prod().shift(fill_value=1)
     )
 
 
@@ -38,12 +34,8 @@ def dividends(market: Market, security: Security) -> pl.DataFrame:
 
 def splits(market: Market, security: Security) -> pl.DataFrame:
     ratio = pl.col("value")
-    return (
-        market.table("actions", security)
-        .filter(kind="split")
-        .reverse()
-        .with_columns(new=ratio.clip(1).cast(pl.Int64), old=(1 / ratio).clip(1).round().cast(pl.Int64))
-    )
+    rows = market.table("actions", security).filter(kind="split").reverse()
+    return rows.with_columns(new=ratio.clip(1).cast(pl.Int64), old=(1 / ratio).clip(1).round().cast(pl.Int64))
 
 
 def quote(market: Market, security: Security) -> Row:
@@ -52,18 +44,12 @@ def quote(market: Market, security: Security) -> Row:
     bar = bars.row(0, named=True)
     previous = round(bars["close"][-1] / bars["later_splits"][-1], 4)
     change, shares = round(bar["close"] - previous, 4), market.shares(security.company)
-    percent = round(100 * change / previous, 4)
-    return bar | {
-        "previous": previous,
-        "change": change,
-        "percent": percent,
-        "shares": shares,
-        "value": round(shares * bar["close"]),
-    }
+    percent, value = round(100 * change / previous, 4), round(shares * bar["close"])
+    return bar | {"previous": previous, "change": change, "percent": percent, "shares": shares, "value": value}
 
 
 def reports(market: Market, security: Security, coming: bool = False) -> pl.DataFrame:
-    """Newest first, with EPS rewritten for the splits since."""
+    """Earnings reports, newest first, with EPS rewritten for the splits since."""
     rows = market.table("reports", security)
     if coming:
         rows = pl.concat([rows, market.next_report(security.company)], how="diagonal")
@@ -92,6 +78,11 @@ def commentary(market: Market, security: Security) -> list[Row]:
     ).to_dicts()
 
 
+def commentary_within(market: Market, security: Security, query: Query) -> list[Row]:
+    first, last = query.get("from", "0"), query.get("to", "9")
+    return [row for row in commentary(market, security) if first <= str(row["day"]) <= last]
+
+
 def grade_change(comment: Row, up: str, down: str, same: str) -> str:
     if comment["grade"] == comment["earlier_grade"]:
         return same
@@ -99,7 +90,7 @@ def grade_change(comment: Row, up: str, down: str, same: str) -> str:
 
 
 def statements(market: Market, security: Security, annual: bool) -> list[Row]:
-    """Newest first. Restatements and splits rewrite the figures, under the first filing's stamp."""
+    """The statements, newest first. Restatements and splits rewrite the figures, under the first filing's stamp."""
     rows = market.table("statements", security).filter(period="TTM" if annual else "Q")
     since = market.basis(security.company) / pl.col("basis")
     rows = rows.with_columns(
@@ -108,11 +99,8 @@ def statements(market: Market, security: Security, annual: bool) -> list[Row]:
         (pl.col("^.*SharesOutstanding.*$") * since).round(),
     ).with_columns(pl.col(pl.Float64).exclude("^EarningsPerShare.*$", "basis").cast(pl.Int64))
     rows = rows.filter(pl.col("period_end").is_last_distinct(), (pl.col("fiscal_quarter") == 4) | (not annual))
-    return (
-        rows.reverse()
-        .with_columns(accepted=wall_time("accepted_at"), month_end=pl.col("period_end").dt.month_end())
-        .to_dicts()
-    )
+    rows = rows.with_columns(accepted=wall_time("accepted_at"), month_end=pl.col("period_end").dt.month_end())
+    return rows.reverse().to_dicts()
 
 
 def statement_tags(market: Market, security: Security, statement: str) -> dict[str, str]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from pitdb.demo.truth.roster import Company
 from pitdb.demo.truth.schedule import Quarters
-from pitdb.demo.truth.world import PLANTED, Array, World, wander
+from pitdb.demo.truth.world import PLANTED, Array, World, mean_reverting
 
 Accounts = dict[str, Array]
 
@@ -29,7 +29,7 @@ def operations(world: World, company: Company, quarters: Quarters, invented: Arr
     scale = rng.lognormal(21.5, 1.0) * np.exp(np.cumsum(rng.normal(0.012, 0.012, count)))
 
     def part(share: float, noise: float = 0.03) -> Array:
-        return _thousands(scale * share * rng.uniform(0.8, 1.2) * (1 + noise * wander(rng, count, 0.8)))
+        return _thousands(scale * share * rng.uniform(0.8, 1.2) * (1 + noise * mean_reverting(rng, count, 0.8)))
 
     false_sales = _thousands(0.01 * scale * invented)
     current = {CASH: part(0.15, 0.1), "AccountsReceivableNetCurrent": part(0.15) + false_sales}
@@ -45,7 +45,7 @@ def operations(world: World, company: Company, quarters: Quarters, invented: Arr
     balances["Liabilities"] = balances["LiabilitiesCurrent"] + debt
 
     assets = balances["Assets"] - false_sales
-    gp_at = PLANTED.gp_at_mean + PLANTED.gp_at_deviation * wander(rng, count, 0.95).clip(-2.5, 2.5)
+    gp_at = PLANTED.gp_at_mean + PLANTED.gp_at_deviation * mean_reverting(rng, count, 0.95).clip(-2.5, 2.5)
     usual = assets * gp_at / 4
     gross = _thousands(usual + assets * SURPRISE_ON_ASSETS * quarters.surprise) + false_sales
     overhead = 0.92 * usual - 0.015 * assets
