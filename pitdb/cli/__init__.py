@@ -5,7 +5,7 @@ import sys
 
 from pitdb.cli.app import application
 from pitdb.cli.console import FAILURE, WRONG_USAGE, complain
-from pitdb.cli.faults import DEBUG_VARIABLE, explanation
+from pitdb.cli.error_messages import DEBUG_VARIABLE, explanation
 from pitdb.errors import UsageError
 
 

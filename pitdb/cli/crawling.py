@@ -41,8 +41,8 @@ def crawl_with_progress(
 
 def print_undone(undone: Collection[Undone]) -> None:
     print("Not done:" if undone else "Nothing was left undone.")
-    for each in undone:
-        print(f"  {each}")
+    for item in undone:
+        print(f"  {item}")
 
 
 def _build(home: Home, tables: Collection[Table]) -> None:

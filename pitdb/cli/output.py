@@ -10,7 +10,7 @@ import polars.selectors as cs
 
 from pitdb.cli.console import print_table, stderr
 
-_MOST_ROWS_ON_A_TERMINAL = 200
+_MAX_TERMINAL_ROWS = 200
 
 
 class Format(StrEnum):
@@ -21,28 +21,26 @@ class Format(StrEnum):
 
 
 def write_result(rows: pl.DataFrame, format_: Format | None, output: Path | None) -> None:
-    by_name = next((each for each in Format if output and output.suffix.lower() == f".{each}"), Format.TABLE)
+    by_name = next((kind for kind in Format if output and output.suffix.lower() == f".{kind}"), Format.TABLE)
     format_ = format_ or by_name
     if format_ is Format.PARQUET:
         rows.write_parquet(output or sys.stdout.buffer)
         return
-    with (
-        output.open("w", encoding="utf-8", newline="") if output else nullcontext(sys.stdout) as file,
-        redirect_stdout(file),
-    ):
+    opened = output.open("w", encoding="utf-8", newline="") if output else nullcontext(sys.stdout)
+    with opened as file, redirect_stdout(file):
         if format_ is Format.CSV:
             print(_safe_for_spreadsheets(rows).write_csv(), end="")
         elif format_ is Format.JSON:
             print(rows.with_columns(cs.decimal().cast(pl.Float64)).write_json())
-        elif file.isatty() and rows.height > _MOST_ROWS_ON_A_TERMINAL:
-            print_table(rows, _MOST_ROWS_ON_A_TERMINAL)
+        elif file.isatty() and rows.height > _MAX_TERMINAL_ROWS:
+            print_table(rows, _MAX_TERMINAL_ROWS)
             stderr.print(f"{rows.height:,} rows in all; --output or --format csv gives every one.")
         else:
             print_table(rows)
 
 
 def _safe_for_spreadsheets(rows: pl.DataFrame) -> pl.DataFrame:
-    """A leading quote keeps a spreadsheet from running text as a formula."""
+    """Guards against CSV injection: a leading quote keeps a spreadsheet from running text as a formula."""
     flat = rows.with_columns(
         pl.struct(name).struct.json_encode().str.json_path_match("$.*").alias(name)
         for name, dtype in rows.schema.items()

@@ -9,12 +9,12 @@ from pitdb.tabular import read_table
 
 _HEADERS = ("symbol", "ticker", "symbols", "tickers")
 _FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
-_MOST_ON_A_LINE = 1000
+_MAX_COLUMNS = 1000
 
 
 def symbols_in(typed: Iterable[str], file: Path | None = None) -> list[str]:
     """`aapl,brk-b` as AAPL and BRK.B, and then those of the file."""
-    words = [word for each in typed for word in each.split(",") if word.strip()]
+    words = [word for text in typed for word in text.split(",") if word.strip()]
     for word in words:
         if word.lower().endswith(_FILE_SUFFIXES):
             raise UsageError(f"{word!r} looks like a file. Pass it as --watchlist {word}.")
@@ -27,10 +27,12 @@ def symbols_in(typed: Iterable[str], file: Path | None = None) -> list[str]:
 
 def _read(file: Path) -> list[str]:
     try:
-        rows = read_table(file.read_bytes(), _HEADERS, headerless=[f"cell_{at}" for at in range(_MOST_ON_A_LINE)])
+        rows = read_table(file.read_bytes(), _HEADERS, headerless=[f"cell_{at}" for at in range(_MAX_COLUMNS)])
     except UnreadableFile as error:
         raise UsageError(f"{file} cannot be read as a watchlist: {error}.") from None
-    columns = [rows[name] for name in _HEADERS if name in rows.columns][:1] or [each for each in rows if each.count()]
+    columns = [rows[name] for name in _HEADERS if name in rows.columns][:1] or [
+        column for column in rows if column.count()
+    ]
     if len(columns) > 1 and rows.height > 1:
         raise UsageError(f"{file} has several columns. Put the header `symbol` above the one with the symbols.")
     if not (words := [word for column in columns for word in column.drop_nulls()]):

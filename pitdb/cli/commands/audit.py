@@ -36,9 +36,8 @@ def command(
         raise UsageError(f"{file}: {error}") from None
     if result.findings.height or format_ or output:
         write_result(result.findings, format_, output)
-    tally = [
-        f"{count:,} {finding}" for finding, count in result.findings["finding"].value_counts().sort("finding").rows()
-    ]
+    counts = result.findings["finding"].value_counts().sort("finding")
+    tally = [f"{count:,} {finding}" for finding, count in counts.rows()]
     stderr.print(f"Checked {counted(result.values - result.unmatched, 'value')}: {', '.join(tally) or 'no findings'}.")
     if result.unmatched:
         stderr.print(f"Not checked: {counted(result.unmatched, 'value')} that no filing in this database gives.")

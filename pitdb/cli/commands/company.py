@@ -11,7 +11,7 @@ from pitdb.progress import counted
 from pitdb.reader.company import HEADLINE_ITEMS, Company, company_of
 from pitdb.reader.stored import open_release
 
-_MOST_ROWS = 10
+_MAX_ROWS = 10
 _MILLION = 1e6
 
 
@@ -65,7 +65,7 @@ def _print_reconciliation(company: Company) -> None:
     status, reason, accession = checks.select("status", "reason", "accession").row(0)
     print(f"\nBalance sheets: {tally}.\nThe latest filing, {accession}: {status}{f' ({reason})' if reason else ''}.")
     if (flagged := checks.filter(status="flagged")).height:
-        print_table(flagged.select("accession", "form", "period_end", "reason", "difference").head(_MOST_ROWS))
+        print_table(flagged.select("accession", "form", "period_end", "reason", "difference").head(_MAX_ROWS))
 
 
 def _print_restatements(company: Company) -> None:
@@ -74,7 +74,7 @@ def _print_restatements(company: Company) -> None:
         return
     filings = counted(rows["accession"].n_unique(), "filing")
     print(f"\nRestatements: {counted(rows.height, 'figure')}, in {filings}. The latest:")
-    latest = rows.head(_MOST_ROWS)
+    latest = rows.head(_MAX_ROWS)
     amounts = (
         pl.Series(name, [_amount(value, unit) for value, unit in latest.select(name, "unit").rows()])
         for name in ("old_value", "new_value")

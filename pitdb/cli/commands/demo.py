@@ -12,14 +12,14 @@ from pitdb.demo.home import DEFAULT_HOME, KEYS, claim_for_demo, served_by
 from pitdb.engine.workspace import Workspace
 from pitdb.store.home import Home
 
+_HOME = Path(DEFAULT_HOME)
+
 
 def command(
     companies: Annotated[int, typer.Option(help="How many companies to simulate.")] = SMALL.companies,
     first_year: Annotated[int, typer.Option(help="The year in which their history begins.")] = SMALL.first_year,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same market.")] = 0,
-    home: Annotated[Path, typer.Option(help="A folder for the demo alone. $PITDB_HOME is not used.")] = Path(
-        DEFAULT_HOME
-    ),
+    home: Annotated[Path, typer.Option(help="A folder for the demo alone. $PITDB_HOME is not used.")] = _HOME,
 ) -> None:
     """Crawl a simulated market, with no key and no network, and build a database from it.
 
@@ -32,7 +32,7 @@ def command(
     with served_by(database, LoopbackServer(Providers(market, USUAL_FAULTS))):
         report = crawl_with_progress(database, keys=KEYS, clock=lambda: market.now)
     build_and_report(database)
-    unreadable = [f"{each.source} {each.name}: {each.cause}" for each in Workspace(database).parsed.failures]
+    unreadable = [f"{file.source} {file.name}: {file.cause}" for file in Workspace(database).parsed.failures]
     for fault in (faults := [*map(str, report.failures), *unreadable]):
         complain(f"Not loaded: {fault}")
     print(_things_to_try(database, market))

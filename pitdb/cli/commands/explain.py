@@ -42,7 +42,8 @@ def command(
         at=as_instant(as_of) if as_of else None,
     )
     explainer = Explainer(stored, [*FACTORS, *load_factors(database.settings.factor_modules, database.path, ())])
-    print(f"{column}: {next(each.description for each in stored.release.table(name).columns if each.name == column)}")
+    descriptions = {field.name: field.description for field in stored.release.table(name).columns}
+    print(f"{column}: {descriptions[column]}")
     for row in rows.iter_rows(named=True):
         print("", *explainer.cell(name, row, column), sep="\n")
     if files := list(explainer.raw_files()):

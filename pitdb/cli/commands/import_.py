@@ -1,6 +1,5 @@
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,18 +13,13 @@ from pitdb.ingest.importing import Refused, Wanted, files_in, import_files
 from pitdb.progress import counted
 from pitdb.store.home import Home
 
-
-class Basis(StrEnum):
-    RAW = "raw"
-    SPLIT = "split"
-    TOTAL = "total"
+Basis = Literal["raw", "split", "total"]
 
 
 def command(
     paths: Annotated[list[Path] | None, typer.Argument(help="Files, folders or zips.")] = None,
     listing: Annotated[
-        Path | None,
-        typer.Option("--list", help="A table of path, and optionally url, captured, symbol, basis."),
+        Path | None, typer.Option("--list", help="A table of path, and optionally url, captured, symbol, basis.")
     ] = None,
     symbol: Annotated[str | None, typer.Option(help="The stock, for files that do not name it.")] = None,
     captured: Annotated[str | None, typer.Option(help="The day the files were downloaded. Default: now.")] = None,
@@ -49,16 +43,16 @@ def command(
 
     database = Home(home)
     imported = import_files(database, with_bar(files_in(wanted), "Archiving"))
-    _name(imported.refused)
+    _print_refused(imported.refused)
     print(f"Archived {counted(imported.new, 'new file')}; {imported.known:,} had been archived before.")
     build_and_report(database, promote=not no_promote, allow_shrink=allow_shrink)
 
     unreadable = imported.among(Workspace(database).parsed.failures)
-    _name(unreadable)
+    _print_refused(unreadable)
     if imported.refused or unreadable:
         raise typer.Exit(PARTLY_FAILED)
 
 
-def _name(files: list[Refused]) -> None:
+def _print_refused(files: list[Refused]) -> None:
     for name, cause in dict.fromkeys(files):
         complain(f"Not loaded: {name}: {cause}")

@@ -1,6 +1,5 @@
 import sys
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 import typer
@@ -15,10 +14,7 @@ from pitdb.crawl.scoping import default_since, watchlist_of
 from pitdb.errors import UsageError
 from pitdb.store.home import SETTINGS_FILE, Home
 
-
-class Universe(StrEnum):
-    WATCHLIST = "watchlist"
-    MARKET = "market"
+Universe = Literal["watchlist", "market"]
 
 
 def command(
@@ -45,7 +41,7 @@ def command(
         old,
         sec_contact=old.sec_contact if contact is None else _checked(contact),
         watchlist=tuple(dict.fromkeys([*watchlist_of(old), *symbols_in(symbols or (), watchlist)])),
-        universe=universe.value if universe else old.universe,
+        universe=universe or old.universe,
     )
     kept = old.since if new.universe == old.universe else None
     first_day = as_day(since) if since else kept or default_since(new, as_day(wall_clock()))
@@ -68,7 +64,7 @@ def _checked(contact: str) -> str:
 def _offer(access: Access) -> list[str]:
     """The kinds of data that are ready, and those that wait for something."""
     kinds: dict[str, dict[str, None]] = {}
-    for endpoint in sorted(access.endpoints, key=lambda each: each.crawl.priority if each.crawl else 0):
+    for endpoint in sorted(access.endpoints, key=lambda endpoint: endpoint.crawl.priority if endpoint.crawl else 0):
         obstacle = access.obstacle(endpoint)
         kinds.setdefault(obstacle[1] if obstacle else "ready", {})[endpoint.name.replace("_", " ")] = None
     return [f"{state}: {some_of(list(names), most=8)}" for state, names in kinds.items()]

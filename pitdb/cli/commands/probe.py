@@ -32,14 +32,14 @@ def command(
     with showing_progress(), Crawler(database, providers or ()) as crawler:
         crawler.fetch_ticker_file()
         results = list(probe(crawler, chosen))
-        undone = [each for lane in crawler.lanes for each in (*not_asked(lane.access), *not_planned(lane))]
-    probes = [each for each in results if isinstance(each, Probe)]
-    undone += (each for each in results if isinstance(each, Undone))
+        undone = [item for lane in crawler.lanes for item in (*not_asked(lane.access), *not_planned(lane))]
+    probes = [result for result in results if isinstance(result, Probe)]
+    undone += (result for result in results if isinstance(result, Undone))
     save_probes(database, probes)
     if probes:
         print_table(pl.DataFrame(map(_row, probes), infer_schema_length=None))
     print_undone(undone)
-    if not probes or any(each.reason == State.FAILED for each in undone):
+    if not probes or any(item.reason == State.FAILED for item in undone):
         raise typer.Exit(PARTLY_FAILED if probes else FAILURE)
 
 

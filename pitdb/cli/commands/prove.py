@@ -21,14 +21,14 @@ def command(
 
     Example: pitdb prove factor_panel --at "2020-08-31 16:00"
     """
-    database, instants = Home(home), [as_instant(each) for each in at or ()]
+    database, instants = Home(home), [as_instant(moment) for moment in at or ()]
     with database.build_lock():
         workspace = Workspace(database)
         steps = provable_steps(workspace, tables or ())
         proofs = [prove(workspace, step, instants or cutoffs) for step in with_bar(steps, "Replaying")]
     rows = [(table.name, proof.replays, proof.verdict(table)) for proof in proofs for table in proof.tables]
     print_table(pl.DataFrame(rows, schema=["table", "replays", "result"], orient="row"))
-    for violation in (violations := [each for proof in proofs for each in proof.violations]):
+    for violation in (violations := [violation for proof in proofs for violation in proof.violations]):
         complain(str(violation))
     if violations:
         raise typer.Exit(FAILURE)

@@ -87,7 +87,7 @@ def diff(
     before = Releases(storage).get(name)
     tables = sorted(before.tables.keys() | after.tables.keys())
     found = {table: difference(storage, before.tables.get(table), after.tables.get(table)) for table in tables}
-    rows = [(table, *each) for table, each in found.items() if any(each)]
+    rows = [(table, *counts) for table, counts in found.items() if any(counts)]
     print(f"From {before.id} to {after.id}, {len(rows)} of {counted(len(tables), 'table')} changed.")
     if rows:
         print_table(pl.DataFrame(rows, schema=["table", *Difference._fields], orient="row"))

@@ -35,9 +35,9 @@ def command(
             raise UsageError(f"{endpoint.name} is {': '.join(obstacle)}.")
         wanted = islice(quarters_before(as_day(crawler.clock())), quarters)
         is_whole = crawler.reload([Request.of(endpoint, params) for params in wanted])
-        undone = [each for each in not_landed(lane, crawler.queue) if endpoint.name in each.endpoints]
-    for each in undone:
-        print(each)
+        undone = [item for item in not_landed(lane, crawler.queue) if endpoint.name in item.endpoints]
+    for item in undone:
+        print(item)
     if not is_whole:
         complain("A data set could not be fetched, so none was loaded and the current release stands.")
         raise typer.Exit(FAILURE)

@@ -12,7 +12,7 @@ from pitdb.reader.stored import Stored, open_release
 from pitdb.release.postgres_sync import mend
 from pitdb.store.home import Home
 
-_MOST_REASONS = 15
+_MAX_REASONS = 15
 
 
 def command(
@@ -59,7 +59,6 @@ def _print_release(stored: Stored, *, simulated: bool) -> None:
     if conflicts := stored.release.tables["identity_conflicts"].rows:
         print(f"\nIdentity: {counted(conflicts, 'conflict')} that evidence cannot settle, in identity_conflicts.")
     if (rejections := status.rejections(stored)).height:
-        print(
-            f"\nRejected: {counted(int(rejections['rows'].sum()), 'row')}, in meta.ingest_log. The commonest reasons:"
-        )
-        print_table(rejections.head(_MOST_REASONS))
+        total = counted(int(rejections["rows"].sum()), "row")
+        print(f"\nRejected: {total}, in meta.ingest_log. The commonest reasons:")
+        print_table(rejections.head(_MAX_REASONS))

@@ -14,7 +14,6 @@ from pitdb.crawl.report import some_of
 from pitdb.crawl.scoping import watchlist_of
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import UsageError
-from pitdb.ingest.cache import Failure
 from pitdb.store.home import Home
 
 
@@ -33,7 +32,7 @@ def command(
     """
     database = Home(home)
     require_initialised(database)
-    added = [each for each in symbols_in(symbols or (), watchlist) if each not in watchlist_of(database.settings)]
+    added = [symbol for symbol in symbols_in(symbols or (), watchlist) if symbol not in watchlist_of(database.settings)]
     if added:
         _save_watchlist(database, [*database.settings.watchlist, *added])
     if not database.settings.watchlist and database.settings.universe == "watchlist":
@@ -50,8 +49,9 @@ def command(
     finally:
         print_undone(report.undone)
 
-    faults = list(_not_loaded(set(Workspace(database).parsed.failures) - unreadable_before))
-    faults += _drop_strangers(database, added)
+    unreadable = set(Workspace(database).parsed.failures) - unreadable_before
+    faults = sorted(f"Not loaded: {file.source} {file.name}: {file.cause}" for file in unreadable)
+    faults += _drop_unknown_symbols(database, added)
     for fault in faults:
         complain(fault)
     if faults or report.failures:
@@ -62,14 +62,10 @@ def _save_watchlist(home: Home, symbols: Iterable[str]) -> None:
     home.save_settings(msgspec.structs.replace(home.settings, watchlist=tuple(symbols)))
 
 
-def _not_loaded(failures: Iterable[Failure]) -> Iterator[str]:
-    yield from sorted(f"Not loaded: {each.source} {each.name}: {each.cause}" for each in failures)
-
-
-def _drop_strangers(home: Home, added: list[str]) -> Iterator[str]:
-    """A slip of the finger must not stay on the watchlist and fail every later run."""
+def _drop_unknown_symbols(home: Home, added: list[str]) -> Iterator[str]:
+    """Takes typos off the watchlist, where they would fail every later run, and says so."""
     with Crawler(home) as crawler:
-        strangers = crawler.known().strangers_among(added)
-    if strangers:
-        _save_watchlist(home, (each for each in home.settings.watchlist if each not in strangers))
-        yield f"No source knows {some_of(strangers)}, so the watchlist does not keep it."
+        unknown = crawler.known().strangers_among(added)
+    if unknown:
+        _save_watchlist(home, (symbol for symbol in home.settings.watchlist if symbol not in unknown))
+        yield f"No source knows {some_of(unknown)}, so the watchlist does not keep it."

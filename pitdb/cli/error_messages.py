@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pitdb.errors import PitdbError, Unavailable
 
 DEBUG_VARIABLE = "PITDB_DEBUG"
-_FULL = (errno.ENOSPC, errno.EDQUOT)
-_SAYS_FULL = ("disk is full", "No space left on device", "XMinioStorageFull")
+_DISK_FULL_ERRNOS = (errno.ENOSPC, errno.EDQUOT)
+_DISK_FULL_MESSAGES = ("disk is full", "No space left on device", "XMinioStorageFull")
 _SERVERS = {"psycopg": "PostgreSQL", "psycopg2": "PostgreSQL", "redis": "Redis", "kombu": "The Celery broker"}
 _AFTERWARDS = "Nothing is lost, and the current release stands. Run the command again once that is mended."
 
@@ -23,7 +23,8 @@ def explanation(error: BaseException) -> str:
 
 def _outside_fault(error: BaseException) -> str | None:
     said = str(error).strip().partition("\n")[0]
-    if (isinstance(error, OSError) and error.errno in _FULL) or any(words in said for words in _SAYS_FULL):
+    is_full = isinstance(error, OSError) and error.errno in _DISK_FULL_ERRNOS
+    if is_full or any(words in said for words in _DISK_FULL_MESSAGES):
         return f"The disk is full: {said}. `pitdb releases prune` frees space."
     if isinstance(error, Unavailable):
         return said
