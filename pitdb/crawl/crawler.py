@@ -12,7 +12,7 @@ from typing import Self
 from pitdb.clock.instants import as_day
 from pitdb.contract.table import Table
 from pitdb.crawl.access import access_to, accesses
-from pitdb.crawl.database import Database
+from pitdb.crawl.database import CrawlStore
 from pitdb.crawl.lane import Lane
 from pitdb.crawl.pace import Halted
 from pitdb.crawl.queue import Queue
@@ -55,7 +55,7 @@ class Crawler(ExitStack):
         every = accesses(home.settings, keys)
         chosen = [access_to(name, every) for name in dict.fromkeys(sources or every)]
         self.home, self.clock, self._watch = home, clock, watch
-        self._archive, self._database = Archive(home.storage), self.enter_context(closing(Database(home)))
+        self._archive, self._database = Archive(home.storage), self.enter_context(closing(CrawlStore(home)))
         self.queue = Queue(self._database)
         self.lanes = [Lane(access, self._database, self.queue, self._archive, clock) for access in chosen]
         self._tables_read: set[Table] = set()

@@ -64,7 +64,7 @@ REPORTS = sa.Table(
 )
 
 
-class Database:
+class CrawlStore:
     def __init__(self, home: Home) -> None:
         self._engine = _postgres(home) or _sqlite(_file_of(home))
         self._is_sqlite = self._engine.dialect.name == "sqlite"

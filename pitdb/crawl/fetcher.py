@@ -11,7 +11,7 @@ import tenacity
 
 from pitdb.crawl.access import Access
 from pitdb.crawl.client import Client, Refused, Reply
-from pitdb.crawl.database import Database
+from pitdb.crawl.database import CrawlStore
 from pitdb.crawl.pace import Halted, Pace
 from pitdb.crawl.request import Request
 from pitdb.sources.endpoint import Cause, Endpoint, Refusal
@@ -28,7 +28,7 @@ _HALTING = (Cause.THROTTLED, Cause.BLOCKED, Cause.QUOTA, Cause.BAD_KEY)
 
 
 class Fetcher:
-    def __init__(self, access: Access, database: Database, clock: Callable[[], datetime]) -> None:
+    def __init__(self, access: Access, database: CrawlStore, clock: Callable[[], datetime]) -> None:
         self._stop = threading.Event()
         self._client, self._pace = Client(access, clock), Pace(database, access, self._stop)
         self._breaker = pybreaker.CircuitBreaker(_FAILURES_OF_A_PROVIDER)

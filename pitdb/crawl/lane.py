@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from pitdb.crawl.access import Access
-from pitdb.crawl.database import Database
+from pitdb.crawl.database import CrawlStore
 from pitdb.crawl.fetcher import Fetcher
 from pitdb.crawl.landing import Lander
 from pitdb.crawl.pace import Halted
@@ -23,7 +23,7 @@ _IDLE_SECONDS = 0.2
 
 class Lane:
     def __init__(
-        self, access: Access, database: Database, queue: Queue, archive: Archive, clock: Callable[[], datetime]
+        self, access: Access, database: CrawlStore, queue: Queue, archive: Archive, clock: Callable[[], datetime]
     ) -> None:
         self.access, self.name = access, access.provider.name
         self.fetcher = Fetcher(access, database, clock)

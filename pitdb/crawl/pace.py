@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from pyrate_limiter import GCRA, Duration, Rate
 
 from pitdb.crawl.access import Access
-from pitdb.crawl.database import PACES, Database
+from pitdb.crawl.database import PACES, CrawlStore
 
 SHARE_OF_LIMIT = 0.97
 """The rest is room for requests that travel at different speeds and so arrive closer together."""
@@ -26,7 +26,7 @@ class Halted(Exception):
 
 
 class Pace:
-    def __init__(self, database: Database, access: Access, stop: threading.Event) -> None:
+    def __init__(self, database: CrawlStore, access: Access, stop: threading.Event) -> None:
         self._database, self._stop, self._quota = database, stop, access.per_day
         per_hour = int(access.per_minute * 60 * SHARE_OF_LIMIT)
         self._rates = [Rate(per_hour, Duration.HOUR, burst=1)] if per_hour else []

@@ -31,12 +31,12 @@ _SCHEMA = {
 
 
 @dataclass(frozen=True)
-class Plan:
+class CrawlPlan:
     rows: pl.DataFrame
     undone: list[Undone]
 
 
-def plan(crawler: Crawler) -> Plan:
+def plan(crawler: Crawler) -> CrawlPlan:
     """Sizes are those that a probe measured, or else the archive's; null where there is neither."""
     scope, probes, sizes = crawler.scope(), saved_probes(crawler.home), defaultdict(list)
     for entry in Archive(crawler.home.storage).all_entries():
@@ -47,7 +47,7 @@ def plan(crawler: Crawler) -> Plan:
     names = {lane.name for lane in crawler.lanes}
     undone = [each for lane in crawler.lanes for each in (*not_asked(lane.access), *not_planned(lane))]
     undone += (each for each in left_undone(crawler.home) if each.source in names and _lasts(each))
-    return Plan(rows, [*undone, *_past_the_quota(rows)])
+    return CrawlPlan(rows, [*undone, *_past_the_quota(rows)])
 
 
 def _lines(

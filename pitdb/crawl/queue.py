@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 import sqlalchemy as sa
 
-from pitdb.crawl.database import REQUESTS, UNRECORDED, Database
+from pitdb.crawl.database import REQUESTS, UNRECORDED, CrawlStore
 from pitdb.crawl.request import Past, Request, State, is_due
 from pitdb.sources.endpoint import Endpoint
 from pitdb.sources.registry import endpoint_named
@@ -62,7 +62,7 @@ class Tally(NamedTuple):
 
 
 class Queue:
-    def __init__(self, database: Database, lease_seconds: float = 15) -> None:
+    def __init__(self, database: CrawlStore, lease_seconds: float = 15) -> None:
         self._database = database
         self.lease_seconds = lease_seconds
         self.owner = uuid.uuid4().hex

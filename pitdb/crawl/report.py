@@ -9,7 +9,7 @@ import msgspec
 import sqlalchemy as sa
 
 from pitdb.crawl.access import Access
-from pitdb.crawl.database import REPORTS, Database
+from pitdb.crawl.database import REPORTS, CrawlStore
 from pitdb.crawl.lane import Lane
 from pitdb.crawl.queue import Queue
 from pitdb.crawl.request import Request, State, crawl_of
@@ -53,14 +53,14 @@ def some_of(names: Sequence[str], most: int = 4) -> str:
 
 def left_undone(home: Home) -> list[Undone]:
     """What each provider's last crawl left undone. Empty in a home that never crawled."""
-    if not Database.exists(home):
+    if not CrawlStore.exists(home):
         return []
-    with closing(Database(home)) as database, database.transaction() as connection:
+    with closing(CrawlStore(home)) as database, database.transaction() as connection:
         reports = connection.scalars(sa.select(REPORTS.c.undone).order_by(REPORTS.c.source)).all()
     return [each for report in reports for each in msgspec.json.decode(report, type=list[Undone])]
 
 
-def save_undone(database: Database, by_source: Mapping[str, Sequence[Undone]]) -> None:
+def save_undone(database: CrawlStore, by_source: Mapping[str, Sequence[Undone]]) -> None:
     insert = database.upsert(REPORTS)
     insert = insert.on_conflict_do_update(index_elements=["source"], set_={"undone": insert.excluded.undone})
     with database.transaction() as connection:

@@ -11,7 +11,7 @@ import pytest
 
 from pitdb.crawl import pace
 from pitdb.crawl.access import accesses
-from pitdb.crawl.database import Database
+from pitdb.crawl.database import CrawlStore
 from pitdb.crawl.fetcher import Fetcher
 from pitdb.demo import Faults, Reply
 from pitdb.errors import UsageError
@@ -36,7 +36,7 @@ def two_paces(tmp_path, server, monkeypatch):
     """As two processes would have them: they share only the database's file."""
     clock, home = Clock(), home_for(tmp_path, server, {}, per_minute=600)
     monkeypatch.setattr(pace, "time", SimpleNamespace(time=lambda: clock.now))
-    with closing(Database(home)) as one, closing(Database(home)) as other:
+    with closing(CrawlStore(home)) as one, closing(CrawlStore(home)) as other:
         yield clock, [pace.Pace(each, accesses(home.settings)["sec"], clock) for each in (one, other)]
 
 

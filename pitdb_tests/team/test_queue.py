@@ -11,7 +11,7 @@ import pytest
 
 from pitdb.crawl import pace
 from pitdb.crawl.access import accesses
-from pitdb.crawl.database import Database
+from pitdb.crawl.database import CrawlStore
 from pitdb.demo import LoopbackServer, Providers
 from pitdb.store.home import Home
 from pitdb_tests.crawl.rig import MARKET, crawl, entries, home_for
@@ -62,7 +62,7 @@ def test_two_crawlers_share_one_rate_limit(tmp_path, server, database, monkeypat
     clock = SimpleNamespace(time=lambda: moments[-1], wait=lambda seconds: moments.append(moments[-1] + seconds))
     monkeypatch.setattr(pace, "time", clock)
     homes = [home_for(tmp_path / name, server, {}, per_minute=600) for name in ("one", "two")]
-    with closing(Database(homes[0])) as first, closing(Database(homes[1])) as second:
+    with closing(CrawlStore(homes[0])) as first, closing(CrawlStore(homes[1])) as second:
         for each in [pace.Pace(shared, accesses(homes[0].settings)["sec"], clock) for shared in (first, second)] * 5:
             each.wait_for_turn()
     assert len(moments) == 11
