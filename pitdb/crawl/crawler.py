@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Self
 
 from pitdb.clock.instants import as_day
@@ -61,6 +61,7 @@ class Crawler(ExitStack):
         self._tables_read: set[Table] = set()
         self._long_gone: set[str] = set()
         self._planned: dict[str, Request] = {}
+        self._answers_count_from = datetime.min.replace(tzinfo=UTC)
 
     def __enter__(self) -> Self:
         for lane in self.lanes:
@@ -82,11 +83,12 @@ class Crawler(ExitStack):
     def scope(self) -> Scope:
         known, today = self.known(), as_day(self.clock())
         self._tables_read, self._long_gone = known.tables_read, known.long_gone(today)
-        return known.scope(today)
+        return replace(known.scope(today), answered_on=self._answered_on)
 
     def update(self, build: Callable[[Collection[Table]], object], *, again: bool = False) -> None:
         """Fetches in rounds until nothing new is due. Between them `build` renews the tables that plans read."""
         for lane in self.lanes if again else ():
+            self._answers_count_from = self.clock()
             self.queue.forget_completeness(lane.name)
         self.fetch_ticker_file(again=again)
         self._plan(again)
@@ -159,6 +161,11 @@ class Crawler(ExitStack):
             undone=[each for its in undone.values() for each in its],
             is_worth_promoting=self._has_healthy_lane(),
         )
+
+    def _answered_on(self, name: str) -> dict[str, date]:
+        """Nothing for an endpoint that is switched off, so that no plan counts on it."""
+        answers = (self.queue.answered_at(endpoint) for endpoint in self.enabled if endpoint.name == name)
+        return {url: as_day(at) for times in answers for url, at in times.items() if at >= self._answers_count_from}
 
     def _has_healthy_lane(self) -> bool:
         """A provider that had nothing due counts as healthy only if no other was asked in vain."""

@@ -159,6 +159,14 @@ class Queue:
             found: str | None = connection.scalar(sa.select(_ROW.sha256).where(_ROW.url == request.url))
         return found
 
+    def answered_at(self, endpoint: Endpoint) -> dict[str, datetime]:
+        """When each of its URLs last got a reply, or was said not to exist."""
+        at = sa.case((_ROW.state == State.ABSENT, _ROW.tried_at), else_=_ROW.landed_at)
+        is_own = (_ROW.source == endpoint.provider.name, _ROW.endpoint == endpoint.name)
+        with self._database.transaction() as connection:
+            answers = connection.execute(sa.select(_ROW.url, at).where(*is_own, at.is_not(None))).all()
+        return {url: datetime.fromtimestamp(seconds, UTC) for url, seconds in answers}
+
     def states_of(self, requests: Iterable[Request]) -> dict[str, str]:
         with self._database.transaction() as connection:
             return {url: past.state for url, past in _pasts(connection, [each.url for each in requests]).items()}

@@ -31,6 +31,8 @@ class Scope:
     """Every stored row of a table, by name; empty before the first build."""
     watchlist: tuple[str, ...] = ()
     """The same as `symbols`, unless those are the whole market's. `ciks` are always those of the watchlist."""
+    answered_on: Callable[[str], Mapping[str, date]] = lambda endpoint: {}
+    """For an endpoint's name, the day on which each URL last got a reply, or was said not to exist."""
 
 
 def once(scope: Scope) -> Iterable[Params]:

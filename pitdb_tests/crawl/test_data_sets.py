@@ -1,6 +1,6 @@
 """The statement data sets come all together or not at all, and the whole market comes in bulk."""
 
-from datetime import date
+from datetime import date, timedelta
 
 import msgspec
 import pytest
@@ -11,6 +11,7 @@ from pitdb.demo import LoopbackServer
 from pitdb.demo.server import Reply
 from pitdb.engine.workspace import Workspace
 from pitdb.ingest.parse import parse_segment
+from pitdb.sources.sec.companyfacts import companyfacts
 from pitdb.sources.sec.statement_sets import statement_data_set
 from pitdb.store.home import Home
 from pitdb_tests.crawl.rig import NOW, crawl, entries, home_for, said
@@ -78,3 +79,33 @@ def test_the_whole_market_comes_in_two_zips(tmp_path, server):
     parsed = [parse_segment(home.storage, segment) for segment in Workspace(home).segments]
     assert [failure for each in parsed for failure in each.failures] == []
     assert {"facts", "filing_entries"} <= {file.dataset for each in parsed for file in each.files}
+
+
+def requests_for(server, name):
+    return sum(request.path.endswith(name) for request in server.requests)
+
+
+def test_a_bulk_zip_is_fetched_once_unless_it_is_asked_for_again(tmp_path, server):
+    home = whole_market(tmp_path, server, "companyfacts_zip")
+    crawl(home)
+    crawl(home, NOW + timedelta(days=100))
+    assert requests_for(server, "companyfacts.zip") == 1
+    crawl(home, NOW + timedelta(days=101), again=True)
+    assert requests_for(server, "companyfacts.zip") == 2
+
+
+@pytest.mark.parametrize(("status", "body"), [(404, b""), (200, b"PK\x03\x04 cut short")])
+def test_a_bulk_zip_that_did_not_come_whole_is_fetched_again(tmp_path, server, spoilt, status, body):
+    home = whole_market(tmp_path, server, "companyfacts_zip")
+    spoilt["companyfacts.zip"] = Reply(status=status, body=body)
+    assert "companyfacts.zip" in said(crawl(home), "failed")
+    spoilt.clear()
+    crawl(home)
+    assert [entry.endpoint for entry in entries(home)] == ["companyfacts_zip"]
+
+
+def test_a_company_that_has_no_facts_counts_as_answered(tmp_path, server):
+    home, unknown = whole_market(tmp_path, server, "companyfacts"), Request.of(companyfacts, {"cik": "0000000007"})
+    with Crawler(home, ["sec"], clock=lambda: NOW) as crawler:
+        crawler.fetch([unknown])
+        assert crawler.scope().answered_on("companyfacts") == {unknown.url: date(2024, 10, 30)}

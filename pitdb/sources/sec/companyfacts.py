@@ -5,10 +5,10 @@ import polars as pl
 
 from pitdb.datasets.facts import FACTS
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import DAILY, MONTHLY, Crawl, Scope
+from pitdb.sources.crawling import DAILY, Crawl, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.repeating import repeated
-from pitdb.sources.sec.bulk import Members, watched_or_behind, whole_market, zip_of
+from pitdb.sources.sec.bulk import Members, Refresh, zip_of
 from pitdb.sources.sec.provider import SEC
 
 _NAMES = {
@@ -40,12 +40,16 @@ def _reports_without_facts(scope: Scope, recent: pl.LazyFrame) -> pl.LazyFrame:
     return reports.join(scope.table("balance_checks"), on="accession", how="anti")
 
 
+# A company that still reports has about 2.5 MB of facts, and the zip 16 GB.
+_REFRESH = Refresh("companyfacts", _reports_without_facts, companies_worth_a_zip=6_500)
+
+
 @endpoint(
     SEC,
     "https://data.sec.gov/api/xbrl/companyfacts/CIK{cik}.json",
     yields=(FACTS,),
     recognises=_is_companyfacts,
-    crawl=Crawl(watched_or_behind(_reports_without_facts), refresh=DAILY, priority=25),
+    crawl=Crawl(_REFRESH.company_requests, refresh=DAILY, priority=25),
 )
 def companyfacts(capture: Capture) -> Parsed:
     yield FACTS, _facts(capture)
@@ -56,7 +60,7 @@ def companyfacts(capture: Capture) -> Parsed:
     "https://www.sec.gov/Archives/edgar/daily-index/xbrl/companyfacts.zip",
     yields=(FACTS,),
     recognises=zip_of(_is_companyfacts),
-    crawl=Crawl(whole_market, refresh=MONTHLY, priority=25),
+    crawl=Crawl(_REFRESH.zip_requests, refresh=DAILY, priority=25, may_be_absent=lambda params, today: False),
 )
 def companyfacts_zip(capture: Capture) -> Parsed:
     members = Members(capture)

@@ -16,7 +16,7 @@ from pitdb.sources.crawling import DAILY, MONTHLY, Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.repeating import repeated
 from pitdb.sources.sec.acceptance import with_acceptance
-from pitdb.sources.sec.bulk import Members, watched_or_behind, whole_market, zip_of
+from pitdb.sources.sec.bulk import Members, Refresh, zip_of
 from pitdb.sources.sec.provider import SEC
 from pitdb.symbols import canonical_symbol
 
@@ -98,12 +98,16 @@ def _reports_without_a_time(scope: Scope, recent: pl.LazyFrame) -> pl.LazyFrame:
     return recent.filter(pl.col("form").str.contains(r"^(8-K|10-K|10-Q|20-F|40-F)"), pl.col("clock") == "date_only")
 
 
+# A company that still reports lists about 2,000 filings, and the zip 25 million.
+_REFRESH = Refresh("submissions", _reports_without_a_time, companies_worth_a_zip=12_000)
+
+
 @endpoint(
     SEC,
     "https://data.sec.gov/submissions/CIK{cik}.json",
     yields=(FILING_ENTRIES, ISSUERS, SYMBOL_EVIDENCE),
     recognises=_is_submissions,
-    crawl=Crawl(watched_or_behind(_reports_without_a_time), refresh=DAILY, priority=20, follow=_older_pages),
+    crawl=Crawl(_REFRESH.company_requests, refresh=DAILY, priority=20, follow=_older_pages),
 )
 def submissions(capture: Capture) -> Parsed:
     return _rows([_main_file(capture)])
@@ -125,7 +129,7 @@ def submissions_page(capture: Capture) -> Parsed:
     "https://www.sec.gov/Archives/edgar/daily-index/bulkdata/submissions.zip",
     yields=(FILING_ENTRIES, ISSUERS, SYMBOL_EVIDENCE),
     recognises=zip_of(_is_submissions),
-    crawl=Crawl(whole_market, refresh=MONTHLY, priority=20),
+    crawl=Crawl(_REFRESH.zip_requests, refresh=DAILY, priority=20, may_be_absent=lambda params, today: False),
 )
 def submissions_zip(capture: Capture) -> Parsed:
     """Most of its million files list a few filings, so they are read many at a time."""
@@ -141,6 +145,8 @@ def submissions_zip(capture: Capture) -> Parsed:
 
 def _main_file(capture: Capture) -> _File:
     filer = msgspec.json.decode(capture.body, type=_Filer)
+    if not 0 <= int(filer.cik) < 10**10:
+        raise UnreadableFile("its CIK is out of range")
     dates = filer.filings.recent.filing_date
     # An undated file is no older than its newest filing, and that is all that is known of its age.
     fetched_on = capture.day if capture.is_dated or not dates else date.fromisoformat(max(dates))
