@@ -78,9 +78,7 @@ def _read(request: Request, capture: Capture, shortfall: str) -> Result:
         return Result(State.ABSENT, "the quote has no positive price")
     if endpoint is TICKER_FILE:
         ciks_in(capture)  # Every plan starts from it, so a damaged one must not land.
-    if (
-        endpoint.name.endswith("_zip") and not capture.zip.filelist
-    ):  # It is fetched once, so one that is cut short must not land.
+    if endpoint.divisible and not capture.zip.filelist:  # It is fetched once, so one that is cut short must not land.
         return Result(State.FAILED, "the zip is empty")
     if crawl.all_or_none and not sum(rows.height for _, rows in endpoint.parse(capture)):
         return Result(State.FAILED, "the reply has no rows")

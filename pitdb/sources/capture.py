@@ -25,6 +25,8 @@ class Capture:
     url: str | None = None
     params: Mapping[str, str] = field(default_factory=dict)
     """The URL's placeholders and query, and an import's `symbol` and `basis`."""
+    share: tuple[int, int] = (0, 1)
+    """Which share of the body to parse, and of how many. Only a `divisible` endpoint heeds it."""
 
     @property
     def day(self) -> date:

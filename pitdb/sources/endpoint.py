@@ -67,6 +67,7 @@ class Endpoint:
     symbols_of: Literal["capture_day", "row_day"]
     crawl: Crawl | None
     needs_key: bool
+    divisible: bool
 
     def params_in(self, url: str) -> dict[str, str] | None:
         """The URL's placeholders and query, if the URL is one of this endpoint's."""
@@ -100,12 +101,14 @@ def endpoint(
     symbols_of: Literal["capture_day", "row_day"] = "row_day",
     crawl: Crawl | None = None,
     needs_key: bool = True,
+    divisible: bool = False,
 ) -> Callable[[Parse], Endpoint]:
     """Declares a parser, whose name becomes the endpoint's.
 
     The crawler fills the first URL's `{placeholders}`; any of them identifies an imported file. A file
     without a URL goes to the endpoint that `recognises` it. `symbols_of` says which day's symbol the rows
-    carry. `needs_key=False` marks an open endpoint of a provider that has a key.
+    carry. `needs_key=False` marks an open endpoint of a provider that has a key. A `divisible` parser gives only
+    the rows of the capture's `share` of a zip, and the shares add up to the whole.
     """
     return lambda parse: Endpoint(
         provider,
@@ -117,4 +120,5 @@ def endpoint(
         symbols_of=symbols_of,
         crawl=crawl,
         needs_key=needs_key and provider.key_variable is not None,
+        divisible=divisible,
     )

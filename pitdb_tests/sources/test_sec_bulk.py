@@ -1,4 +1,4 @@
-"""The bulk zips: when they are fetched, and what a bad member costs."""
+"""The bulk zips: when they are fetched, how they are divided, and what a bad member costs."""
 
 import io
 import json
@@ -12,6 +12,7 @@ import pytest
 from pitdb import limits
 from pitdb.datasets.facts import FACTS
 from pitdb.datasets.filings import FILING_ENTRIES
+from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import Scope
 from pitdb.sources.registry import identify
@@ -94,6 +95,32 @@ def test_a_bad_date_costs_only_its_row(day):
         assert [key.startswith("cik=2") for key in log["row_key"]] == [True]
 
 
+def share_of(endpoint, dataset, body, share):
+    pieces = endpoint.parse(Capture(io.BytesIO(body), CAPTURED_AT, share=share))
+    return [row for its, rows in pieces if its is dataset for row in rows.rows()]
+
+
+@pytest.mark.parametrize(("endpoint", "dataset", "member"), ZIPS)
+@pytest.mark.parametrize("shares", [2, 3, 20])
+def test_the_shares_add_up_to_the_whole(endpoint, dataset, member, shares):
+    body = zipped({cik: member(cik) for cik in (5, 1, 4, 2, 6)} | {7: "{", 8: {}, "placeholder.txt": ""})
+    divided = [row for number in range(shares) for row in share_of(endpoint, dataset, body, (number, shares))]
+    assert endpoint.divisible
+    assert divided == share_of(endpoint, dataset, body, (0, 1))
+
+
+def test_shares_are_equal_in_size_and_keep_a_filers_pages_together():
+    members = {"CIK0000000001-submissions-001.json": filings(90), 1: filer(1, count=10)}
+    body = zipped(members | {cik: filer(cik, count=8) for cik in range(2, 10)})
+    assert [len(share_of(submissions_zip, FILING_ENTRIES, body, (number, 2))) for number in (0, 1)] == [100, 64]
+
+
+@pytest.mark.parametrize("share", [(0, 1), (0, 3), (2, 3)])
+def test_a_zip_of_nothing_but_bad_members_is_refused(share):
+    with pytest.raises(UnreadableFile, match="no company's file"):
+        share_of(companyfacts_zip, FACTS, zipped({1: "{", 2: "["}), share)
+
+
 def asked(
     reports, *, zip_age=100, asked_ago=(), with_facts=(), since=date(1993, 1, 1), of=(companyfacts, companyfacts_zip)
 ):
@@ -136,3 +163,24 @@ def test_the_zip_comes_again_when_it_is_cheaper_than_the_companies():
 def test_the_zip_comes_again_when_no_index_covers_the_days_after_it():
     assert asked({}, since=TODAY - timedelta(90)) == (True, [])
     assert asked({}, since=TODAY + timedelta(90), zip_age=0) == (False, [])
+
+
+@pytest.mark.parametrize("separators", [(",", ":"), (", ", ": "), (" , ", " : "), (" ,", ":")])
+@pytest.mark.parametrize(
+    ("fact", "expected"),
+    [
+        ({"start": "2020-04-01"} | FACT | {"frame": "CY2020Q2"}, (date(2020, 4, 1), 5, "10-Q")),
+        (FACT | {"start": "2020-04-01"}, (date(2020, 4, 1), 5, "10-Q")),
+        (FACT | {"fy": None, "fp": None, "val": -1.5e-7}, (None, -1.5e-7, "10-Q")),
+        (FACT | {"val": "6", "form": None}, (None, 6, None)),
+        (FACT | {"form": "10-Q, 8-K"}, (None, 5, "10-Q, 8-K")),
+        (FACT | {"form": '10-"Q"'}, (None, 5, '10-"Q"')),
+        (FACT | {"val": True}, "value is not a number"),
+        (FACT | {"val": None}, "value is missing"),
+        ({"start": "2020-02-30"} | FACT, "period_start is not a date"),
+        (FACT | {"end": 20200630}, "period_end is not a date"),
+    ],
+)
+def test_a_fact_reads_the_same_in_any_layout(fact, expected, separators):
+    rows, log = parsed(companyfacts, json.dumps(facts_of(1, FACT, fact), separators=separators).encode(), FACTS)
+    assert [*rows.select("period_start", "value", "form").rows(), *log["reason"]] == [(None, 5, "10-Q"), expected]

@@ -79,7 +79,7 @@ def zip_of(recognises: Callable[[Capture], bool]) -> Callable[[Capture], bool]:
 
 
 class Members:
-    """Decodes a zip's members, one at a time. A bad one costs only its own rows."""
+    """Decodes the capture's share of a zip's members, one at a time. A bad one costs only its own rows."""
 
     def __init__(self, capture: Capture) -> None:
         self._capture = capture
@@ -87,14 +87,24 @@ class Members:
 
     def decoded(self, decode: Callable[[Capture], T]) -> Iterator[T]:
         names = sorted(filter(_MEMBER.fullmatch, self._capture.zip.NameToInfo))
-        yield from (value for value in _decoded(self._capture, names, decode, self._faults) if value is not None)
-        if len(self._faults) == len(names):
+        own = self._share_of(names)
+        yield from (value for value in _decoded(self._capture, own, decode, self._faults) if value is not None)
+        # Whether the zip fails as a whole must not depend on how it is divided.
+        if len(self._faults) == len(own) and not any(True for _ in _decoded(self._capture, names, decode, {})):
             raise UnreadableFile("the zip holds no company's file that can be read")
 
     def rejected(self, dataset: Dataset) -> tuple[Dataset, pl.DataFrame]:
         """A row for the ingest log for each bad member."""
         rows = [(name[_CIK_IN_NAME], f"{name} in the zip cannot be read ({why})") for name, why in self._faults.items()]
         return dataset, pl.DataFrame(rows, {"cik": pl.String, "problem": pl.String}, orient="row")
+
+    def _share_of(self, names: list[str]) -> list[str]:
+        """Shares expand to about the same size. A filer's overflow pages stay with its main file."""
+        number, shares = self._capture.share
+        sizes = pl.Series([self._capture.zip.getinfo(name).file_size + 1 for name in names], dtype=pl.Int64)
+        share, cik = (sizes.cum_sum() - sizes) * shares // (sizes.sum() or 1), pl.col("name").str.slice(3, 10)
+        members = pl.DataFrame({"name": pl.Series(names, dtype=pl.String), "share": share})
+        return members.filter(pl.first("share").over(cik) == number)["name"].to_list()
 
 
 def _decoded(

@@ -61,6 +61,7 @@ def companyfacts(capture: Capture) -> Parsed:
     yields=(FACTS,),
     recognises=zip_of(_is_companyfacts),
     crawl=Crawl(_REFRESH.zip_requests, refresh=DAILY, priority=25, may_be_absent=lambda params, today: False),
+    divisible=True,
 )
 def companyfacts_zip(capture: Capture) -> Parsed:
     members = Members(capture)

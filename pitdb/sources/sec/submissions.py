@@ -130,6 +130,7 @@ def submissions_page(capture: Capture) -> Parsed:
     yields=(FILING_ENTRIES, ISSUERS, SYMBOL_EVIDENCE),
     recognises=zip_of(_is_submissions),
     crawl=Crawl(_REFRESH.zip_requests, refresh=DAILY, priority=20, may_be_absent=lambda params, today: False),
+    divisible=True,
 )
 def submissions_zip(capture: Capture) -> Parsed:
     """Most of its million files list a few filings, so they are read many at a time."""
