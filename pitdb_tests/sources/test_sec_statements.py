@@ -11,11 +11,14 @@ import pytest
 from pitdb.datasets.facts import FACTS
 from pitdb.datasets.filings import FILING_ENTRIES
 from pitdb.datasets.industries import FILING_INDUSTRIES
+from pitdb.datasets.ownership import HOLDING_LINES
 from pitdb.errors import UnreadableFile
 from pitdb.release.known_figures import KNOWN_FIGURES, disagreements
 from pitdb.sources.capture import Capture
 from pitdb.sources.registry import identify
+from pitdb.sources.sec import data_sets
 from pitdb.sources.sec.companyfacts import companyfacts_zip
+from pitdb.sources.sec.ownership_sets import holdings_data_set
 from pitdb.sources.sec.statement_sets import quarters_before, statement_data_set
 from pitdb.sources.sec.submissions import submissions, submissions_zip
 from pitdb.tables.fundamentals import FUNDAMENTALS
@@ -58,6 +61,30 @@ def test_both_layouts_give_only_the_consolidated_figure(numbers):
     ]
     entries, _ = parsed(statement_data_set, body, FILING_ENTRIES)
     assert entries["accepted_at"].to_list() == [datetime(2020, 7, 22, 20, 41, 30, tzinfo=UTC)]
+
+
+@pytest.mark.parametrize("numbers", [OLD, NEW.replace("\tnote", "\nnote")])
+def test_a_data_set_gives_the_same_rows_in_pieces(numbers, monkeypatch):
+    body = zipped({"sub.txt": SUB, "num.txt": numbers})
+    whole, _ = parsed(statement_data_set, body, FACTS)
+    monkeypatch.setattr(data_sets, "_PIECE_BYTES", 1)
+    facts, log = parsed(statement_data_set, body, FACTS)
+    assert (facts.rows(), facts.height, log.height) == (whole.rows(), 1, 0)
+
+
+def test_the_lines_of_a_13f_are_numbered_across_pieces(monkeypatch):
+    header = "ACCESSION_NUMBER INFOTABLE_SK CUSIP NAMEOFISSUER TITLEOFCLASS SSHPRNAMT SSHPRNAMTTYPE PUTCALL VALUE\n"
+    lines = 'A 10 X "x""s" COM 1 SH  1\nB 7 Y y COM 1 SH  1\nA 9 Z z COM 1 SH  1\n'
+    tables = {
+        "SUBMISSION.tsv": "ACCESSION_NUMBER CIK SUBMISSIONTYPE FILING_DATE PERIODOFREPORT\n"
+        "A 1 13F-HR 15-MAY-2020 31-MAR-2020\nB 2 13F-HR 15-MAY-2020 31-MAR-2020\n",
+        "COVERPAGE.tsv": "ACCESSION_NUMBER AMENDMENTTYPE AMENDMENTNO\n",
+        "INFOTABLE.tsv": header + lines,
+    }
+    monkeypatch.setattr(data_sets, "_PIECE_BYTES", 1)
+    body = zipped({name: text.replace(" ", "\t") for name, text in tables.items()})
+    rows, _ = parsed(holdings_data_set, body, HOLDING_LINES)
+    assert rows.select("manager_cik", "line", "issuer_name").rows() == [(1, 2, 'x"s'), (2, 1, "y"), (1, 1, "z")]
 
 
 def test_a_data_set_with_no_rows_is_an_error():

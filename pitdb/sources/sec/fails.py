@@ -51,13 +51,10 @@ def _counted_rows(body: bytes) -> pl.DataFrame:
 
 
 def _first_and_last_days(rows: pl.DataFrame) -> pl.DataFrame:
-    pairs = rows.select(
-        evidence=pl.lit("fails_to_deliver"),
-        date=iso_dates(pl.col("SETTLEMENT DATE")),
-        cusip="CUSIP",
-        symbol="SYMBOL",
-        name="DESCRIPTION",
+    days = rows["SETTLEMENT DATE"].unique().to_frame().with_columns(date=iso_dates(pl.col("SETTLEMENT DATE")))
+    pairs = rows.join(days, on="SETTLEMENT DATE", how="left", maintain_order="left").select(
+        "date", evidence=pl.lit("fails_to_deliver"), cusip="CUSIP", symbol="SYMBOL", name="DESCRIPTION"
     )
     day, pair = pl.col("date"), ("cusip", "symbol")
     at_an_end = (day == day.min().over(pair)) | (day == day.max().over(pair))
-    return pairs.filter(at_an_end, ~pl.col("symbol").str.contains(_IN_TRANSITION))
+    return pairs.filter(at_an_end).filter(~pl.col("symbol").str.contains(_IN_TRANSITION))

@@ -1,6 +1,6 @@
 """The SEC's quarterly data sets of insider forms and of Form 13F: every filer's, with dates but no times."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from functools import partial
 from itertools import pairwise
@@ -13,6 +13,7 @@ from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.sec.data_sets import pieces_of
 from pitdb.sources.sec.documents.insider_form import typed_symbol
 from pitdb.sources.sec.provider import SEC
 
@@ -66,7 +67,7 @@ _HOLDING = {
     "VALUE": "value_as_filed",
 }
 _ADDED_IN_2023 = {"AFF10B5ONE"}
-_LINE = (pl.col("order").cast(pl.Int64, strict=False).rank("ordinal").over("accession")).alias("line")
+_ORDER = pl.col("order").cast(pl.Int64, strict=False)
 
 
 def _ended(scope: Scope, starts: Iterable[date]) -> list[tuple[date, date]]:
@@ -98,8 +99,8 @@ def _holdings_periods(scope: Scope) -> Iterable[Params]:
 
 def _member_named(capture: Capture, name: str) -> str | None:
     """Some sets keep their files in a folder."""
-    members = capture.zip.namelist() if capture.is_zip else []
-    return next((each for each in members if each.rpartition("/")[2] == name), None)
+    members = capture.zip.NameToInfo if capture.is_zip else ()
+    return next((member for member in members if member.rpartition("/")[2] == name), None)
 
 
 def _has_member(name: str, capture: Capture) -> bool:
@@ -153,11 +154,14 @@ def holdings_data_set(capture: Capture) -> Parsed:
         .join(_read(capture, "COVERPAGE.tsv", _COVER), on="accession", how="left")
         .with_columns(filed_in="filing_date")
     )
-    lines = _read(capture, "INFOTABLE.tsv", _HOLDING).with_columns(_LINE)
-    yield (
-        HOLDING_LINES,
-        _never_empty(lines.join(filings, on="accession", how="left", maintain_order="left", validate="m:1")),
-    )
+    # A filing's lines can be anywhere in the table, so none is numbered until all are read.
+    pieces = [piece.with_columns(_ORDER) for piece in _pieces(capture, "INFOTABLE.tsv", _HOLDING)]
+    keys = pl.concat(piece.select(pl.col("accession").cast(pl.Categorical), "order") for piece in pieces)
+    lines = _never_empty(keys).select(line=pl.col("order").rank("ordinal").over("accession"))
+    while pieces:
+        piece = pieces.pop(0)
+        numbered, lines = piece.hstack(lines.head(piece.height)), lines.slice(piece.height)
+        yield HOLDING_LINES, numbered.join(filings, on="accession", how="left", maintain_order="left", validate="m:1")
 
 
 def _transactions(capture: Capture) -> pl.DataFrame:
@@ -171,7 +175,7 @@ def _transactions(capture: Capture) -> pl.DataFrame:
     ]
     return (
         pl.concat(tables)
-        .sort("accession", "is_derivative", pl.col("order").cast(pl.Int64, strict=False), maintain_order=True)
+        .sort("accession", "is_derivative", _ORDER, maintain_order=True)
         .with_columns(
             _iso("transaction_date"),
             line=pl.int_range(1, pl.len() + 1).over("accession"),
@@ -200,17 +204,20 @@ def _owners(capture: Capture) -> pl.DataFrame:
 
 
 def _read(capture: Capture, name: str, fields: Mapping[str, str]) -> pl.DataFrame:
+    return pl.concat(_pieces(capture, name, fields))
+
+
+def _pieces(capture: Capture, name: str, fields: Mapping[str, str]) -> Iterator[pl.DataFrame]:
     member = _member_named(capture, name)
     if member is None:
         raise UnreadableFile(f"the data set lacks {name}")
-    rows = pl.scan_csv(
-        capture.member(member).body, separator="\t", quote_char=None, infer_schema=False, encoding="utf8-lossy"
-    )
-    absent = fields.keys() - rows.collect_schema().names()
-    if lacking := sorted(absent - _ADDED_IN_2023):
-        raise UnreadableFile(f"{name} lacks the column {lacking[0]}")
-    columns = {new: pl.lit(None, pl.String) if old in absent else _unquoted(old) for old, new in fields.items()}
-    return rows.select(accession="ACCESSION_NUMBER", **columns).collect()
+    for piece in pieces_of(capture, member):
+        absent = fields.keys() - piece.collect_schema().names()
+        if lacking := sorted(absent - _ADDED_IN_2023):
+            raise UnreadableFile(f"{name} lacks the column {lacking[0]}")
+        columns = {new: pl.lit(None, pl.String) if old in absent else old for old, new in fields.items()}
+        rows = piece.select(accession="ACCESSION_NUMBER", **columns).collect()
+        yield rows.with_columns(_unquoted(column) for column in columns if rows[column].str.starts_with('"').any())
 
 
 def _unquoted(name: str) -> pl.Expr:

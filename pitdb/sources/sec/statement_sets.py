@@ -3,7 +3,6 @@
 Like companyfacts, only consolidated figures under standard tags are taken. `prevrpt` looks ahead, and is not read.
 """
 
-import io
 from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import count
@@ -16,13 +15,16 @@ from pitdb.datasets.filings import FILING_ENTRIES
 from pitdb.datasets.industries import FILING_INDUSTRIES
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
+from pitdb.sources.compact_dates import iso_dates
 from pitdb.sources.crawling import Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.sec.data_sets import pieces_of
 from pitdb.sources.sec.provider import SEC
 
 _FIRST_SET = date(2009, 4, 1)
 """The SEC has a set for the quarter before, with no rows."""
 
+_LONGEST_HEADER_BYTES = 8192
 _FILING = {"adsh": "accession", "cik": "cik", "sic": "sic", "form": "form", "filed": "filed", "accepted": "accepted"}
 _NUMBER = {"adsh": "accession", "tag": "concept", "uom": "unit"} | {
     name: name for name in ("version", "coreg", "ddate", "qtrs", "value")
@@ -51,39 +53,30 @@ def _is_newest(params: Params, today: date) -> bool:
     SEC,
     "https://www.sec.gov/files/dera/data/financial-statement-data-sets/{quarter}.zip",
     yields=(FACTS, FILING_ENTRIES, FILING_INDUSTRIES),
-    recognises=lambda capture: capture.is_zip and {"sub.txt", "num.txt"} <= set(capture.zip.namelist()),
+    recognises=lambda capture: capture.is_zip and {"sub.txt", "num.txt"} <= capture.zip.NameToInfo.keys(),
     crawl=Crawl(_each_quarter, refresh=None, priority=27, all_or_none=True, may_be_absent=_is_newest),
 )
 def statement_data_set(capture: Capture) -> Parsed:
-    if missing := {"sub.txt", "num.txt"} - set(capture.zip.namelist()):
+    if missing := {"sub.txt", "num.txt"} - capture.zip.NameToInfo.keys():
         raise UnreadableFile(f"the zip has no {' or '.join(sorted(missing))}")
-    numbers = capture.member("num.txt")
     # Only the reprocessed layout has segments, and only it quotes its fields.
-    is_reprocessed = b"\tsegments\t" in numbers.head.partition(b"\n")[0]
-    filings = _read(capture.member("sub.txt"), _FILING, is_reprocessed).with_columns(filing_date=_iso("filed"))
-    facts = _facts(_read(numbers, _NUMBER | ({"segments": "segments"} if is_reprocessed else {}), is_reprocessed))
-    if filings.is_empty() or facts.is_empty():
-        raise UnreadableFile("the data set has no rows")
+    with capture.zip.open("num.txt") as file:
+        is_reprocessed = b"\tsegments\t" in file.readline(_LONGEST_HEADER_BYTES)
+    filings = pl.concat(_read(capture, "sub.txt", _FILING, is_reprocessed))
+    filings, fact_count = filings.with_columns(filing_date=iso_dates(pl.col("filed"))), 0
     filed = filings.select("accession", "cik", "form", "filing_date").unique("accession", keep="first")
-    yield FACTS, facts.join(filed, on="accession", how="left", maintain_order="left")
+    columns = _NUMBER | ({"segments": "segments"} if is_reprocessed else {})
+    for facts in map(_facts, _read(capture, "num.txt", columns, is_reprocessed)):
+        fact_count += facts.height
+        yield FACTS, facts.join(filed, on="accession", how="left", maintain_order="left")
+    if filings.is_empty() or not fact_count:
+        raise UnreadableFile("the data set has no rows")
     yield FILING_ENTRIES, _entries(filings)
     yield FILING_INDUSTRIES, filings.drop_nulls("sic").select(*FILING_INDUSTRIES.columns)
 
 
-def _read(member: Capture, names: dict[str, str], is_quoted: bool) -> pl.DataFrame:
-    rows = pl.read_csv(
-        io.BytesIO(member.body),
-        separator="\t",
-        quote_char='"' if is_quoted else None,
-        columns=list(names),
-        infer_schema=False,
-        encoding="utf8-lossy",
-    )
-    return rows.rename(names)
-
-
-def _iso(column: str) -> pl.Expr:
-    return pl.col(column).str.replace(r"^(\d{4})(\d\d)(\d\d)$", "$1-$2-$3")
+def _read(capture: Capture, member: str, names: dict[str, str], is_quoted: bool) -> Iterator[pl.DataFrame]:
+    return (piece.select(*names).rename(names).collect() for piece in pieces_of(capture, member, is_quoted=is_quoted))
 
 
 def _facts(numbers: pl.DataFrame) -> pl.DataFrame:
@@ -100,7 +93,7 @@ def _facts(numbers: pl.DataFrame) -> pl.DataFrame:
         "value",
         taxonomy=taxonomy,
         period_start=pl.when(quarters > 0).then(last_month.dt.offset_by(pl.format("{}mo", 1 - 3 * quarters))),
-        period_end=_iso("ddate"),
+        period_end=iso_dates(pl.col("ddate")),
         has_rounded_dates=True,
         problem=pl.when(quarters.is_null()).then(pl.lit("qtrs is not a number of quarters")),
     )
