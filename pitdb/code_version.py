@@ -1,49 +1,70 @@
-"""The version of some code is the checksum of its source and of all that it imports from pitdb.
+"""A checksum of what code means: its syntax tree, that of all it imports from pitdb, and its libraries' versions.
 
-No one has to remember to raise a number, so a changed rule can never leave old rows standing.
+No one has to remember to raise a number, so a changed rule never leaves old rows standing. A reworded comment or
+docstring rebuilds nothing.
 """
 
+import ast
 import hashlib
-import re
 from functools import cache
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-
-import polars as pl
 
 from pitdb.store.parts import digest
 
 _ROOT = Path(__file__).parents[1]
-_IMPORT = re.compile(r"^\s*from (pitdb[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-_DATA_FILE = re.compile(r'"([\w./-]+\.(?:toml|csv|tsv|sql))"')
+_DATA_SUFFIXES = (".toml", ".csv", ".tsv", ".sql")
+_LIBRARIES = ("defusedxml", "exchange_calendars", "fastexcel", "msgspec", "polars", "selectolax", "tzdata")
+"""Those that decide what rows say. exchange_calendars has the trading sessions."""
 
 
 @cache
-def code_version(*modules: str) -> str:
-    seen: dict[str, str] = {}
-    waiting = list(modules)
+def code_version(*modules: str, alone: tuple[str, ...] = ()) -> str:
+    """The version of the modules with their imports, and of those in `alone` without."""
+    meanings = {module: _meaning(module)[0] for module in alone}
+    waiting, seen = list(modules), set()
     while waiting:
-        if (name := waiting.pop()) not in seen and (read := _read(name)):
-            seen[name] = read[0]
-            waiting += read[1]
-    return digest([pl.__version__, seen])[:16]
+        if (module := waiting.pop()) not in seen:
+            seen.add(module)
+            meanings[module], imported = _meaning(module)
+            waiting += imported
+    return digest([_library_versions(), meanings])[:16]
+
+
+def package_version() -> str:
+    try:
+        return version("pitdb")
+    except PackageNotFoundError:
+        return "checkout"
 
 
 @cache
-def _read(module: str) -> tuple[str, list[str]] | None:
-    """A module's checksum, with the data files beside it that it names, and what it may import."""
+def _library_versions() -> list[str]:
+    return [version(library) for library in _LIBRARIES]
+
+
+def _path_of(module: str) -> Path | None:
     stem = _ROOT.joinpath(*module.split("."))
-    path = next((each for each in (stem.with_suffix(".py"), stem / "__init__.py") if each.is_file()), None)
-    if path is None:
-        return None
-    source = path.read_text(encoding="utf-8")
-    checksum = hashlib.sha256(source.encode())
-    for name in _DATA_FILE.findall(source):
-        if (data := path.parent / name).is_file():
-            checksum.update(data.read_bytes())
-    imported = [
-        name
-        for package, names in _IMPORT.findall(source)
-        for name in (package, *(f"{package}.{each}" for each in re.findall(r"\w+", names)))
-        if name != "pitdb"
-    ]
-    return checksum.hexdigest(), imported
+    return next((path for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()), None)
+
+
+@cache
+def _meaning(module: str) -> tuple[str, list[str]]:
+    """A module's checksum, with the data files beside it that it names, and the modules of pitdb that it imports."""
+    if (path := _path_of(module)) is None:
+        return "", []
+    tree, checksum, imported = ast.parse(path.read_bytes()), hashlib.sha256(), []
+    for node in ast.walk(tree):
+        match node:
+            case ast.ImportFrom(module=str(package)) if package.partition(".")[0] == "pitdb":
+                imported += [package, *(f"{package}.{alias.name}" for alias in node.names)]
+            case ast.Constant(value=str(name)) if name.endswith(_DATA_SUFFIXES) and (path.parent / name).is_file():
+                checksum.update((path.parent / name).read_bytes())
+            case ast.Module() | ast.ClassDef() | ast.FunctionDef():
+                node.body = [statement for statement in node.body if not _is_docstring(statement)]
+    checksum.update(ast.dump(tree).encode())
+    return checksum.hexdigest(), [name for name in imported if name != "pitdb" and _path_of(name)]
+
+
+def _is_docstring(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)

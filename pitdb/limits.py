@@ -1,10 +1,5 @@
 """The largest inputs that pitdb takes. Each is well above the SEC's bulk zips."""
 
-import polars as pl
-
-THREADS = min(pl.thread_pool_size(), 4)
-"""Years, or segments, that a build works on at once. Each takes its own memory."""
-
 GIB = 1 << 30
 
 MAX_FILE_BYTES = 8 * GIB

@@ -39,6 +39,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """A bucket for raw files, tables and releases, instead of the home's folder."""
     replay_cutoffs: Annotated[int, msgspec.Meta(ge=1)] = 2
     factor_modules: tuple[str, ...] = ()
+    memory_gb: Annotated[float, msgspec.Meta(gt=0)] = 6
+    """What a build may take over all its processes. It sets the size of batches, and how many run at once."""
+
+    @property
+    def working_bytes(self) -> int:
+        """The half of the budget that is shared out. The rest is for libraries, and rows on their way to a file."""
+        return int(self.memory_gb * 1e9 / 2)
 
 
 def read_settings(path: Path) -> Settings:

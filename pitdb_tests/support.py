@@ -11,11 +11,12 @@ import polars as pl
 import pytest
 
 from pitdb.contract.dataset import Dataset
-from pitdb.contract.step import Books, Inputs
+from pitdb.contract.step import Inputs, System
 from pitdb.contract.table import Table
 from pitdb.contract.years import UNDATED
+from pitdb.engine import catalog
 from pitdb.engine.checks import check_rows
-from pitdb.engine.running import rows_of, run_step
+from pitdb.engine.running import in_year, rows_of, run_step
 from pitdb.ingest.casting import typed
 from pitdb.sources.capture import Capture
 from pitdb.store.ledger import LEDGER_SCHEMA
@@ -24,6 +25,7 @@ ROOT = Path(__file__).parents[1]
 CORPUS = Path(os.environ.get("PITDB_CORPUS", ROOT.parent / "shared" / "corpus"))
 CAPTURED_AT = datetime(2026, 1, 1, tzinfo=UTC)
 ORIGIN = {"source": "test", "endpoint": "test", "raw_sha256": "0" * 64, "captured_at": CAPTURED_AT, "symbol_date": None}
+REDUCTIONS = [catalog.tables()[name] for name in ("evidence_runs", "census_days", "cusip_holders", "holding_covers")]
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"the corpus is not at {CORPUS}; set PITDB_CORPUS")
 
@@ -40,23 +42,32 @@ def pitdb(*arguments, home, expect=0, env=None):
 def frame(declared: Table | Dataset, *rows, **shared):
     """Rows with the declared columns. What a row leaves out comes from `shared`, or is null."""
     defaults = {name: value for name, value in ORIGIN.items() if name in declared.schema} | shared
-    return pl.DataFrame([defaults | row for row in rows], schema=declared.schema)
+    rows = pl.DataFrame([defaults | row for row in rows], schema=declared.schema)
+    return rows.with_columns(**declared.per_file) if isinstance(declared, Dataset) else rows
 
 
 def run(step, given, year=UNDATED):
-    """What a step returns for each table. Inputs that are not given are empty."""
+    """What a step returns for each table. An input that is not given is empty, or else made by its own small step."""
 
-    def empty(wanted):
-        return pl.DataFrame(schema=LEDGER_SCHEMA if wanted is Books.ID_LEDGER else wanted.schema)
+    def rows(use):
+        if use.input is System.ID_LEDGER:
+            return given.get(use.input, LEDGER_SCHEMA.to_frame())
+        if use.input in given:
+            found = given[use.input]
+        elif use.input in REDUCTIONS:
+            found = built(catalog.step_of(use.input), given, table=use.input)
+        else:
+            found = use.input.schema.to_frame()
+        found = found.filter(use.where(year)) if use.where else found
+        return found.select(use.columns) if use.columns else found
 
-    frames = {use.input: given.get(use.input, empty(use.input)).lazy() for use in step.uses}
-    return run_step(step, Inputs(frames, year))
+    return run_step(step, Inputs({use.input: rows(use).lazy() for use in step.uses}, year))
 
 
 def built(step, given, year=UNDATED, table=None):
     """The rows that a step would store in a table (default: its first), which must pass their checks."""
     table = table or step.tables[0]
-    rows = rows_of(table, run(step, given, year)[table], UNDATED if step.refiles else year)
+    rows = in_year(table, rows_of(table, run(step, given, year)[table]), year)
     assert [str(each) for each in check_rows(table, rows, year)] == []
     return rows
 

@@ -10,7 +10,7 @@ from pitdb.engine import catalog
 from pitdb.engine.materialize import materialize
 from pitdb.engine.workspace import Workspace
 from pitdb.ingest.importing import Wanted, import_files
-from pitdb.ingest.parse import parse_segment
+from pitdb.ingest.parse import parse_source
 
 CAPTURED_AT = datetime(2022, 6, 1, tzinfo=UTC)
 
@@ -39,8 +39,8 @@ def adopt(home, name, content, captured_at=CAPTURED_AT, **params):
 
 
 def parse_all(home):
-    for segment in Workspace(home).parsed.unparsed:
-        parse_segment(home.storage, segment)
+    for source in Workspace(home).parsed.sources:
+        parse_source(home, source)
 
 
 def build(home):
@@ -62,10 +62,7 @@ def dev(home, name):
 def build_only(home, name):
     """Builds one table and what it needs, and returns its rows."""
     parse_all(home)
-    needed = {catalog.step_of(catalog.tables()[name])}
-    for step in reversed(catalog.steps()):
-        needed.update(catalog.upstream_of(step) if step in needed else ())
     workspace = Workspace(home)
-    for step in (each for each in catalog.steps() if each in needed):
+    for step in catalog.needed_for([catalog.step_of(catalog.tables()[name])]):
         assert [str(each) for each in materialize(workspace, step).violations] == []
     return dev(home, name)

@@ -12,11 +12,11 @@ import polars as pl
 from benchmarks.measuring import Cost, timed
 from pitdb.contract.dataset import ORIGIN
 from pitdb.engine.materialize import materialize
-from pitdb.engine.plan import plan_build
+from pitdb.engine.plan import steps_to_visit
 from pitdb.engine.workspace import Workspace
 from pitdb.ingest.casting import typed
 from pitdb.ingest.importing import Wanted, import_files
-from pitdb.ingest.parse import parse_segment
+from pitdb.ingest.parse import parse_source
 from pitdb.sources.capture import Capture
 from pitdb.sources.sec.companyfacts import companyfacts
 from pitdb.store.home import Home
@@ -41,12 +41,9 @@ def statements(paths: list[Path]) -> tuple[Cost, pl.DataFrame]:
     """From the compressed archive to Parquet, with every check and the replay proof."""
 
     def build() -> None:
-        for segment in Workspace(home).segments:
-            parse_segment(home.storage, segment)
+        parse_source(home, "sec")
         workspace = Workspace(home)
-        plan = plan_build(workspace, [FUNDAMENTALS])
-        assert plan
-        for step in plan.steps:
+        for step in steps_to_visit(workspace, [FUNDAMENTALS]):
             assert not materialize(workspace, step).violations
 
     with tempfile.TemporaryDirectory() as folder:

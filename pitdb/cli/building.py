@@ -1,15 +1,19 @@
 """What every command that builds has in common."""
 
-from polars.exceptions import PolarsError
-
 from pitdb.cli.console import complain, showing_progress
 from pitdb.engine.workspace import Workspace
+from pitdb.errors import PitdbError
 from pitdb.reader.stored import Stored
-from pitdb.release.integrity import require_sound_build
 from pitdb.release.postgres_sync import mend
 from pitdb.release.promotion import awaits_promotion
+from pitdb.store.archive import Archive
 from pitdb.store.home import Home
 from pitdb.store.releases import Releases
+
+
+def require_raw_files(home: Home) -> None:
+    if not Archive(home.storage).segments():
+        raise PitdbError(f"There are no raw files in {home.storage.locate('')}. Run `pitdb import` or `pitdb update`.")
 
 
 def build_and_report(home: Home, *, promote: bool = True, allow_shrink: bool = False) -> None:
@@ -42,11 +46,7 @@ def run_build(home: Home, *, promote: bool, allow_shrink: bool = False) -> None:
     from pitdb.orchestration.runner import build  # Dagster takes seconds to load, so only when needed.
 
     with showing_progress():
-        try:
-            build(home, promote=promote, allow_shrink=allow_shrink)
-        except (PolarsError, FileNotFoundError):
-            require_sound_build(Workspace(home))  # A damaged input is the likelier cause, and has a remedy.
-            raise
+        build(home, promote=promote, allow_shrink=allow_shrink)
 
 
 def _has_work(workspace: Workspace) -> bool:

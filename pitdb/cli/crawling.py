@@ -12,7 +12,7 @@ from pitdb.contract.table import Table
 from pitdb.crawl.access import why_offline
 from pitdb.crawl.crawler import Crawler, wall_clock
 from pitdb.crawl.report import Report, Undone
-from pitdb.engine.plan import plan_build
+from pitdb.engine.plan import steps_to_visit
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import UsageError
 from pitdb.progress import counted
@@ -47,7 +47,7 @@ def print_undone(undone: Collection[Undone]) -> None:
 
 def _build(home: Home, tables: Collection[Table]) -> None:
     workspace = Workspace(home)
-    if workspace.segments and (workspace.parsed.unparsed or plan_build(workspace, tables)):
+    if workspace.segments and (workspace.parsed.unparsed or steps_to_visit(workspace, tables)):
         from pitdb.orchestration.runner import build  # Dagster takes seconds to load, so only when needed.
 
         build(home, promote=False, only=tables)

@@ -1,7 +1,7 @@
 """A dataset is what parsers yield: a source's own rows and keys, typed, before identity and dating."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 
 import polars as pl
@@ -21,6 +21,16 @@ that day's symbol, and null where the symbol is that of the row's own day."""
 
 
 @dataclass(frozen=True, eq=False)
+class Fold:
+    """How a source's repeats of a key are dropped: of each run of equal copies, the first and the last stay."""
+
+    keeps_last: bool = True
+    """False where no step asks when a value was last seen, so that a refetch changes nothing at all."""
+    apart: tuple[pl.Expr, ...] = ()
+    """Copies that differ in these are no repeats of each other."""
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """Parsers may give any column as text, or leave it out. Parsing types it, and logs the rows that it cannot.
 
@@ -32,19 +42,20 @@ class Dataset:
     _: KW_ONLY
     columns: Mapping[str, DataType]
     key: tuple[str, ...]
-    """Names a row in the ingest log. A row that lacks one of these is rejected."""
+    """Names a row in the ingest log and in the fold. A row that lacks one of these is rejected."""
     required: tuple[str, ...] = ()
     dated_by: str | None = None
     """The date whose year a yearly step builds the row in."""
     looks_ahead: bool = False
     """Unless set, a row dated after its capture is rejected."""
-    skip_repeats_of: str | None = None
-    """A column such as `cik`. A company's year that a refetch merely repeats is counted as duplicates, unread,
-    so that one new filing does not make every year stale."""
+    fold: Fold | None = Fold()
+    """None for files that are published once, and so fetched once."""
+    per_file: Mapping[str, pl.Expr] = field(default_factory=dict)
+    """Date columns that say something of a row's whole file, which the fold would hide. They are no part of a value."""
 
     @cached_property
     def schema(self) -> pl.Schema:
-        return pl.Schema({**self.columns, **ORIGIN})
+        return pl.Schema({**self.columns, **ORIGIN, **dict.fromkeys(self.per_file, pl.Date)})
 
 
 HISTORIES = Dataset(
@@ -56,8 +67,24 @@ HISTORIES = Dataset(
         "last_date": pl.Date,
     },
     key=("symbol", "dataset"),
+    fold=None,
 )
 """Made by parsing itself: the days that each file covers under a capture day's symbol."""
+
+CAPTURES = Dataset(
+    "captures",
+    columns=dict.fromkeys(("url", "name", "symbol", "identity", "run_id"), pl.String)
+    | {"status": pl.Int64, "size": pl.Int64, "ingested_at": INSTANT},
+    key=("identity",),
+    dated_by="ingested_at",
+    fold=None,
+)
+"""Made by parsing itself: the manifest's entries."""
+
+UNTYPED_ROWS = Dataset(
+    "untyped_rows", columns=dict.fromkeys(("dataset", "row_key", "reason"), pl.String), key=("row_key",), fold=None
+)
+"""Made by parsing itself: the rows that could not take their dataset's types."""
 
 LOG_SCHEMA = pl.Schema(dict.fromkeys(("source", "table_name", "reason", "row_key", "raw_sha256"), pl.String))
 

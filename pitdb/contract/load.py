@@ -1,4 +1,4 @@
-"""Parsed rows on their way into a table. Each is loaded, merged with its duplicate, or rejected with a reason."""
+"""Parsed rows on their way into a table. Each is loaded, merged with its twin, overruled by a rival, or rejected."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -16,13 +16,21 @@ from pitdb.contract.ordering import continues
 class Load:
     rows: pl.DataFrame
     key: tuple[str, ...]
+    values: tuple[str, ...]
+    """The columns in which a duplicate equals its twin. A dropped row that differs in one was overruled."""
     duplicates: int = 0
+    overruled: tuple[pl.Series, ...] = ()
+    """The first column of each such row's key, by which they are counted."""
     rejected: tuple[pl.DataFrame, ...] = ()
     brought_in: int = 0
     """Rows that came from outside the dataset, less those that went to another table."""
 
+    @property
+    def dropped(self) -> int:
+        return self.duplicates + sum(map(len, self.overruled)) + sum(map(len, self.rejected))
+
     def then(self, transform: Callable[..., pl.DataFrame], *args: Any) -> Self:
-        """Applies a transform that keeps every row. One that does not fails the table's count check."""
+        """The rows after a transform that keeps every one. If it does not, the table's count check fails."""
         return replace(self, rows=transform(self.rows, *args))
 
     def with_columns(self, *columns: pl.Expr | Iterable[pl.Expr], **named: pl.Expr) -> Self:
@@ -34,20 +42,21 @@ class Load:
         if not bad.any():
             return self
         why = pl.lit(reason) if isinstance(reason, str) else reason
-        log = self.rows.filter(bad).select("source", row_key(self.key), "raw_sha256", reason=why)
+        log = self.rows.filter(bad).select("source", row_key(self.key), "raw_sha256", reason=why, entity=self.key[0])
         return replace(self, rows=self.rows.filter(~bad), rejected=(*self.rejected, log))
 
-    def merge(self, condition: pl.Expr) -> Self:
-        """Counts the rows that meet the condition as duplicates of rows that stay."""
-        return self._keeping(self.rows.filter(~condition.fill_null(False)))
+    def merge(self, condition: pl.Expr, key: Sequence[str] = (), values: Sequence[str] | None = None) -> Self:
+        """Drops the rows that meet the condition, in favour of one with the same key. Without one, the check fails."""
+        meets = self.rows.with_columns(_meets=condition.fill_null(False))["_meets"]
+        return self._keeping(self.rows.filter(~meets), self.rows.filter(meets), key or self.key, values)
 
     def split(self, condition: pl.Expr) -> tuple[Self, Self]:
         """Shares the rows between two tables: those that meet the condition, and all else so far."""
         meets = self.rows.select(condition.fill_null(False)).to_series()
         chosen, others = self.rows.filter(meets), self.rows.filter(~meets)
-        counted = self.duplicates + sum(map(len, self.rejected)) - self.brought_in
+        counted = self.dropped - self.brought_in
         return (
-            replace(self, rows=chosen, duplicates=0, rejected=(), brought_in=-(others.height + counted)),
+            replace(self, rows=chosen, duplicates=0, overruled=(), rejected=(), brought_in=-(others.height + counted)),
             replace(self, rows=others, brought_in=self.brought_in - chosen.height),
         )
 
@@ -60,11 +69,16 @@ class Load:
         """One row per key: the first in `order`, then by raw file, then by its place in that file."""
         alone, rivals = _split_by_rivalry(self.rows, key)
         ranked = rivals.sort(*key, *order, "raw_sha256", nulls_last=True, maintain_order=True)
-        return self._keeping(pl.concat([alone, ranked.filter(~continues(key))]))
+        kept = self._keeping(ranked.filter(~continues(key)), ranked.filter(continues(key)), key)
+        return kept.then(alone.vstack)
 
     def corrected(self, key: Sequence[str], *rank: pl.Expr | str) -> Self:
-        """A changed value is a correction: the newest capture from the best (lowest) rank wins."""
-        return self.keep_first(key, *rank, -pl.col("captured_at").dt.epoch())
+        """One row per key: the newest value from the best (lowest) rank, as that source first gave it."""
+        alone, rivals = _split_by_rivalry(self.rows, key)
+        value = rivals.select(*key, "source", "endpoint", *self._compared(key)).hash_rows()
+        rivals = rivals.with_columns(_value=value).with_columns(_last_seen=pl.max("captured_at").over("_value"))
+        ranked = replace(self, rows=rivals).keep_first(key, *rank, -pl.col("_last_seen").dt.epoch(), "captured_at")
+        return ranked.then(lambda rows: alone.vstack(rows.select(alone.columns)))
 
     def revised(self, key: Sequence[str], values: Sequence[str]) -> Self:
         """A changed value is a new version, and the old one gets `superseded_at`.
@@ -73,6 +87,7 @@ class Load:
         """
         stamp = [*key, "available_at"]
         alone, rivals = _split_by_rivalry(self.rows, key)
+        rivals = rivals.with_row_index("_row")
         seen = rivals.sort(*stamp, "captured_at", "raw_sha256", maintain_order=True)
         seen = seen.filter(~continues([*stamp, *values]))
         rewritten = continues(stamp) & (pl.col("captured_at") > pl.col("available_at"))
@@ -80,10 +95,26 @@ class Load:
         dated = seen.with_columns(either(rewritten, at_capture(), own))
         versions = dated.sort(*stamp, -pl.col("captured_at").dt.epoch(), "raw_sha256", maintain_order=True)
         versions = versions.filter(~continues(stamp)).filter(~continues([*key, *values]))
-        return self._keeping(pl.concat([supersede(versions, key), alone], how="diagonal"))
+        dropped = rivals.filter(~pl.col("_row").is_in(versions["_row"].implode()))
+        kept = self._keeping(supersede(versions.drop("_row"), key), dropped, key, values)
+        return kept.then(lambda rows: pl.concat([rows, alone], how="diagonal"))
 
-    def _keeping(self, rows: pl.DataFrame) -> Self:
-        return replace(self, rows=rows, duplicates=self.duplicates + self.rows.height - rows.height)
+    def _compared(self, key: Sequence[str]) -> list[str]:
+        return [name for name in self.values if name in self.rows.columns and name not in (*key, *self.key)]
+
+    def _keeping(
+        self, kept: pl.DataFrame, dropped: pl.DataFrame, key: Sequence[str], values: Sequence[str] | None = None
+    ) -> Self:
+        if dropped.is_empty():
+            return replace(self, rows=kept)
+
+        def survives(*columns: str) -> pl.Series:
+            return dropped.select(columns).hash_rows().is_in(kept.select(columns).hash_rows().implode())
+
+        has_twin = survives(*key, *(self._compared(key) if values is None else values))
+        overruled = dropped[self.key[0]].filter(survives(*key) & ~has_twin)
+        duplicates = self.duplicates + int(has_twin.sum())
+        return replace(self, rows=kept, duplicates=duplicates, overruled=(*self.overruled, overruled))
 
 
 def supersede(versions: pl.DataFrame, key: Sequence[str]) -> pl.DataFrame:
@@ -95,6 +126,6 @@ def supersede(versions: pl.DataFrame, key: Sequence[str]) -> pl.DataFrame:
 
 
 def _split_by_rivalry(rows: pl.DataFrame, key: Sequence[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Most keys occur once and need no sorting. A collision of hashes only sends a row the long way."""
+    """The rows whose key occurs once, which need no sorting, and the others. A collision of hashes does no harm."""
     has_rival = rows.select(key).hash_rows().is_duplicated()
     return rows.filter(~has_rival), rows.filter(has_rival)

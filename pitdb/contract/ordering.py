@@ -19,3 +19,14 @@ def continues(key: Sequence[str]) -> pl.Expr:
     """In sorted rows, whether a row has the key of the one before."""
     same = (pl.col(name).eq_missing(pl.col(name).shift()) for name in key)
     return pl.all_horizontal(pl.int_range(pl.len()) > 0, *same)
+
+
+def without_repeats(rows: pl.DataFrame, key: Sequence[str], values: Sequence[str]) -> pl.DataFrame:
+    """The versions of each key that differ from the one before."""
+    return rows.sort(*key, "available_at").filter(~continues([*key, *values]))
+
+
+def batches_of(sizes: pl.DataFrame, entity: str, most_rows: int) -> list[pl.Series]:
+    """The entities in order, in groups of about that many rows. `sizes` has each one's `len`."""
+    numbered = sizes.sort(entity).with_columns(batch=(pl.col("len").cast(pl.Int64).cum_sum() - 1) // most_rows)
+    return [batch[entity] for batch in numbered.partition_by("batch")]

@@ -10,46 +10,49 @@ import polars as pl
 from pitdb.contract.dataset import Dataset
 from pitdb.contract.load import Load
 from pitdb.contract.table import Table
+from pitdb.contract.years import UNDATED
 from pitdb.settings import Settings
 
 
-class Books(Enum):
-    """What the platform itself keeps."""
+class System(Enum):
+    """Inputs that the platform itself keeps."""
 
-    MANIFEST = "manifest"
     LOG = "log"
     COUNTS = "counts"
     ID_LEDGER = "id_ledger"
     """A step that uses it may also return rows under it, which are appended."""
 
 
-Input = Dataset | Table | Books
+Input = Dataset | Table | System
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Use:
-    """The part of an input that one year of a yearly step sees, and so the part that can make it stale."""
+    """The part of an input that a step sees, and so the only part whose change makes the step run again."""
 
     input: Input
     _: KW_ONLY
     back: int = 0
     ahead: int = 0
+    """With `back`, the years around its own that a yearly step sees."""
     during: tuple[str, str] | None = None
-    """For an undated table of spans: its first and last day. Only spans that touch the years are seen,
-    and an end beyond them reads as null."""
-    columns: tuple[str, ...] | None = None
-    """For an undated table: the only columns that are seen."""
+    """For spans: their first and last day. Only those that touch the years are seen, and a later end reads as null."""
     known_by_then: bool = False
-    """For an undated table: only the rows that were public by the year's end are seen."""
+    """Everything is erased that became public after the step's `horizon`."""
+    where: Callable[[int], pl.Expr] | None = None
+    """Picks the rows that are seen, given the year."""
+    columns: tuple[str, ...] | None = None
+    on: str | None = None
+    """In a step that goes by entity: the column by which a batch of the first input finds its rows in this one."""
 
-    @property
-    def narrows(self) -> bool:
-        return bool(self.during or self.columns or self.known_by_then)
+    def years(self, year: int) -> range | None:
+        """The years that a year sees. None, for all, if the step is not yearly."""
+        return None if year == UNDATED else range(year - self.back, year + self.ahead + 1)
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """`inputs[PRICES]` is a lazy frame of the declared years."""
+    """`inputs[PRICES]` is a lazy frame of the declared years, for one batch of entities."""
 
     frames: Mapping[Input, pl.LazyFrame]
     year: int
@@ -60,11 +63,11 @@ class Inputs:
         return self.frames[wanted]
 
     def load(self, dataset: Dataset) -> Load:
-        return Load(self[dataset].collect(), dataset.key)
+        return Load(self[dataset].collect(), dataset.key, tuple(dataset.columns))
 
 
 Result = Load | pl.DataFrame | pl.LazyFrame
-Build = Callable[[Inputs], Result | Mapping[Table | Books, Result]]
+Build = Callable[[Inputs], Result | Mapping[Table | System, Result]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,15 +77,21 @@ class Step:
     uses: tuple[Use, ...]
     loads: Mapping[Table, Dataset]
     yearly: bool
-    refiles: bool
+    by: str | None
+    horizon: Callable[[], pl.Expr] | None
     configure: "Callable[[Settings, Path], Step] | None" = None
     """Gives the step as a home's settings extend it: the same inputs, and tables with more columns."""
     version: str = ""
-    """Stands in the fingerprint for whatever the settings added."""
+    """Stands in the code's version for whatever the settings added."""
 
     @property
     def name(self) -> str:
         return self.build.__name__
+
+    @property
+    def is_partitioned(self) -> bool:
+        """Whether its year files change one at a time."""
+        return self.yearly or bool(self.by and self.tables[0].dated_by)
 
 
 def builds(
@@ -90,18 +99,21 @@ def builds(
     loads: Dataset | Mapping[Table, Dataset] | None = None,
     uses: Iterable[Use | Input] = (),
     yearly: bool = False,
-    refiles: bool = False,
+    by: str | None = None,
+    horizon: Callable[[], pl.Expr] | None = None,
 ) -> Callable[[Build], Step]:
     """Declares the function that builds the tables. With several, it returns a mapping from table to rows.
 
-    `loads` names the dataset whose rows a table must account for, by returning a `Load`. A yearly step is
-    called once for each year in which that dataset has rows (without one, its first input), and only the
-    rows dated in that year are kept. Any other step is called once, so it should not read the large tables.
+    `loads` names the dataset whose rows a table must account for, by returning a `Load`.
 
-    A yearly step that `refiles` keeps all its rows, and files each under its own year. That turns rows by
-    filing year into rows by period year, so that a new filing makes only the periods in it stale. It is
-    for work tables, since a key is checked within one call only.
+    A `yearly` step is called for each year in which its first input has rows, and the rows dated in that year are
+    kept. Its `horizon` finds, in that input, the last instant that matters to it; the default is the year's end.
+
+    A step that goes `by` an entity, such as `cik`, is called for bounded batches of the entities whose inputs
+    changed. Its tables' keys begin with that column. An input without it is seen whole, unless it says `on`.
+
+    Any other step is called once, so it should see little of the large tables.
     """
     loaded = {tables[0]: loads} if isinstance(loads, Dataset) else dict(loads or {})
     declared = tuple(each if isinstance(each, Use) else Use(each) for each in (*loaded.values(), *uses))
-    return lambda build: Step(build, tables, declared, loaded, yearly, refiles)
+    return lambda build: Step(build, tables, declared, loaded, yearly, by, horizon)

@@ -14,7 +14,7 @@ from pitdb.crawl.queue import Claim, Result
 from pitdb.crawl.request import Request, State, state_after
 from pitdb.crawl.scoping import TICKER_FILE, ciks_in
 from pitdb.datasets.identity import SYMBOL_EVIDENCE
-from pitdb.datasets.prices import ACTION_COVERAGE
+from pitdb.datasets.prices import COVERED_DAYS
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Endpoint
@@ -106,5 +106,5 @@ def _is_news(claim: Claim, capture: Capture, sha256: str) -> bool:
     if sha256 != claim.sha256 or claim.landed_at is None:
         return True
     yields = claim.request.endpoint.yields
-    is_snapshot = ACTION_COVERAGE in yields or yields == (SYMBOL_EVIDENCE,)
+    is_snapshot = COVERED_DAYS in yields or yields == (SYMBOL_EVIDENCE,)
     return is_snapshot and capture.day != as_day(claim.landed_at)

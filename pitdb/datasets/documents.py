@@ -19,4 +19,5 @@ DOCUMENT_TEXTS = Dataset(
     required=("text",),
     dated_by="filing_date",
     looks_ahead=True,  # An evening filing has the next business day's date.
+    fold=None,
 )

@@ -1,6 +1,6 @@
 import polars as pl
 
-from pitdb.contract.dataset import Dataset
+from pitdb.contract.dataset import Dataset, Fold
 
 VENDOR_REPORTS = Dataset(
     "vendor_reports",
@@ -17,5 +17,7 @@ VENDOR_REPORTS = Dataset(
     key=("symbol", "report_date"),
     dated_by="report_date",
     looks_ahead=True,
+    # Which estimate was the last before the news is known only afterwards, so every one stays.
+    fold=Fold(apart=(pl.when(pl.col("eps_actual").is_null()).then("captured_at"),)),
 )
 """Past reports, and scheduled ones from calendars, which have an estimate but no actual."""

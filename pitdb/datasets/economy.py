@@ -16,6 +16,7 @@ OBSERVATIONS = Dataset(
     },
     key=("series_id", "date"),
     dated_by="date",
+    per_file={"file_ends_on": pl.max("date").over("series_id", "raw_sha256")},
 )
 
 ECONOMIC_EVENTS = Dataset(
@@ -46,4 +47,5 @@ FACTOR_VALUES = Dataset(
     key=("factor", "frequency", "date"),
     required=("value",),
     dated_by="date",
+    per_file={"file_ends_on": pl.max("date").over("factor", "frequency", "raw_sha256")},
 )

@@ -1,6 +1,6 @@
 import polars as pl
 
-from pitdb.contract.dataset import Dataset
+from pitdb.contract.dataset import Dataset, Fold
 
 FACTS = Dataset(
     "facts",
@@ -21,5 +21,5 @@ FACTS = Dataset(
     required=("taxonomy", "value"),
     dated_by="filing_date",
     looks_ahead=True,
-    skip_repeats_of="cik",
+    fold=Fold(keeps_last=False),
 )

@@ -1,7 +1,7 @@
 import polars as pl
 
 from pitdb.clock.instants import INSTANT
-from pitdb.contract.dataset import Dataset
+from pitdb.contract.dataset import Dataset, Fold
 
 CLOCKS = ("header", "utc", "eastern", "data_set", "assumed_eastern", "date_only")
 """How an acceptance time was read, the most trusted first."""
@@ -25,5 +25,5 @@ FILING_ENTRIES = Dataset(
     required=("form", "clock"),
     dated_by="filing_date",
     looks_ahead=True,  # An evening filing is listed at once, under the next business day.
-    skip_repeats_of="cik",
+    fold=Fold(keeps_last=False),
 )

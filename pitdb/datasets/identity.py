@@ -24,6 +24,9 @@ SYMBOL_EVIDENCE = Dataset(
         "last_date": pl.Date,
     },
     key=("evidence", "symbol", "date"),
+    dated_by="date",
+    looks_ahead=True,
+    fold=None,  # Each day's list is new evidence.
 )
 
 ISSUERS = Dataset(
@@ -70,4 +73,5 @@ CORRECTIONS = Dataset(
     },
     key=("line", "action"),
     required=("reason",),
+    fold=None,
 )

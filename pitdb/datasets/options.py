@@ -20,4 +20,5 @@ CONTRACT_QUOTES = Dataset(
     },
     key=("symbol", "date", "expiry", "strike", "option_type"),
     dated_by="date",
+    fold=None,
 )

@@ -32,6 +32,7 @@ INSIDER_LINES = Dataset(
     key=("cik", "transaction_date", "line"),
     required=("form", "owner_cik", "transaction_code"),
     dated_by="transaction_date",
+    fold=None,
 )
 """The transactions of Forms 4 and 5, each once, however many owners sign."""
 
@@ -61,5 +62,6 @@ HOLDING_LINES = Dataset(
     required=("amount", "amount_type", "value_as_filed"),
     dated_by="filed_in",
     looks_ahead=True,  # An evening filing has the next business day's date.
+    fold=None,
 )
 """The lines of Form 13F's information tables. One CUSIP can take several."""

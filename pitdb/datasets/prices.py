@@ -1,6 +1,6 @@
 import polars as pl
 
-from pitdb.contract.dataset import Dataset
+from pitdb.contract.dataset import Dataset, Fold
 
 BARS = Dataset(
     "bars",
@@ -19,6 +19,7 @@ BARS = Dataset(
     key=("symbol", "date"),
     required=("close",),
     dated_by="date",
+    fold=Fold(apart=(pl.col("endpoint"),)),  # A quote ranks below a history.
 )
 
 SPLIT_ADJUSTED_FILES = Dataset(
@@ -26,6 +27,7 @@ SPLIT_ADJUSTED_FILES = Dataset(
     columns={"symbol": pl.String, "last_date": pl.Date},
     key=("symbol",),
     dated_by="last_date",
+    fold=None,
 )
 """Each history whose bars have the basis `split`."""
 
@@ -43,8 +45,8 @@ ACTIONS = Dataset(
     looks_ahead=True,
 )
 
-ACTION_COVERAGE = Dataset(
-    "action_coverage",
+COVERED_DAYS = Dataset(
+    "covered_days",
     columns={
         "symbol": pl.String,
         "kind": pl.String,
@@ -53,6 +55,7 @@ ACTION_COVERAGE = Dataset(
     },
     key=("symbol", "kind"),
     dated_by="end_date",
+    fold=None,
 )
 """The days on which a file would have shown an action, had there been one."""
 

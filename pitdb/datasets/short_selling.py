@@ -15,6 +15,7 @@ SHORT_POSITIONS = Dataset(
     key=("symbol", "settlement_date"),
     required=("cycle_date", "shares_short"),
     dated_by="settlement_date",
+    fold=None,
 )
 
 _VOLUME_COLUMNS = {
@@ -32,6 +33,7 @@ SHORT_SALES = Dataset(
     key=("symbol", "date"),
     required=("short_volume", "total_volume"),
     dated_by="date",
+    fold=None,
 )
 """All of a day's off-exchange volume: CNMS for listed stocks, FORF for the others."""
 
@@ -41,5 +43,6 @@ FACILITY_SHORT_SALES = Dataset(
     key=("symbol", "date", "facility"),
     required=SHORT_SALES.required,
     dated_by="date",
+    fold=None,
 )
 """One reporting facility's part of that volume."""

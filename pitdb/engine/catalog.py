@@ -1,9 +1,10 @@
 """Every step and table, and what depends on what."""
 
+from collections.abc import Iterable
 from functools import cache
 from graphlib import TopologicalSorter
 
-from pitdb.contract.step import Books, Step
+from pitdb.contract.step import Step, System
 from pitdb.contract.table import WORK_SCHEMA, Table
 from pitdb.discovery import declared
 
@@ -28,9 +29,17 @@ def step_of(table: Table) -> Step:
 def upstream_of(step: Step) -> tuple[Step, ...]:
     inputs = [use.input for use in step.uses]
     builders = [step_of(each) for each in inputs if isinstance(each, Table)]
-    if Books.LOG in inputs or Books.COUNTS in inputs:
+    if System.LOG in inputs or System.COUNTS in inputs:
         builders += [each for each in _declared() if each.loads]
     return tuple(dict.fromkeys(builders))
+
+
+def needed_for(wanted: Iterable[Step]) -> list[Step]:
+    """The steps and all that they read, in the order of `steps`."""
+    needed = set(wanted)
+    for step in reversed(steps()):
+        needed.update(upstream_of(step) if step in needed else ())
+    return [step for step in steps() if step in needed]
 
 
 def tables() -> dict[str, Table]:

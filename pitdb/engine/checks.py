@@ -1,5 +1,6 @@
 """Holds rows to their table's contract, before they replace anything."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
@@ -8,10 +9,11 @@ import msgspec
 import polars as pl
 
 from pitdb.contract.ordering import continues
-from pitdb.contract.step import Books, Step
+from pitdb.contract.step import Step, System
 from pitdb.contract.table import Rule, Table
 from pitdb.contract.years import UNDATED
 from pitdb.engine.dev import Counts
+from pitdb.engine.running import year_of
 from pitdb.progress import counted
 
 if TYPE_CHECKING:
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 SCHEMA_CHECK = "types_nulls_and_unique_key"
 COUNT_CHECK = "every_parsed_row_is_accounted_for"
+YEAR_CHECK = "every_row_has_a_year_file"
 REPLAY_CHECK = "replay_proof"
 SAMPLE_ROWS = 20
 
@@ -40,7 +43,9 @@ def checks_of(step: Step, table: Table) -> dict[str, str]:
     """The name and description of each check on a table."""
     checks = {SCHEMA_CHECK: f"Columns have their declared types and nulls, and ({', '.join(table.key)}) is unique."}
     if table in step.loads:
-        checks[COUNT_CHECK] = "Parsed rows equal those loaded, merged as duplicates, or rejected."
+        checks[COUNT_CHECK] = "Each parsed row is loaded, a duplicate of a loaded one, overruled by one, or rejected."
+    if step.yearly:
+        checks[YEAR_CHECK] = "No row is dated in a year that the step does not build, where it would be lost."
     if table in replayed_tables(step):
         checks[REPLAY_CHECK] = "Built again with everything after a sampled cutoff erased, it has the same rows."
     return checks | {rule.name: rule.description for rule in table.all_rules}
@@ -50,7 +55,7 @@ def replayed_tables(step: Step) -> tuple[Table, ...]:
     """The tables with `available_at` that a step derives from others that have it."""
     inputs = [use.input for use in step.uses]
     erasable = any(isinstance(each, Table) and "available_at" in each.schema for each in inputs)
-    if step.loads or not erasable or Books.ID_LEDGER in inputs:
+    if step.loads or not erasable or System.ID_LEDGER in inputs:
         return ()
     return tuple(table for table in step.tables if "available_at" in table.schema)
 
@@ -78,8 +83,15 @@ def check_rows(table: Table, rows: pl.DataFrame, year: int) -> list[Violation]:
     return []
 
 
+def check_years(table: Table, returned: pl.DataFrame, year: int, built_years: Sequence[int]) -> list[Violation]:
+    """Rows of other years are left to those years' own calls, so there must be such calls."""
+    if year == UNDATED or (lost := returned.filter(~year_of(table).is_in(built_years).fill_null(False))).is_empty():
+        return []
+    return [Violation(table, YEAR_CHECK, year, counted(lost.height, "row"), lost.head(SAMPLE_ROWS))]
+
+
 def check_counts(table: Table, counts: Counts, year: int) -> list[Violation]:
-    unexplained = counts.parsed - counts.loaded - counts.duplicate - counts.rejected
+    unexplained = counts.parsed - counts.loaded - counts.duplicate - counts.rejected - counts.overruled
     if not unexplained:
         return []
     detail = f"{counted(abs(unexplained), 'row')} {'vanished' if unexplained > 0 else 'appeared'}"

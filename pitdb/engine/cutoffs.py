@@ -7,16 +7,26 @@ from math import ceil
 
 import polars as pl
 
-YEARS_PER_SAMPLE = 10
+_PARTS_PER_SAMPLE = 10
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 """Its multiples spread evenly however many are taken, so asking for more cutoffs only adds to the first ones."""
 
 
+def cutoffs_for(parts: int, cutoffs: int) -> int:
+    """`cutoffs` for every ten years or batches, or part of ten."""
+    return cutoffs * ceil(parts / _PARTS_PER_SAMPLE)
+
+
+def spread(count: int, places: int) -> Counter[int]:
+    """How many of `count` fall to each place, evenly from the first."""
+    return Counter(turn * places // count for turn in range(count))
+
+
 def share_out(years: Sequence[int], cutoffs: int) -> Counter[int]:
-    """`cutoffs` for every ten years or part of ten, spread evenly from the newest year back."""
+    """How many cutoffs each year gets. The newest always has some."""
     newest_first = sorted(years, reverse=True)
-    count = cutoffs * ceil(len(years) / YEARS_PER_SAMPLE)
-    return Counter(newest_first[turn * len(years) // count] for turn in range(count))
+    shares = spread(cutoffs_for(len(years), cutoffs), len(years))
+    return Counter({newest_first[place]: count for place, count in shares.items()})
 
 
 def choose_cutoffs(tables: Iterable[pl.DataFrame], year: int, count: int) -> list[datetime]:

@@ -1,17 +1,22 @@
 """The dev build: which files each step last made for each year, and from what."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Sequence
+from datetime import datetime
 
 import msgspec
 import polars as pl
 
 from pitdb.contract.step import Step
 from pitdb.contract.table import Table
+from pitdb.contract.years import UNDATED
 from pitdb.engine import catalog
-from pitdb.store.parts import Part
+from pitdb.store.parts import Part, read_index
 from pitdb.store.storage import Storage
 
 DEV = "dev"
+TABLES = "tables"
+LOG = "_log"
+"""Stands among a step's tables for the rows that it rejected or overruled."""
 
 
 class Counts(msgspec.Struct, frozen=True):
@@ -19,13 +24,22 @@ class Counts(msgspec.Struct, frozen=True):
     loaded: int
     duplicate: int
     rejected: int
+    overruled: int = 0
+
+
+class Recipe(msgspec.Struct, frozen=True):
+    """What a year is made from. While that stays the same, so do its files."""
+
+    code_version: str
+    files: list[list[str]]
+    """For each of the step's uses."""
 
 
 class Built(msgspec.Struct, frozen=True):
-    fingerprint: str
+    recipe: Recipe
     parts: dict[str, list[Part]]
-    counts: dict[str, Counts]
-    log: Part | None
+    counts: dict[str, Counts] = {}
+    horizon: datetime | None = None
 
 
 class Dev:
@@ -35,28 +49,24 @@ class Dev:
 
     def built(self, step: Step) -> dict[int, Built]:
         if step not in self._built:
-            key = _key_of(step)
-            written = self._storage.read(key) if self._storage.exists(key) else b"{}"
-            self._built[step] = msgspec.json.decode(written, type=dict[int, Built])
+            self._built[step] = read_index(self._storage, _key_of(step), dict[int, Built]) or {}
         return self._built[step]
 
     def save(self, step: Step, built: dict[int, Built]) -> None:
         self._built[step] = dict(sorted(built.items()))
         self._storage.put(_key_of(step), msgspec.json.encode(self._built[step]))
 
-    def parts(self, table: Table, years: Iterable[int] | None = None) -> list[Part]:
-        built = self.built(catalog.step_of(table)).values()
-        every = [part for each in built for part in each.parts.get(table.name, ())]
-        wanted = None if years is None else set(years)
-        return every if wanted is None else [part for part in every if part.year in wanted]
-
-    def all_parts(self) -> list[Part]:
-        built = [each for step in catalog.steps() for each in self.built(step).values()]
-        logs = [each.log for each in built if each.log]
-        return logs + [part for each in built for parts in each.parts.values() for part in parts]
+    def parts(self, table: Table, years: Container[int] | None = None) -> list[Part]:
+        every = [
+            part for built in self.built(catalog.step_of(table)).values() for part in built.parts.get(table.name, ())
+        ]
+        return [part for part in every if years is None or part.year == UNDATED or part.year in years]
 
     def keys(self) -> list[str]:
-        return [_key_of(step) for step in catalog.steps()]
+        """Every file that the dev build needs."""
+        years = [built for step in catalog.steps() for built in self.built(step).values()]
+        parts = (part for built in years for parts in built.parts.values() for part in parts)
+        return [*map(_key_of, catalog.steps()), *(part.key for part in parts)]
 
     def scan(self, table: Table, parts: Sequence[Part] | None = None) -> pl.LazyFrame:
         keys = [part.key for part in (self.parts(table) if parts is None else parts)]

@@ -5,9 +5,22 @@ import polars as pl
 from pitdb.contract.table import Table
 
 WHOLE_ROW = "(the row)"
+_CHUNK_ROWS = 500_000
 # Far below any leak, and above what summing in another order can do.
 _RELATIVE_TOLERANCE = 1e-9
 _ABSOLUTE_TOLERANCE = 1e-12
+
+
+def differing(old: pl.LazyFrame, new: pl.LazyFrame, key: str | None = None) -> pl.Series:
+    """The values of `key` whose rows are not the same on both sides, in any order. With no key, one value or none."""
+    sums = []
+    for sign, rows in ((-1, old), (1, new)):
+        for chunk in rows.collect_batches(chunk_size=_CHUNK_ROWS, maintain_order=False, engine="streaming"):
+            hashes = chunk.hash_rows().hash().reinterpret(signed=True) * sign
+            sums.append(chunk.select(key or pl.lit(0), _sum=hashes).group_by(pl.first()).sum())
+    if not sums:
+        return pl.Series()
+    return pl.concat(sums).group_by(pl.first()).sum().filter(pl.col("_sum") != 0).to_series()
 
 
 def differences(table: Table, stored: pl.DataFrame, replayed: pl.DataFrame) -> pl.DataFrame:

@@ -1,97 +1,140 @@
-"""Builds the stale years of one step: compute, check, and only then write."""
+"""Builds what changed of one step: compute, check, and only then write."""
 
+from collections import Counter, defaultdict
 from collections.abc import Container
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from datetime import datetime
 
+import msgspec
 import polars as pl
 
-from pitdb.contract.dataset import LOG_SCHEMA
 from pitdb.contract.load import Load
-from pitdb.contract.step import Books, Step
-from pitdb.contract.table import Table
-from pitdb.contract.years import UNDATED
-from pitdb.engine.checks import REPLAY_CHECK, Violation, check_counts, check_rows, replayed_tables
-from pitdb.engine.cutoffs import choose_cutoffs, share_out
-from pitdb.engine.dev import Built, Counts
+from pitdb.contract.step import Step, System
+from pitdb.engine import accounting
+from pitdb.engine.batches import Batch, batched
+from pitdb.engine.checks import REPLAY_CHECK, Violation, check_counts, check_rows, check_years, replayed_tables
+from pitdb.engine.cutoffs import choose_cutoffs, cutoffs_for, share_out, spread
+from pitdb.engine.dev import LOG, Built
 from pitdb.engine.replay import replay
-from pitdb.engine.running import rows_of, run_step, year_of
+from pitdb.engine.running import by_year, in_year, rows_of, run_step
+from pitdb.engine.splice import Shelf, splice
+from pitdb.engine.views import Views
 from pitdb.engine.workspace import Workspace
-from pitdb.limits import THREADS
+from pitdb.parallel import MemoryBudget, in_threads
 from pitdb.progress import progress
 from pitdb.store.ledger import append_to_ledger
-from pitdb.store.parts import Part, write_part
-from pitdb.store.storage import Storage
-
-TABLES = "tables"
 
 
 @dataclass
 class Outcome:
+    """What ran. It is empty if the inputs' changes were none that the step sees."""
+
     years: list[int] = field(default_factory=list)
+    """Those that were computed and saved."""
+    changed_years: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    """For each table, those whose file is new."""
+    checked_rows: list[tuple[str, int, int]] = field(default_factory=list)
+    """A table's name, a year, and how many of its rows were checked."""
+    cutoffs: list[datetime] = field(default_factory=list)
     violations: list[Violation] = field(default_factory=list)
 
 
-def materialize(workspace: Workspace, step: Step, among: Container[int] | None = None) -> Outcome:
-    """A year that fails a check keeps its old files, and so stays stale.
+def materialize(
+    workspace: Workspace, step: Step, among: Container[int] | None = None, *, afresh: bool = False
+) -> Outcome:
+    """Builds the stale years, or `afresh` all years. One that fails a check keeps its old files, and so stays stale.
 
-    The replay proof sees only a sample of the years, so when it fails, all of them do.
+    The replay proof sees only a sample, so when it fails, every year does.
     """
-    stale = [year for year in workspace.stale_years(step) if among is None or year in among]
-    if not stale:
-        return Outcome()
-    progress.info("Building %s", ", ".join(table.name for table in step.tables))
-    wanted = set(workspace.years(step))
-    built = {year: each for year, each in workspace.dev.built(step).items() if year in wanted or year not in stale}
-    due, outcome = [year for year in stale if year in wanted], Outcome()
-    cutoffs = share_out(due, workspace.home.settings.replay_cutoffs)
-    with ThreadPoolExecutor(THREADS) as pool:
-        results = pool.map(lambda year: _build_year(workspace, step, year, cutoffs[year]), due)
-        for year, result in zip(due, results, strict=True):
-            if isinstance(result, Built):
-                built[year] = result
-                outcome.years.append(year)
-            else:
-                outcome.violations += result
-    if any(each.check == REPLAY_CHECK for each in outcome.violations):
-        return Outcome(violations=outcome.violations)
-    workspace.dev.save(step, built)
-    return outcome
+    built, wanted = dict(workspace.dev.built(step)), workspace.years(step)
+    stale = sorted({*wanted, *built}) if afresh else workspace.stale_years(step)
+    stale = [year for year in stale if among is None or year in among]
+    due: dict[int, tuple[Views, pl.Series | None]] = {}
+    for year in stale:
+        if year not in wanted:
+            del built[year]
+            continue
+        views = Views(workspace, workspace.as_configured(step), year)
+        changed = views.changed_since(built[year]) if year in built and not afresh else None
+        if changed is None or len(changed):
+            due[year] = views, changed
+        else:
+            built[year] = msgspec.structs.replace(built[year], recipe=workspace.recipe(step, year))
+    if due:
+        progress.info("Building %s", ", ".join(table.name for table in step.tables))
+    run = _Run(workspace, step, list(due))
+    for year, result in zip(due, in_threads(lambda pair: run.build_year(*pair), list(due.values())), strict=True):
+        if result:
+            built[year] = result
+            run.outcome.years.append(year)
+    if any(violation.check == REPLAY_CHECK for violation in run.outcome.violations):
+        run.outcome.years.clear()
+    elif stale:
+        workspace.dev.save(step, built)
+    run.outcome.violations.sort(key=lambda violation: violation.year)
+    return run.outcome
 
 
-def _build_year(workspace: Workspace, step: Step, year: int, cutoffs: int) -> Built | list[Violation]:
-    step = workspace.as_configured(step)
-    inputs = workspace.inputs(step, year)
-    results = run_step(step, inputs)
-    own_year = UNDATED if step.refiles else year
-    rows = {table: rows_of(table, results[table], own_year) for table in step.tables}
-    violations = [each for table in step.tables for each in check_rows(table, rows[table], year)]
-    counts, logs = {}, [LOG_SCHEMA.to_frame()]
-    for table, dataset in step.loads.items():
-        load = results[table]
-        assert isinstance(load, Load), f"{step.name} must return a Load for {table.name}"
-        logs += (each.with_columns(table_name=pl.lit(table.name)).select(LOG_SCHEMA.names()) for each in load.rejected)
-        parsed = inputs[dataset].select(pl.len()).collect().item() + load.brought_in
-        counts[table.name] = Counts(parsed, rows[table].height, load.duplicates, sum(map(len, load.rejected)))
-        violations += check_counts(table, counts[table.name], year)
-    if cutoffs and not violations and (derived := {table: rows[table] for table in replayed_tables(step)}):
-        violations = replay(workspace, step, year, derived, choose_cutoffs(derived.values(), year, cutoffs))
-    if violations:
-        return violations
-    storage, log = workspace.storage, pl.concat(logs)
-    if isinstance(minted := results.get(Books.ID_LEDGER), pl.DataFrame):
-        append_to_ledger(storage, minted)
-    return Built(
-        workspace.fingerprint(step, year),
-        {table.name: _write(storage, table, each, own_year) for table, each in rows.items()},
-        counts,
-        write_part(storage, f"{TABLES}/_log", log.sort(pl.all()), year) if log.height else None,
-    )
+class _Run:
+    def __init__(self, workspace: Workspace, step: Step, years: list[int]) -> None:
+        self._workspace, self._step, self._settings = workspace, step, workspace.home.settings
+        self._cutoffs_by_year = share_out(years, self._settings.replay_cutoffs)
+        self._budget = MemoryBudget(self._settings.working_bytes)
+        self._brought_in: dict[tuple[str, int], int] = {}
+        self.outcome = Outcome()
 
+    def build_year(self, views: Views, entities: pl.Series | None) -> Built | None:
+        workspace, year = self._workspace, views.year
+        old = built.parts if (built := workspace.dev.built(self._step).get(year)) else {}
+        with Shelf[tuple[str, int]](self._settings.working_bytes // 8) as shelf:
+            with batched(views, entities) as batches:
+                cutoffs = self._cutoffs(views, len(batches), is_whole=entities is None)
+                if not all(in_threads(lambda at: self._call(batches[at], at, cutoffs[at], shelf), range(len(batches)))):
+                    return None
+            names = [*(table.name for table in self._step.tables), LOG]
+            parts = {name: splice(workspace, name, shelf, old.get(name, ()), entities) for name in names}
+        for name in names:
+            self.outcome.changed_years[name] |= {part.year for part in set(parts[name]) ^ set(old.get(name, ()))}
+        brought_in = {table: self._brought_in.get((table.name, year), 0) for table in self._step.loads}
+        counts = {table.name: accounting.totals(views, table, parts, extra) for table, extra in brought_in.items()}
+        horizon = None if self._step.horizon is None else views.horizon
+        return Built(workspace.recipe(self._step, year), parts, counts, horizon)
 
-def _write(storage: Storage, table: Table, rows: pl.DataFrame, year: int) -> list[Part]:
-    folder = f"{TABLES}/{table.name}"
-    if year != UNDATED or table.dated_by is None:
-        return [write_part(storage, folder, rows, year)] if rows.height else []
-    by_year = rows.with_columns(_year=year_of(table)).partition_by("_year", as_dict=True, include_key=False)
-    return [write_part(storage, folder, each, its_year) for (its_year,), each in sorted(by_year.items())]
+    def _cutoffs(self, views: Views, batches: int, *, is_whole: bool) -> Counter[int]:
+        """How many cutoffs each batch of the year is replayed at."""
+        if self._step.yearly or not self._step.by:
+            return spread(self._cutoffs_by_year[views.year], batches)
+        years = len(views.workspace.rows_by_file(self._step.uses[0], views.year)) if is_whole else 0
+        return spread(cutoffs_for(max(years, batches), self._settings.replay_cutoffs), batches)
+
+    def _call(self, batch: Batch, place: int, cutoffs: int, shelf: Shelf[tuple[str, int]]) -> bool:
+        """Whether the batch passed its checks, and so went on the shelf."""
+        step, year = batch.views.step, batch.views.year
+        with self._budget.holding(batch.size):
+            results = run_step(step, inputs := batch.inputs())
+            returned = {table: rows_of(table, results[table]) for table in step.tables}
+            rows = {table: in_year(table, returned[table], year) for table in step.tables}
+            loads = {table: load for table in step.loads if isinstance(load := results[table], Load)}
+            assert loads.keys() == step.loads.keys(), f"{step.name} must return a Load for each table that it loads"
+            violations = []
+            for table in step.tables:
+                violations += check_rows(table, rows[table], year)
+                violations += check_years(table, returned[table], year, self._workspace.years(self._step))
+                self.outcome.checked_rows.append((table.name, year, rows[table].height))
+            for table, load in loads.items():
+                violations += check_counts(table, accounting.counts(inputs[step.loads[table]], load, rows[table]), year)
+                self._brought_in[table.name, year] = load.brought_in
+            if cutoffs and not violations and (derived := {table: rows[table] for table in replayed_tables(step)}):
+                self.outcome.cutoffs += (chosen := choose_cutoffs(derived.values(), year + place, cutoffs))
+                violations = replay(batch, derived, chosen)
+            if violations:
+                self.outcome.violations += violations
+                return False
+            if isinstance(minted := results.get(System.ID_LEDGER), pl.DataFrame):
+                append_to_ledger(self._workspace.storage, minted)
+            for table in step.tables:
+                for own_year, piece in by_year(table, rows[table], year):
+                    shelf.put((table.name, own_year), place, piece)
+            if (log := accounting.log_of(loads, step.by)).height:
+                shelf.put((LOG, year), place, log)
+            return True

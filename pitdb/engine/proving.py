@@ -7,9 +7,11 @@ from datetime import datetime
 from pitdb.contract.step import Step
 from pitdb.contract.table import Table
 from pitdb.engine import catalog
+from pitdb.engine.batches import batched
 from pitdb.engine.checks import Violation, replayed_tables
 from pitdb.engine.cutoffs import choose_cutoffs
 from pitdb.engine.replay import replay
+from pitdb.engine.views import Views
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import PitdbError, UsageError, suggest
 
@@ -33,24 +35,26 @@ def provable_steps(workspace: Workspace, names: Sequence[str]) -> list[Step]:
         raise UsageError(f"{name!r} is not a derived table.{suggest(name, derived)} Those are: {', '.join(derived)}.")
     if not workspace.segments:
         raise PitdbError(f"There is nothing to prove in {workspace.home.path}. Run `pitdb import` or `pitdb update`.")
-    wanted = {derived[name] for name in names or derived}
-    for step in reversed(catalog.steps()):
-        if step in wanted:
-            wanted.update(catalog.upstream_of(step))
+    wanted = set(catalog.needed_for(derived[name] for name in names or derived))
     if workspace.parsed.unparsed or wanted & workspace.stale().keys():
         raise PitdbError("The tables are not up to date, so a replay would prove nothing. Run `pitdb rebuild` first.")
     return [step for step in catalog.steps() if step in wanted and replayed_tables(step)]
 
 
 def prove(workspace: Workspace, step: Step, cutoffs: int | Sequence[datetime]) -> Proof:
-    """Takes the cutoffs themselves, or how many to choose in each year. Stops at the first year that fails."""
+    """The proof at those cutoffs, or at that many for each year. It stops at the first batch that fails."""
     years, step = workspace.dev.built(step), workspace.as_configured(step)
     proof = Proof(replayed_tables(step))
     for year, built in years.items():
-        stored = {table: workspace.dev.scan(table, built.parts[table.name]).collect() for table in proof.tables}
-        chosen = choose_cutoffs(stored.values(), year, cutoffs) if isinstance(cutoffs, int) else cutoffs
-        proof.replays += len(chosen)
-        if violations := replay(workspace, step, year, stored, chosen):
-            proof.violations = violations
-            break
+        with batched(Views(workspace, step, year)) as batches:
+            for place, batch in enumerate(batches):
+                rows = {table: workspace.dev.scan(table, built.parts[table.name]) for table in proof.tables}
+                stored = {table: batch.own(rows[table]).collect() for table in proof.tables}
+                if isinstance(chosen := cutoffs, int):
+                    files = len(built.parts[proof.tables[0].name]) if step.by else 1
+                    chosen = choose_cutoffs(stored.values(), year + place, chosen * max(1, files // len(batches)))
+                proof.replays += len(chosen)
+                if violations := replay(batch, stored, chosen):
+                    proof.violations = violations
+                    return proof
     return proof

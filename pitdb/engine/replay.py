@@ -8,28 +8,26 @@ import polars as pl
 
 from pitdb.clock.instants import NEW_YORK
 from pitdb.contract.dataset import row_key
-from pitdb.contract.step import Step
 from pitdb.contract.table import Table
 from pitdb.contract.visibility import as_stored_at
-from pitdb.contract.years import UNDATED
+from pitdb.engine.batches import Batch
 from pitdb.engine.checks import REPLAY_CHECK, SAMPLE_ROWS, Violation
 from pitdb.engine.differences import differences
-from pitdb.engine.running import rows_of, run_step
+from pitdb.engine.running import in_year, rows_of, run_step
 from pitdb.engine.workspace import Workspace
 from pitdb.identity.contracts import SYMBOL_HISTORY
 
 _MOST_COLUMNS_NAMED = 8
 
 
-def replay(
-    workspace: Workspace, step: Step, year: int, stored: Mapping[Table, pl.DataFrame], cutoffs: Iterable[datetime]
-) -> list[Violation]:
-    """Stops at the first cutoff that fails."""
+def replay(batch: Batch, stored: Mapping[Table, pl.DataFrame], cutoffs: Iterable[datetime]) -> list[Violation]:
+    """The violations at the first cutoff that has any."""
+    workspace, year = batch.views.workspace, batch.views.year
     for cutoff in cutoffs:
-        results = run_step(step, workspace.inputs(step, year, cutoff))
+        results = run_step(batch.views.step, batch.inputs(cutoff))
         violations = []
         for table, rows in stored.items():
-            replayed = rows_of(table, results[table], UNDATED if step.refiles else year)
+            replayed = in_year(table, rows_of(table, results[table]), year)
             then = (as_stored_at(each.lazy(), table.hindsight, cutoff).collect() for each in (rows, replayed))
             if (cells := differences(table, *then)).height:
                 detail = _describe(workspace, table, cells, cutoff)

@@ -1,75 +1,65 @@
 """The platform's own records as frames, for the steps that publish them."""
 
-import io
-from collections.abc import Sequence
-from typing import get_type_hints
-
 import msgspec
 import polars as pl
 
-from pitdb.contract.dataset import LOG_SCHEMA
+from pitdb.contract.dataset import LOG_SCHEMA, UNTYPED_ROWS
+from pitdb.contract.step import System
 from pitdb.engine import catalog
-from pitdb.engine.dev import Counts, Dev
-from pitdb.ingest.cache import ParsedIndex
-from pitdb.store.archive import Archive, Entry, Segment
-from pitdb.store.parts import Part
+from pitdb.engine.dev import LOG, Counts, Dev
+from pitdb.ingest.cache import ParseCache
+from pitdb.store.ledger import read_ledger
+from pitdb.store.parts import digest
 from pitdb.store.storage import Storage
 
 _COUNTS_SCHEMA = pl.Schema({"table_name": pl.String} | dict.fromkeys(Counts.__struct_fields__, pl.Int64))
-_ENTRY_SCHEMA = pl.Schema(
-    {name: pl.Int64 if kind is int else pl.String for name, kind in get_type_hints(Entry).items()}
-    | {"params": pl.Struct({"symbol": pl.String})}
-)
 
 
-def manifest(storage: Storage, segments: Sequence[Segment]) -> pl.LazyFrame:
-    archive = Archive(storage)
-    lines = b"".join(archive.segment_lines(segment) for segment in segments)
-    return pl.scan_ndjson(io.BytesIO(lines), schema=_ENTRY_SCHEMA) if lines else pl.LazyFrame(schema=_ENTRY_SCHEMA)
+def checksum(kept: System, parsed: ParseCache, dev: Dev) -> str:
+    match kept:
+        case System.LOG:
+            return digest([parsed.failures, parsed.rows_by_file(UNTYPED_ROWS), _step_logs(dev)])
+        case System.COUNTS:
+            return digest([parsed.rows_by_file(UNTYPED_ROWS), _counts(parsed, dev)])
+        case System.ID_LEDGER:
+            return ""  # Only the step that reads it adds to it, and gives the same ids afterwards.
 
 
-def log_parts(dev: Dev) -> list[Part]:
-    return [each.log for step in catalog.steps() if step.loads for each in dev.built(step).values() if each.log]
+def rows(kept: System, storage: Storage, parsed: ParseCache, dev: Dev) -> pl.LazyFrame:
+    match kept:
+        case System.LOG:
+            unreadable = [(file.source, None, file.cause, file.name, file.sha256) for file in parsed.failures]
+            rejected = (storage.scan([key]).select(LOG_SCHEMA.names()).drop_nulls("reason") for key in _step_logs(dev))
+            return pl.concat([pl.LazyFrame(unreadable, LOG_SCHEMA, orient="row"), _untyped(storage, parsed), *rejected])
+        case System.COUNTS:
+            untyped = _untyped(storage, parsed).group_by("table_name").agg(parsed=pl.len(), rejected=pl.len())
+            seen = pl.LazyFrame(_counts(parsed, dev), _COUNTS_SCHEMA, orient="row")
+            return pl.concat([seen, untyped], how="diagonal_relaxed")
+        case System.ID_LEDGER:
+            return read_ledger(storage).lazy()
 
 
-def log(storage: Storage, parsed: ParsedIndex, dev: Dev) -> pl.LazyFrame:
-    unreadable = [(each.source, None, each.cause, each.name, each.sha256) for each in parsed.failures]
-    logs = [pl.LazyFrame(unreadable, schema=LOG_SCHEMA, orient="row"), _parse_log(storage, parsed)]
-    if parts := log_parts(dev):
-        logs.append(storage.scan([part.key for part in parts]))
-    return pl.concat(logs)
+def _step_logs(dev: Dev) -> list[str]:
+    years = (built for step in catalog.steps() if step.loads for built in dev.built(step).values())
+    return [part.key for built in years for part in built.parts.get(LOG, ())]
 
 
-def step_counts(dev: Dev) -> list[tuple[object, ...]]:
-    return [
-        (name, *msgspec.structs.astuple(counts))
-        for step in catalog.steps()
-        for built in dev.built(step).values()
-        for name, counts in built.counts.items()
-    ]
+def _counts(parsed: ParseCache, dev: Dev) -> list[tuple[object, ...]]:
+    """Several rows a table: what its step saw each year, and the repeats that the fold kept from it."""
+    found: list[tuple[str, Counts]] = []
+    for step in catalog.steps():
+        found += (pair for built in dev.built(step).values() for pair in built.counts.items())
+        first_loaders = {dataset: table for table, dataset in reversed(list(step.loads.items()))}
+        for dataset, table in first_loaders.items():
+            found.append((table.name, Counts(repeats := parsed.repeats(dataset), 0, repeats, 0)))
+    return [(name, *msgspec.structs.astuple(counts)) for name, counts in found]
 
 
-def repeat_counts(parsed: ParsedIndex) -> list[tuple[object, ...]]:
-    repeats = {table.name: parsed.repeats(dataset) for step in catalog.steps() for table, dataset in step.loads.items()}
-    return [(name, rows, 0, rows, 0) for name, rows in repeats.items()]
-
-
-def counts(storage: Storage, parsed: ParsedIndex, dev: Dev) -> pl.LazyFrame:
-    """Several rows a table: what its step saw each year, and what never reached the step."""
-    seen = pl.LazyFrame([*step_counts(dev), *repeat_counts(parsed)], schema=_COUNTS_SCHEMA, orient="row")
-    untyped = _parse_log(storage, parsed).group_by("table_name").agg(parsed=pl.len(), rejected=pl.len())
-    return pl.concat([seen, untyped], how="diagonal_relaxed")
-
-
-def _parse_log(storage: Storage, parsed: ParsedIndex) -> pl.LazyFrame:
+def _untyped(storage: Storage, parsed: ParseCache) -> pl.LazyFrame:
     """Rows that could not be typed, under each table that loads their dataset (else the dataset's own name)."""
-    if not parsed.logs:
+    if not (keys := list(parsed.rows_by_file(UNTYPED_ROWS))):
         return pl.LazyFrame(schema=LOG_SCHEMA)
     pairs = [(dataset.name, table.name) for step in catalog.steps() for table, dataset in step.loads.items()]
     loaders = pl.LazyFrame(pairs, schema={"dataset": pl.String, "table_name": pl.String}, orient="row")
-    return (
-        storage.scan([part.key for part in parsed.logs])
-        .join(loaders, on="dataset", how="left")
-        .with_columns(pl.col("table_name").fill_null(pl.col("dataset")))
-        .select(LOG_SCHEMA.names())
-    )
+    named = storage.scan(keys).join(loaders, on="dataset", how="left")
+    return named.with_columns(pl.col("table_name").fill_null(pl.col("dataset"))).select(LOG_SCHEMA.names())

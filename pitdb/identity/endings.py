@@ -8,9 +8,9 @@ from functools import cache
 import polars as pl
 
 from pitdb.clock.calendar import sessions
+from pitdb.identity.evidence_runs import as_days
 from pitdb.identity.issuers import Issuer, Issuers, Removal
 from pitdb.identity.model import Ending, Security, Sighting, Tenure
-from pitdb.identity.sightings import as_days
 from pitdb.identity.thresholds import FIRM_RANK, FOREVER, PAUSE_DAYS, SIGHTING_LAG_DAYS, SLACK_DAYS
 
 _REASONS = {"(a)(3)": "acquisition", "(b)": "dropped"}

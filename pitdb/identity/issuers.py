@@ -6,15 +6,23 @@ from typing import NamedTuple
 
 import polars as pl
 
+from pitdb.contract.step import Use
+from pitdb.datasets.filings import FILING_ENTRIES
+from pitdb.identity.evidence_runs import as_days
 from pitdb.identity.model import Security
 from pitdb.identity.names import kind_in_name, name_key
-from pitdb.identity.sightings import as_days
 from pitdb.identity.thresholds import FOREVER, IN_USE_RANK
 
 _REMOVAL_FORMS = ("25", "25-NSE")
 _DEREGISTRATION_FORMS = ("15-12B", "15-12G", "15-15D", "15F-12B", "15F-12G")
 _SUCCESSION_FORMS = ("8-K12B", "8-K12G3")
 _REORGANISATION_DAYS = 2 * 365  # A new holding company files for a while before it takes the stock over.
+
+FILINGS_OF_NOTE = Use(
+    FILING_ENTRIES,
+    where=lambda _: pl.col("form").is_in(_REMOVAL_FORMS + _DEREGISTRATION_FORMS + _SUCCESSION_FORMS),
+    columns=("cik", "accession", "form", "filing_date"),
+)
 
 
 class Name(NamedTuple):

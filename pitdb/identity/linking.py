@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import product
 from operator import attrgetter
 
+from pitdb.identity.evidence_runs import CHANGED_FROM, CHANGED_TO
 from pitdb.identity.model import Security, Tenure, outlasts
 from pitdb.identity.names import are_same
-from pitdb.identity.sightings import CHANGED_FROM, CHANGED_TO
 from pitdb.identity.thresholds import FIRM_RANK, IN_USE_RANK, PAUSE_DAYS, SIGHTING_LAG_DAYS
 
 _RELISTING_DAYS = 2 * 365

@@ -7,20 +7,21 @@ from contextlib import contextmanager
 import polars as pl
 
 from pitdb.contract.dataset import HISTORIES
-from pitdb.contract.step import Books, Inputs, Result, builds
+from pitdb.contract.step import Inputs, Result, System, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.filings import FILING_ENTRIES
-from pitdb.datasets.identity import CORRECTIONS, DELISTING_RETURNS, ISSUERS, SYMBOL_EVIDENCE
+from pitdb.datasets.identity import CORRECTIONS, DELISTING_RETURNS, ISSUERS
 from pitdb.datasets.removals import REMOVALS
 from pitdb.identity import contracts
 from pitdb.identity.corrections import in_force
 from pitdb.identity.endings import Records, ending_of, endings_by_own_id
+from pitdb.identity.evidence_runs import CENSUS_DAYS, EVIDENCE_RUNS, as_days
 from pitdb.identity.ids import Ledger
-from pitdb.identity.issuers import issuers_in
+from pitdb.identity.issuers import FILINGS_OF_NOTE, issuers_in
 from pitdb.identity.linking import Pair, holders_of, merged, securities_of
 from pitdb.identity.model import Conflict, Security, Tenure
 from pitdb.identity.owners import Owners, histories_in
-from pitdb.identity.sightings import LINKED_TO, census_days, sightings_in
+from pitdb.identity.sightings import LINKED_TO, sightings_in
 from pitdb.identity.spans import spans_of
 from pitdb.identity.table_rows import conflict_rows, history_owners, master_tables
 from pitdb.identity.tenures import tenures_of
@@ -39,29 +40,34 @@ from pitdb.symbols import is_own_id
     contracts.OWN_IDS,
     contracts.ENDINGS,
     uses=[
-        SYMBOL_EVIDENCE,
+        EVIDENCE_RUNS,
+        CENSUS_DAYS,
         ISSUERS,
         HISTORIES,
-        FILING_ENTRIES,
+        FILINGS_OF_NOTE,
         REMOVALS,
         DELISTING_RETURNS,
         CORRECTIONS,
-        Books.ID_LEDGER,
+        System.ID_LEDGER,
     ],
 )
-def security_master(inputs: Inputs) -> dict[Table | Books, Result]:
+def security_master(inputs: Inputs) -> dict[Table | System, Result]:
     with _collector_paused():
         return _master(inputs)
 
 
-def _master(inputs: Inputs) -> dict[Table | Books, Result]:
-    evidence, corrections = inputs[SYMBOL_EVIDENCE], in_force(inputs[CORRECTIONS])
-    issuers = issuers_in(inputs[ISSUERS], inputs[FILING_ENTRIES], inputs[REMOVALS])
-    records = Records(issuers, census_days(evidence), endings_by_own_id(inputs[DELISTING_RETURNS]))
+def _master(inputs: Inputs) -> dict[Table | System, Result]:
+    corrections = in_force(inputs[CORRECTIONS])
+    sightings = sightings_in(inputs[EVIDENCE_RUNS], corrections)
+    # Most of EDGAR's million filers are people, and have no symbol.
+    has_symbol = pl.col("cik").is_in({sighting.cik for sighting in sightings})
+    issuers = issuers_in(inputs[ISSUERS].filter(has_symbol), inputs[FILING_ENTRIES], inputs[REMOVALS])
+    census_days = inputs[CENSUS_DAYS].group_by("evidence").agg(as_days("date").sort()).collect()
+    records = Records(issuers, dict(census_days.iter_rows()), endings_by_own_id(inputs[DELISTING_RETURNS]))
     conflicts: list[Conflict] = []
 
     former_names = {cik: {name.key for name in issuer.names if name.key} for cik, issuer in issuers.items()}
-    tenures = tenures_of(sightings_in(evidence, corrections), former_names)
+    tenures = tenures_of(sightings, former_names)
     timelines = {symbol: timeline_of(of_symbol, conflicts) for symbol, of_symbol in tenures.items()}
     securities = securities_of([tenure for of_symbol in tenures.values() for tenure in of_symbol])
     _find_endings(securities, records)
@@ -71,7 +77,7 @@ def _master(inputs: Inputs) -> dict[Table | Books, Result]:
     judge = Owners(timelines, holders, issuers, conflicts)
     owners = {history: judge.assign(history) for history in histories_in(inputs[HISTORIES], timelines)}
 
-    ledger = Ledger(inputs[Books.ID_LEDGER].collect(), holders, owners)
+    ledger = Ledger(inputs[System.ID_LEDGER].collect(), holders, owners)
     securities = merged(list(dict.fromkeys(holders.values())), _corrected_pairs(corrections, ledger, holders))
     securities = merged(securities, ledger.twins(securities))
     _find_endings([security for security in securities if security.prices or len(security.tenures) > 1], records)
@@ -85,7 +91,7 @@ def _master(inputs: Inputs) -> dict[Table | Books, Result]:
         contracts.SECURITY_ALIASES: pl.DataFrame(aliases, contracts.SECURITY_ALIASES.schema, orient="row"),
         contracts.IDENTITY_CONFLICTS: conflict_rows(conflicts, holders),
         contracts.HISTORY_OWNERS: history_owners(owners, holders),
-        Books.ID_LEDGER: pl.DataFrame(minted, inputs[Books.ID_LEDGER].collect_schema(), orient="row"),
+        System.ID_LEDGER: pl.DataFrame(minted, inputs[System.ID_LEDGER].collect_schema(), orient="row"),
     }
 
 

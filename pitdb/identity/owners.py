@@ -7,10 +7,10 @@ from typing import NamedTuple
 import polars as pl
 
 from pitdb.datasets.prices import BARS
+from pitdb.identity.evidence_runs import as_days
 from pitdb.identity.issuers import Issuers
 from pitdb.identity.model import Conflict, Prices, Security, Sighting, Tenure
 from pitdb.identity.names import kind_in_fifth_letter, kind_in_suffix
-from pitdb.identity.sightings import as_days
 from pitdb.identity.thresholds import EVIDENCE_RANKS, FOREVER, SIGHTING_LAG_DAYS, SLACK_DAYS
 from pitdb.identity.timeline import Piece, free_pieces
 

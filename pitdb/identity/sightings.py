@@ -1,77 +1,27 @@
-"""Reduces millions of rows of evidence to the stretches of days on which each thing was said."""
+"""Joins runs of evidence into sightings: the stretches of days on which each thing was said."""
 
 import polars as pl
 
+from pitdb.identity.evidence_runs import CLAIM_COLUMNS, as_days, in_runs
 from pitdb.identity.model import Sighting
 from pitdb.identity.names import exchange_name, kind_in_fifth_letter, kind_in_name, kind_in_suffix, name_key
 from pitdb.identity.thresholds import EVIDENCE_RANKS, FOREVER
 from pitdb.symbols import without_punctuation
 
-CHANGED_FROM = "from "
-CHANGED_TO = "to "
 LINKED_TO = "id "
 
-_CLAIM_COLUMNS = ("symbol", "evidence", "cik", "mark", "name", "exchange", "listed_on", "kind")
 _DOTLESS_SOURCES = ("short_interest", "fails_to_deliver")
 _LONG_SILENCE_DAYS = 200
-_CENSUS_SYMBOLS = 7000  # A short interest file has had over 8,000 listed symbols since it began; an extract has few.
 
 _evidence, _symbol = pl.col("evidence"), pl.col("symbol")
 
 
-def as_days(column: str) -> pl.Expr:
-    return pl.col(column).cast(pl.Int32)
-
-
-def sightings_in(evidence: pl.LazyFrame, corrections: pl.LazyFrame) -> list[Sighting]:
+def sightings_in(runs: pl.LazyFrame, corrections: pl.LazyFrame) -> list[Sighting]:
     """Every sighting, in a total order: by symbol and then by day."""
-    known = evidence.filter(_evidence.is_in(list(EVIDENCE_RANKS)), _symbol.str.contains(r"^[A-Z0-9][A-Z0-9.]*$|:"))
-    said = pl.concat([_by_year(known), _symbols_given_up(known), _links(corrections)], how="diagonal_relaxed")
+    said = pl.concat([in_runs(runs), _links(corrections)], how="diagonal_relaxed")
     stretches = _stretches(_of_interest(_respelled(said.collect())))
     described = _described(stretches).select(Sighting._fields).sort(pl.all(), nulls_last=True)
     return list(map(Sighting._make, described.iter_rows()))
-
-
-def census_days(evidence: pl.LazyFrame) -> dict[str, list[int]]:
-    """The days on which a source named everything that was listed, so that absence from it means something."""
-    listed = evidence.filter(_evidence.is_in(["directory", "short_interest"]), pl.col("exchange") != "OTC")
-    days = listed.group_by("evidence", as_days("date")).agg(
-        symbols=_symbol.n_unique(), has_both_files=(pl.col("exchange") == "NASDAQ").n_unique() > 1
-    )
-    is_whole = pl.when(_evidence == "directory").then("has_both_files").otherwise(pl.col("symbols") >= _CENSUS_SYMBOLS)
-    return dict(days.filter(is_whole).group_by("evidence").agg(pl.col("date").sort()).collect().iter_rows())
-
-
-def _change(side: str) -> pl.Expr:
-    return pl.concat_str(pl.lit(side), "old_symbol", pl.lit(" "), _symbol, pl.lit(" "), pl.col("date"))
-
-
-def _by_year(evidence: pl.LazyFrame) -> pl.LazyFrame:
-    day = pl.coalesce(as_days("delisted_on"), as_days("date"))
-    leads = pl.col("position") == pl.col("position").min().over("date", "cik")
-    return (
-        evidence.with_columns(
-            as_days("listed_on"),
-            mark=pl.coalesce("own_id", "cusip", _change(CHANGED_TO)),
-            first=day,
-            last=pl.coalesce(as_days("last_date"), day),
-            lead=leads,
-        )
-        .group_by(*_CLAIM_COLUMNS, year=pl.col("first") // 365)
-        .agg(
-            pl.min("first"),
-            pl.max("last"),
-            led=pl.sum("lead"),
-            seen=pl.count("lead"),
-            first_led=pl.when("lead").then("first").min(),
-        )
-    )
-
-
-def _symbols_given_up(evidence: pl.LazyFrame) -> pl.LazyFrame:
-    eve = as_days("date") - 1
-    changes = evidence.filter(_evidence == "symbol_change").drop_nulls("old_symbol")
-    return changes.select("evidence", symbol="old_symbol", mark=_change(CHANGED_FROM), first=eve, last=eve).unique()
 
 
 def _links(corrections: pl.LazyFrame) -> pl.LazyFrame:
@@ -109,14 +59,14 @@ def _stretches(said: pl.DataFrame) -> pl.DataFrame:
     """One row for each run of a claim. A name that returns after a long silence may be another company's."""
     silence = pl.col("first") - pl.col("last").cum_max().shift().over("claim")
     is_anonymous = pl.col("cik").is_null() & pl.col("mark").is_null() & (_evidence != "vendor_listing")
-    claims = said.select(_CLAIM_COLUMNS).unique().with_row_index("claim")
+    claims = said.select(CLAIM_COLUMNS).unique().with_row_index("claim")
     return (
-        said.join(claims, on=_CLAIM_COLUMNS, nulls_equal=True)
+        said.join(claims, on=CLAIM_COLUMNS, nulls_equal=True)
         .sort("claim", "first", "last")
         .with_columns(stretch=(is_anonymous & (silence > _LONG_SILENCE_DAYS)).fill_null(False).cum_sum())
         .group_by("claim", "stretch")
         .agg(
-            pl.first(*_CLAIM_COLUMNS),
+            pl.first(*CLAIM_COLUMNS),
             pl.min("first"),
             pl.max("last"),
             lead=(pl.sum("led") / pl.sum("seen")).fill_nan(None),

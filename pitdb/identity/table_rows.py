@@ -6,7 +6,7 @@ import polars as pl
 
 from pitdb.clock.availability import available
 from pitdb.clock.instants import start_of_day
-from pitdb.contract.step import Books, Result
+from pitdb.contract.step import Result, System
 from pitdb.contract.table import Table
 from pitdb.identity import contracts
 from pitdb.identity.attributes import names_of, primaries
@@ -21,7 +21,7 @@ Row = tuple[object, ...]
 
 def master_tables(
     securities: list[Security], spans: list[Span], issuers: Issuers, unclaimed: Mapping[int, int]
-) -> dict[Table | Books, Result]:
+) -> dict[Table | System, Result]:
     """`unclaimed` gives the first day of each released id whose evidence has come into dispute."""
     born = {security: _born(security) for security in securities}
     for span in spans:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from itertools import groupby, product
 from operator import attrgetter
 
+from pitdb.identity.evidence_runs import CHANGED_FROM
 from pitdb.identity.model import Sighting, Tenure
 from pitdb.identity.names import are_alike, are_same
-from pitdb.identity.sightings import CHANGED_FROM
 from pitdb.identity.thresholds import (
     EVIDENCE_RANKS,
     FOREVER,

@@ -20,8 +20,8 @@ def typed(dataset: Dataset, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFr
     given = rows.select(*(pl.col(name).alias(f"given_{name}") for name in lossy), "problem", *ORIGIN)
     problem = values.hstack(given).select(_problem(dataset, values, lossy).alias("reason")).to_series()
     bad = problem.is_not_null()
-    log = rows.filter(bad).select("source", row_key(dataset.key), "raw_sha256").with_columns(problem.drop_nulls())
-    return values.hstack(rows.select(*ORIGIN)).filter(~bad), log
+    log = rows.filter(bad).select(*ORIGIN, row_key(dataset.key)).with_columns(problem.drop_nulls())
+    return values.hstack(rows.select(*ORIGIN)).filter(~bad).with_columns(**dataset.per_file), log
 
 
 def _trimmed(rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:

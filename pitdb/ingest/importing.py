@@ -6,21 +6,27 @@ import tempfile
 import uuid
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import IO, NamedTuple
 
+import polars as pl
+
 from pitdb import limits
 from pitdb.clock.instants import as_day
+from pitdb.contract.dataset import CAPTURES
 from pitdb.errors import UnreadableFile
-from pitdb.ingest.cache import Failure
+from pitdb.ingest.cache import Failure, ParseCache
 from pitdb.sources.capture import UNDATED_IMPORT, Capture
 from pitdb.sources.endpoint import Endpoint
 from pitdb.sources.registry import identify, without_keys
 from pitdb.store.archive import Archive, Entry
 from pitdb.store.home import Home
+from pitdb.store.parts import require_sound
+from pitdb.store.storage import Storage
 from pitdb.tabular import is_workbook
 
 _ENTRIES_PER_SEGMENT = 20_000
@@ -69,7 +75,7 @@ def files_in(wanted: Iterable[Wanted]) -> list[Wanted]:
 
 def import_files(home: Home, files: Iterable[Wanted]) -> Imported:
     with home.build_lock():
-        importer = _Importer(Archive(home.storage))
+        importer = _Importer(home.storage)
         for each in files:
             importer.take_file(each)
         importer.flush()
@@ -77,15 +83,12 @@ def import_files(home: Home, files: Iterable[Wanted]) -> Imported:
 
 
 class _Importer:
-    def __init__(self, archive: Archive) -> None:
-        self._archive = archive
+    def __init__(self, storage: Storage) -> None:
+        self._storage, self._archive = storage, Archive(storage)
         self._run_id = uuid.uuid4().hex
         self._now = datetime.now(UTC)
         self._waiting: list[Entry] = []
-        self._days: dict[str, set[date]] = {}
         self.result = Imported()
-        for entry in archive.all_entries():
-            self._days.setdefault(entry.identity, set()).add(as_day(entry.captured_at))
 
     def take_file(self, wanted: Wanted) -> None:
         try:
@@ -101,8 +104,30 @@ class _Importer:
             self._take(str(wanted.path), Capture(file, captured_at, wanted.path.name, url, params), depth=0)
 
     def flush(self) -> None:
-        self._archive.record(self._waiting)
+        """Records the waiting files, but for those that the manifest has for the same day, or any day if undated."""
+        days, new = self._days_captured([entry.identity for entry in self._waiting]), []
+        for entry in self._waiting:
+            day, known = as_day(entry.captured_at), days[entry.identity]
+            if not (day in known or (known and UNDATED_IMPORT in entry.params)):
+                known.add(day)
+                new.append(entry)
+        self._archive.record(new)
+        self.result.new += len(new)
+        self.result.known += len(self._waiting) - len(new)
         self._waiting = []
+
+    def _days_captured(self, identities: list[str]) -> dict[str, set[date]]:
+        """From the parse cache where it reaches, since reading the whole manifest would grow with the archive."""
+        cache, days = ParseCache(self._storage, self._archive.segments()), defaultdict(set)
+        entries = (entry for segment in cache.unparsed for entry in self._archive.entries(segment))
+        captures = [(entry.identity, entry.captured_at) for entry in entries]
+        if files := list(cache.rows_by_file(CAPTURES)):
+            require_sound(self._storage, files)
+            known = self._storage.scan(files).filter(pl.col("identity").is_in(identities))
+            captures += known.select("identity", "captured_at").collect().rows()
+        for identity, captured_at in captures:
+            days[identity].add(as_day(captured_at))
+        return days
 
     def _take(self, label: str, capture: Capture, *, depth: int) -> None:
         try:
@@ -135,12 +160,6 @@ class _Importer:
             run_id=self._run_id,
         )
         self.result.paths[entry.identity] = label
-        days = self._days.setdefault(entry.identity, set())
-        if capture.day in days or (days and not capture.is_dated):
-            self.result.known += 1
-            return
-        days.add(capture.day)
-        self.result.new += 1
         self._waiting.append(entry)
         if len(self._waiting) == _ENTRIES_PER_SEGMENT:
             self.flush()

@@ -1,9 +1,10 @@
-"""Parses a segment of the manifest into the cache, in batches of bounded size."""
+"""Parses raw files into typed rows, in batches of bounded size, and folds them into the cache."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -11,23 +12,33 @@ import msgspec
 import polars as pl
 
 from pitdb.clock.instants import as_day, day_of
-from pitdb.contract.dataset import HISTORIES, ORIGIN, Dataset
+from pitdb.contract.dataset import CAPTURES, HISTORIES, ORIGIN, UNTYPED_ROWS, Dataset
 from pitdb.contract.years import UNDATED, partition_year
 from pitdb.errors import DamagedArchive, PitdbError
-from pitdb.ingest.cache import PARSED, YEAR, Failure, ParsedFile, ParsedSegment, index_key, slices_of
+from pitdb.ingest.cache import YEAR, Failure, Folded, ParseCache, ParsedFile, ParsedSource, index_key, write_parsed
 from pitdb.ingest.casting import typed
-from pitdb.limits import THREADS
+from pitdb.ingest.fold import LateCapture, fold_in
+from pitdb.parallel import in_processes
+from pitdb.progress import progress
 from pitdb.sources.capture import Capture
-from pitdb.sources.endpoint import Endpoint
-from pitdb.sources.registry import endpoint_named
+from pitdb.sources.registry import datasets, endpoint_named, providers
 from pitdb.sources.repeating import repeated
 from pitdb.store.archive import Archive, Entry, Segment
-from pitdb.store.parts import write_part
+from pitdb.store.home import Home
 from pitdb.store.storage import Storage
 
 _BATCH_BYTES = 64 << 20
-_ROW_GROUP_SIZE = 16_384
-"""Small, since a step reads one year of a batch that holds dozens."""
+_ENTRIES_AT_ONCE = 100_000
+_TASK_BYTES = 128 << 20
+_BYTES_PER_FILE = 50_000
+"""What opening and parsing a file costs, however small it is, as the bytes that would take as long."""
+_SHARE_BYTES = 400 << 20
+_WORKER_BYTES = 1_400_000_000
+
+
+class _Task(NamedTuple):
+    entries: list[Entry]
+    share: tuple[int, int] = (0, 1)
 
 
 class _Piece(NamedTuple):
@@ -36,18 +47,100 @@ class _Piece(NamedTuple):
     origin: tuple[object, ...]
 
 
+@dataclass
+class _Parsed:
+    files: list[tuple[str, ParsedFile]] = field(default_factory=list)
+    """Each with the name of its dataset."""
+    failures: list[Failure] = field(default_factory=list)
+
+
+def parse_source(home: Home, source: str, *, afresh: bool = False) -> ParsedSource:
+    """The source's cache, brought up to date with its raw files."""
+    storage = home.storage
+    segments = [segment for segment in Archive(storage).segments() if segment.source == source]
+    cache = ParseCache(storage, segments)
+    before = cache.sources.get(source, ParsedSource(""))
+    before, waiting = (ParsedSource(before.version), segments) if afresh else (before, cache.unparsed)
+    if not waiting:
+        return before
+    progress.info("Parsing %s", providers()[source].title)
+    parsed = list(_parse_segments(home, waiting))
+    new: dict[str, list[ParsedFile]] = defaultdict(list)
+    for name, file in chain.from_iterable(result.files for result in parsed):
+        new[name].append(file)
+    try:
+        folded = {
+            name: fold_in(storage, datasets()[name], before.datasets.get(name, Folded()), new[name]) for name in new
+        }
+    except LateCapture:
+        progress.info("A capture arrived out of order, so its source is parsed again")
+        return parse_source(home, source, afresh=True)
+    failures = dict.fromkeys([*before.failures, *(failure for result in parsed for failure in result.failures)])
+    after = ParsedSource(
+        before.version, [segment.sha256 for segment in segments], before.datasets | folded, [*failures]
+    )
+    storage.put(index_key(source), msgspec.json.encode(after))
+    return after
+
+
+def _parse_segments(home: Home, segments: Sequence[Segment]) -> Iterator[_Parsed]:
+    entries = chain.from_iterable(map(Archive(home.storage).entries, segments))
+    while some := list(islice(entries, _ENTRIES_AT_ONCE)):
+        yield _Parsed([_stored(home.storage, CAPTURES, _captures(some))])
+        workers = home.settings.working_bytes // _WORKER_BYTES
+        yield from in_processes(partial(_parse_task, home.storage), list(_tasks(some)), workers)
+
+
+def _tasks(entries: list[Entry]) -> Iterator[_Task]:
+    """Work for one process each. A subject's captures stay together, so that the fold finds them in few files."""
+    ordinary = []
+    for entry in sorted(entries, key=lambda entry: (entry.endpoint, entry.url or entry.name or "")):
+        if entry.size > _SHARE_BYTES and endpoint_named(entry.source, entry.endpoint).divisible:
+            shares = entry.size // _SHARE_BYTES + 1
+            yield from (_Task([entry], (number, shares)) for number in range(shares))
+        else:
+            ordinary.append(entry)
+    costs = pl.Series([entry.size + _BYTES_PER_FILE for entry in ordinary], dtype=pl.Int64)
+    for _, task in groupby(zip(costs.cum_sum() // _TASK_BYTES, ordinary, strict=True), key=lambda pair: pair[0]):
+        yield _Task([entry for _, entry in task])
+
+
+def _parse_task(storage: Storage, task: _Task) -> _Parsed:
+    archive, batch = Archive(storage), _Batch(storage)
+    for entry in task.entries:
+        endpoint, own = endpoint_named(entry.source, entry.endpoint), _Batch(storage)
+        symbol_date = as_day(entry.captured_at) if endpoint.symbols_of == "capture_day" else None
+        origin = (entry.source, entry.endpoint, entry.sha256, entry.captured_at, symbol_date)
+        try:
+            with archive.open(entry.sha256) as body:
+                capture = Capture(body, entry.captured_at, _name_of(entry), entry.url, entry.params, task.share)
+                for dataset, rows in endpoint.parse(capture):
+                    assert dataset in endpoint.yields, f"{endpoint.name} does not declare {dataset.name}"
+                    own.add([_Piece(dataset, rows, origin)])
+        except (DamagedArchive, OSError, MemoryError):
+            raise
+        except Exception as error:  # Bytes from outside can trip a parser in any way; the other files still load.
+            failure = Failure(entry.source, _name_of(entry), entry.sha256, entry.identity, _cause_of(error))
+            batch.parsed.failures.append(failure)
+        else:  # Only now, so that a file that fails halfway leaves no rows behind.
+            batch.parsed.files += own.parsed.files
+            batch.add(own.pieces)
+    batch.flush()
+    return batch.parsed
+
+
 class _Batch:
     """Small files are typed together, because a Polars call costs as much as a thousand rows."""
 
     def __init__(self, storage: Storage) -> None:
-        self._storage = storage
-        self._size = 0.0
+        self._storage, self._size = storage, 0.0
         self.pieces: list[_Piece] = []
-        self.written = ParsedSegment()
+        self.parsed = _Parsed()
 
-    def add(self, piece: _Piece) -> None:
-        self.pieces.append(piece)
-        self._size += piece.rows.estimated_size()
+    def add(self, pieces: Iterable[_Piece]) -> None:
+        for piece in (piece for piece in pieces if piece.rows.height):
+            self.pieces.append(piece)
+            self._size += piece.rows.estimated_size()
         if self._size > _BATCH_BYTES:
             self.flush()
 
@@ -59,83 +152,34 @@ class _Batch:
         for dataset, groups in alike.items():
             sound, logs = zip(*(typed(dataset, _with_origin(group)) for group in groups.values()), strict=True)
             rows = pl.concat(sound)
-            self._write(dataset, rows)
-            self._write_log(pl.concat(logs).with_columns(dataset=pl.lit(dataset.name)))
-            if "symbol" in dataset.columns:
-                self._write(HISTORIES, _histories(dataset, rows))
-
-    def _write(self, dataset: Dataset, rows: pl.DataFrame) -> None:
-        if rows.is_empty():
-            return
-        by = dataset.dated_by
-        year = partition_year(by, dataset.schema[by]) if by else pl.lit(UNDATED, pl.Int32)
-        rows = rows.with_columns(year.alias(YEAR)).sort(YEAR, maintain_order=True)
-        folder = f"{PARSED}/{dataset.name}"
-        slices = (
-            write_part(self._storage, folder, slices_of(dataset, rows), UNDATED) if dataset.skip_repeats_of else None
-        )
-        part = write_part(self._storage, folder, rows, UNDATED, _ROW_GROUP_SIZE)
-        self.written.files.append(ParsedFile(dataset.name, part, rows[YEAR].unique().sort().to_list(), slices))
-
-    def _write_log(self, log: pl.DataFrame) -> None:
-        if log.height:
-            self.written.logs.append(write_part(self._storage, f"{PARSED}/log", log, UNDATED))
+            made = {dataset: rows, UNTYPED_ROWS: pl.concat(logs).with_columns(dataset=pl.lit(dataset.name))}
+            made |= {HISTORIES: _histories(dataset, rows)} if "symbol" in dataset.columns else {}
+            self.parsed.files += (_stored(self._storage, *pair) for pair in made.items() if pair[1].height)
 
 
-def parse_segments(storage: Storage, segments: Iterable[Segment]) -> list[ParsedSegment]:
-    with ThreadPoolExecutor(THREADS) as pool:
-        return list(pool.map(partial(parse_segment, storage), segments))
-
-
-def parse_segment(storage: Storage, segment: Segment) -> ParsedSegment:
-    archive, batch = Archive(storage), _Batch(storage)
-    for entry in archive.entries(segment):
-        endpoint = endpoint_named(entry.source, entry.endpoint)
-        try:
-            own = _parse_entry(storage, archive, endpoint, entry)
-        except (DamagedArchive, OSError, MemoryError):
-            raise
-        except Exception as error:  # Bytes from outside can trip a parser in any way; the other files still load.
-            batch.written.failures.append(
-                Failure(entry.source, _name_of(entry), entry.sha256, entry.identity, _cause_of(error))
-            )
-            continue
-        batch.written.extend(own.written)
-        for piece in own.pieces:
-            batch.add(piece)
-    batch.flush()
-    storage.put(index_key(segment), msgspec.json.encode(batch.written))
-    return batch.written
-
-
-def _parse_entry(storage: Storage, archive: Archive, endpoint: Endpoint, entry: Entry) -> _Batch:
-    """In a batch of its own, so that a file that fails halfway leaves no rows behind."""
-    own = _Batch(storage)
-    symbol_date = as_day(entry.captured_at) if endpoint.symbols_of == "capture_day" else None
-    origin = (entry.source, entry.endpoint, entry.sha256, entry.captured_at, symbol_date)
-    with archive.open(entry.sha256) as body:
-        for dataset, rows in endpoint.parse(Capture(body, entry.captured_at, _name_of(entry), entry.url, entry.params)):
-            assert dataset in endpoint.yields, f"{endpoint.name} does not declare {dataset.name}"
-            if rows.height:
-                own.add(_Piece(dataset, rows, origin))
-    return own
+def _stored(storage: Storage, dataset: Dataset, rows: pl.DataFrame) -> tuple[str, ParsedFile]:
+    by = dataset.dated_by
+    year = partition_year(by, dataset.schema[by]) if by else pl.lit(UNDATED, pl.Int32)
+    return dataset.name, write_parsed(storage, dataset, rows.select(*dataset.schema, year.alias(YEAR)))
 
 
 def _with_origin(pieces: list[_Piece]) -> pl.DataFrame:
-    origins = repeated([each.origin for each in pieces], pl.Schema(ORIGIN), [each.rows.height for each in pieces])
-    return pl.concat(each.rows for each in pieces).drop(*ORIGIN, strict=False).rechunk().hstack(origins)
+    origins = repeated([piece.origin for piece in pieces], pl.Schema(ORIGIN), [piece.rows.height for piece in pieces])
+    return pl.concat(piece.rows for piece in pieces).drop(*ORIGIN, strict=False).rechunk().hstack(origins)
 
 
 def _histories(dataset: Dataset, rows: pl.DataFrame) -> pl.DataFrame:
     day = pl.col(dataset.dated_by or "symbol_date")
     if dataset.dated_by and dataset.schema[dataset.dated_by] != pl.Date:
         day = day_of(day)
-    return (
-        rows.drop_nulls(["symbol_date", "symbol"])
-        .group_by("symbol", *ORIGIN, maintain_order=True)
-        .agg(dataset=pl.lit(dataset.name), first_date=day.min(), last_date=day.max())
-        .select(HISTORIES.schema.names())
-    )
+    files = rows.drop_nulls(["symbol_date", "symbol"]).group_by("symbol", *ORIGIN, maintain_order=True)
+    return files.agg(dataset=pl.lit(dataset.name), first_date=day.min(), last_date=day.max())
+
+
+def _captures(entries: list[Entry]) -> pl.DataFrame:
+    named = {name: [getattr(entry, name, None) for entry in entries] for name in CAPTURES.schema}
+    named["symbol"] = [entry.params.get("symbol") for entry in entries]
+    return pl.DataFrame(named | {"raw_sha256": [entry.sha256 for entry in entries]}, CAPTURES.schema)
 
 
 def _name_of(entry: Entry) -> str:

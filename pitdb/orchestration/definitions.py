@@ -5,9 +5,10 @@ import dagster as dg
 from pitdb.crawl.access import accesses
 from pitdb.engine import catalog
 from pitdb.orchestration.analytics_asset import analytics, duckdb_resource
+from pitdb.orchestration.build_job import build_job
 from pitdb.orchestration.crawl_jobs import crawl_filers, crawl_follow_ups, crawl_job, crawl_schedule, inbox_job
 from pitdb.orchestration.freshness_checks import CHECK_FRESHNESS, freshness, freshness_each_morning
-from pitdb.orchestration.jobs import BUILD, PARSE, PROMOTE
+from pitdb.orchestration.jobs import PARSE, PROMOTE
 from pitdb.orchestration.release_asset import release
 from pitdb.orchestration.resources import HomeResource, WorkspaceResource
 from pitdb.orchestration.sensors import SENSORS
@@ -29,7 +30,7 @@ def definitions(home: Home | None = None) -> dg.Definitions:
             analytics,
         ],
         asset_checks=[freshness],
-        jobs=[PARSE, BUILD, PROMOTE, CHECK_FRESHNESS, *crawls.values(), crawl_filers, crawl_follow_ups, inbox_job],
+        jobs=[PARSE, build_job, PROMOTE, CHECK_FRESHNESS, *crawls.values(), crawl_filers, crawl_follow_ups, inbox_job],
         schedules=[*(crawl_schedule(provider, job) for provider, job in crawls.items()), freshness_each_morning],
         sensors=SENSORS,
         resources={

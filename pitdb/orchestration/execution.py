@@ -1,7 +1,6 @@
 """Where the steps of parsing and building run: in the run's own process, or on workers."""
 
 import os
-from typing import Any
 
 import dagster as dg
 
@@ -17,14 +16,6 @@ def executor_for_building() -> dg.ExecutorDefinition:
     with needing("celery", BROKER_VARIABLE):
         from pitdb.orchestration.workers import EXECUTOR
     return EXECUTOR
-
-
-def selection_of(request: dg.RunRequest) -> dict[str, Any]:
-    """The arguments of a job's `get_subset`."""
-    return {
-        "asset_selection": frozenset(request.asset_selection or ()) or None,
-        "asset_check_selection": frozenset(request.asset_check_keys or ()) or None,
-    }
 
 
 def is_worker() -> bool:

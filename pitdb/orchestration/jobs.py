@@ -5,16 +5,13 @@ from collections.abc import Collection
 import dagster as dg
 
 from pitdb.contract.table import Table
-from pitdb.engine import catalog
-from pitdb.engine.checks import checks_of
-from pitdb.engine.plan import plan_build
+from pitdb.engine.plan import steps_to_visit
 from pitdb.engine.workspace import Workspace
-from pitdb.ingest.cache import index_key
+from pitdb.ingest.cache import parser_version
 from pitdb.orchestration.analytics_asset import analytics
+from pitdb.orchestration.build_job import build_job
 from pitdb.orchestration.execution import executor_for_building
-from pitdb.orchestration.freshness_checks import FRESHNESS_CHECKS
-from pitdb.orchestration.lineage import table_key
-from pitdb.orchestration.partitions import DAYS_NAME, YEARS, range_tags
+from pitdb.orchestration.partitions import DAYS_NAME, range_tags
 from pitdb.orchestration.release_asset import release
 from pitdb.orchestration.source_assets import parsed_key, raw_key
 from pitdb.release.promotion import awaits_promotion, dev_tables
@@ -28,12 +25,6 @@ PARSE = dg.define_asset_job(
     description="Parses the raw files of some ingestion days.",
     executor_def=executor_for_building(),
 )
-BUILD = dg.define_asset_job(
-    "build",
-    dg.AssetSelection.assets(*map(table_key, catalog.tables().values())) - FRESHNESS_CHECKS,
-    description="Builds and checks the stale years of every table.",
-    executor_def=executor_for_building(),
-)
 PROMOTE = dg.define_asset_job(
     "promote", [release, analytics], description="Runs the gates, and promotes the dev build."
 )
@@ -45,23 +36,10 @@ def next_build_run(
     """None once the dev build is up to date. A run's key changes with its inputs."""
     if waiting := workspace.parsed.unparsed:
         return _parse_run(waiting, instance)
-    if (plan := plan_build(workspace, only)) is None:
+    if not (steps := steps_to_visit(workspace, only)):
         return None
-    newest = str(YEARS.get_last_partition_key())
-    years = [min(str(year), newest) for year in plan.years] or [newest]
-    return dg.RunRequest(
-        job_name=BUILD.name,
-        run_key=f"build-{plan.fingerprint}",
-        asset_selection=[table_key(table) for step in plan.steps for table in step.tables],
-        # Left out, it would take in the freshness checks, which are of the release and not of this build.
-        asset_check_keys=[
-            dg.AssetCheckKey(table_key(table), name)
-            for step in plan.steps
-            for table in step.tables
-            for name in checks_of(step, table)
-        ],
-        tags=range_tags(years[0], years[-1]) if any(step.yearly for step in plan.steps) else {},
-    )
+    recipes = [workspace.recipe(step, year) for step in steps for year in workspace.stale_years(step)]
+    return dg.RunRequest(job_name=build_job.name, run_key=f"build-{digest(recipes)}")
 
 
 def promotion_run(workspace: Workspace, *, allow_shrink: bool = False) -> dg.RunRequest:
@@ -87,7 +65,7 @@ def _parse_run(waiting: list[Segment], instance: dg.DagsterInstance) -> dg.RunRe
     sources = sorted({segment.source for segment in waiting})
     return dg.RunRequest(
         job_name=PARSE.name,
-        run_key=f"parse-{digest([index_key(segment) for segment in waiting])}",
+        run_key=f"parse-{digest([(segment.sha256, parser_version(segment.source)) for segment in waiting])}",
         asset_selection=[key(source) for source in sources for key in (raw_key, parsed_key)],
         tags=range_tags(due[0], due[-1]),
     )

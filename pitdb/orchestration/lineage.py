@@ -2,12 +2,12 @@
 
 import dagster as dg
 
-from pitdb.contract.dataset import HISTORIES, Dataset
-from pitdb.contract.step import Books, Step, Use
+from pitdb.contract.dataset import CAPTURES, HISTORIES, Dataset
+from pitdb.contract.step import Step, System, Use
 from pitdb.contract.table import Table
 from pitdb.engine import catalog
-from pitdb.orchestration.source_assets import parsed_key, raw_key
-from pitdb.sources.registry import endpoints, providers
+from pitdb.orchestration.source_assets import parsed_key
+from pitdb.sources.registry import endpoints
 
 _SCHEMAS_APART = ("market", "text", "archive")
 
@@ -21,7 +21,7 @@ def group_of(step: Step) -> str:
     stage, schema = step.build.__module__.split(".")[1], step.tables[0].schema_name
     if stage != "tables":
         return stage
-    if any(isinstance(use.input, Books) for use in step.uses):
+    if any(use.input in (*System, CAPTURES) for use in step.uses):
         return "bookkeeping"
     return schema if schema in _SCHEMAS_APART else "stocks"
 
@@ -34,9 +34,9 @@ def dependencies(step: Step) -> list[dg.AssetDep]:
 def _dependencies(step: Step, use: Use) -> list[dg.AssetDep]:
     everything = dg.AllPartitionMapping()
     match use.input:
-        case Table() as table if catalog.step_of(table).refiles:
+        case Table() as table if step.is_partitioned and not step.yearly:
             return [dg.AssetDep(table_key(table), partition_mapping=everything)]
-        case Table() as table if step.yearly and catalog.step_of(table).yearly:
+        case Table() as table if step.yearly and catalog.step_of(table).is_partitioned:
             window = dg.TimeWindowPartitionMapping(
                 start_offset=-use.back, end_offset=use.ahead, allow_nonexistent_upstream_partitions=True
             )
@@ -45,11 +45,9 @@ def _dependencies(step: Step, use: Use) -> list[dg.AssetDep]:
             return [dg.AssetDep(table_key(table))]
         case Dataset() as dataset:
             return [dg.AssetDep(parsed_key(name), partition_mapping=everything) for name in _sources_of(dataset)]
-        case Books.MANIFEST:
-            return [dg.AssetDep(raw_key(name), partition_mapping=everything) for name in providers()]
-        case Books.LOG | Books.COUNTS:
+        case System.LOG | System.COUNTS:
             return [dg.AssetDep(table_key(table)) for each in catalog.steps() for table in each.loads]
-        case Books.ID_LEDGER:
+        case System.ID_LEDGER:
             return []
 
 
@@ -57,5 +55,5 @@ def _sources_of(dataset: Dataset) -> set[str]:
     return {
         each.provider.name
         for each in endpoints().values()
-        if dataset in each.yields or (dataset is HISTORIES and each.symbols_of == "capture_day")
+        if dataset in (*each.yields, CAPTURES) or (dataset is HISTORIES and each.symbols_of == "capture_day")
     }

@@ -9,11 +9,14 @@ from pitdb.crawl.client import Refused
 from pitdb.crawl.crawler import Crawler, wall_clock
 from pitdb.crawl.filers import new_filers
 from pitdb.crawl.pace import Halted
+from pitdb.engine import catalog
 from pitdb.engine.workspace import Workspace
 from pitdb.ingest.inbox import INBOX, waiting_in_inbox
+from pitdb.orchestration.build_job import build_job
 from pitdb.orchestration.crawl_jobs import FilersConfig, crawl_filers, crawl_follow_ups, fetch_filers, inbox_job
-from pitdb.orchestration.jobs import BUILD, PARSE, PROMOTE, next_run
+from pitdb.orchestration.jobs import PARSE, PROMOTE, next_run
 from pitdb.sources.sec.provider import SEC
+from pitdb.store.archive import last_arrival
 from pitdb.store.home import Home
 from pitdb.store.parts import digest
 from pitdb.store.releases import Releases
@@ -25,12 +28,16 @@ _UNFINISHED = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "
 _PRESUMED_DEAD_AFTER = timedelta(hours=3)  # A run that was killed stays "started" for ever.
 
 
-@dg.sensor(jobs=[PARSE, BUILD, PROMOTE], minimum_interval_seconds=15, default_status=_ON)
+@dg.sensor(jobs=[PARSE, build_job, PROMOTE], minimum_interval_seconds=15, default_status=_ON)
 def stale_partitions(context: dg.SensorEvaluationContext, home: dg.ResourceParam[Home]) -> Verdict:
     """Parses new raw files, builds the years that they make stale, and promotes."""
     if _is_busy(context):
         return dg.SkipReason("Its last run has not finished.")
-    if (request := next_run(Workspace(home), context.instance)) is None:
+    own_factors = [step.configure(home.settings, home.path).version for step in catalog.steps() if step.configure]
+    # An idle tick reads one small file. What that does not show, such as a restored backup, waits for the hour.
+    state = digest([last_arrival(home.storage), home.settings, own_factors, f"{wall_clock():%Y%m%d%H}"])
+    if context.cursor == state or (request := next_run(Workspace(home), context.instance)) is None:
+        context.update_cursor(state)
         return dg.SkipReason("The release is up to date.")
     # With the hour in its key, a run that failed is tried again, but not at every tick.
     return request.with_replaced_attrs(run_key=f"{request.run_key}-{wall_clock():%Y%m%d%H}")

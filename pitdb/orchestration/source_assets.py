@@ -5,11 +5,9 @@ from collections.abc import Iterable
 import dagster as dg
 
 from pitdb.engine.workspace import Workspace
-from pitdb.ingest.cache import unparsed
-from pitdb.ingest.parse import parse_segments
+from pitdb.ingest.parse import parse_source
 from pitdb.orchestration.partitions import DAYS
 from pitdb.orchestration.resources import explained
-from pitdb.progress import progress
 from pitdb.sources.endpoint import Provider
 from pitdb.store.archive import Archive, Segment
 
@@ -50,14 +48,13 @@ def source_assets(provider: Provider) -> Iterable[dg.AssetsDefinition]:
         backfill_policy=dg.BackfillPolicy.single_run(),
     )
     def parsed(context: dg.AssetExecutionContext, workspace: dg.ResourceParam[Workspace]) -> dg.MaterializeResult[None]:
-        progress.info("Parsing %s", provider.title)
         with explained():
-            waiting = unparsed(workspace.storage, segments(context, workspace))
-            done = parse_segments(workspace.storage, waiting)
+            cached = parse_source(workspace.home, provider.name)
         return dg.MaterializeResult(
             metadata={
-                "new rows": sum(file.part.rows for each in done for file in each.files),
-                "unreadable files": [f"{bad.name}: {bad.cause}" for each in done for bad in each.failures],
+                "rows": {name: sum(file.rows for file in folded.files) for name, folded in cached.datasets.items()},
+                "repeats dropped": sum(folded.repeats for folded in cached.datasets.values()),
+                "unreadable files": [f"{file.name}: {file.cause}" for file in cached.failures],
             }
         )
 

@@ -23,7 +23,7 @@ from dagster_shared.error import SerializableErrorInfo
 from kombu.exceptions import ChannelError
 
 from pitdb.errors import PitdbError, UsageError
-from pitdb.orchestration.execution import BROKER_VARIABLE, WORKER_VARIABLE, selection_of
+from pitdb.orchestration.execution import BROKER_VARIABLE, WORKER_VARIABLE
 from pitdb.orchestration.instance import instance_folder
 from pitdb.progress import progress
 from pitdb.store.home import HOME_VARIABLE, POSTGRES_VARIABLE, Home
@@ -94,13 +94,13 @@ EXECUTOR = dg.ExecutorDefinition("celery", executor_creation_fn=lambda _: _OnWor
 
 
 def run_on_workers(
-    home: Home, instance: dg.DagsterInstance, request: dg.RunRequest, run_config: dict[str, Any]
+    home: Home, instance: dg.DagsterInstance, request: dg.RunRequest, subset: dict[str, Any], run_config: dict[str, Any]
 ) -> None:
     """Each worker loads the definitions anew, for a home of its own that names the same bucket."""
     _OnWorkers(home)  # Refuses an incomplete set-up before a run is recorded.
     os.environ[HOME_VARIABLE] = str(home.path)
     job = ReconstructableJob(ReconstructableRepository.for_module("pitdb.definitions", "defs"), str(request.job_name))
-    result = dg.execute_job(job.get_subset(**selection_of(request)), instance, run_config, request.tags)
+    result = dg.execute_job(job.get_subset(**subset), instance, run_config, request.tags)
     for failure in (event.step_failure_data for event in result.get_step_failure_events()):
         cause = failure.user_failure_data.description if failure.user_failure_data else None
         raise PitdbError(cause or f"A worker failed: {_root_cause(failure.error)}")

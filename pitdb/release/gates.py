@@ -35,11 +35,18 @@ def nothing_shrank(candidate: Candidate) -> Iterator[str]:
         return
     declared = catalog.released_tables()
     for name, table in candidate.tables.items():
-        before = candidate.current.tables[name].rows if name in candidate.current.tables else 0
-        expected_loss = max(_EXPECTED_LOSS_ROWS, before * _EXPECTED_LOSS_SHARE)
-        if not declared[name].may_shrink and before and (not table.rows or before - table.rows > expected_loss):
-            change = f"shrank to {table.rows:,} rows" if table.rows else "became empty"
-            yield f"{name} had {before:,} rows and {change} (--allow-shrink accepts that)"
+        if declared[name].may_shrink or (before := candidate.current.tables.get(name)) is None:
+            continue
+        if before.rows and not table.rows:
+            yield f"{name} had {before.rows:,} rows and became empty (--allow-shrink accepts that)"
+            continue
+        old, new = ({part.year: part.rows for part in side.parts} for side in (before, table))
+        if UNDATED in old.keys() | new.keys():
+            old, new = {UNDATED: before.rows}, {UNDATED: table.rows}
+        for year, rows in old.items():
+            if rows - new.get(year, 0) > max(_EXPECTED_LOSS_ROWS, rows * _EXPECTED_LOSS_SHARE):
+                had = f"{name} had {rows:,} rows{f' in {year}' if year else ''}"
+                yield f"{had} and shrank to {new.get(year, 0):,} rows (--allow-shrink accepts that)"
 
 
 def known_figures_hold(candidate: Candidate) -> Iterator[str]:

@@ -1,19 +1,20 @@
 """Turns the dev build into a release, and moves the pointer. PostgreSQL goes first, since it may refuse."""
 
 from datetime import UTC, datetime
-from importlib.metadata import PackageNotFoundError, version
 
 import msgspec
 
-from pitdb.code_version import code_version
+from pitdb.code_version import code_version, package_version
 from pitdb.contract.table import Table
 from pitdb.contract.years import UNDATED
 from pitdb.engine import catalog
-from pitdb.engine.materialize import TABLES
+from pitdb.engine.dev import TABLES
+from pitdb.engine.reset import delete_all_but
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import PitdbError, ReleaseRefused
+from pitdb.ingest.cache import PARSED
 from pitdb.release.gates import GATES, Candidate
-from pitdb.release.integrity import require_sound_archive, require_sound_build, require_sound_release
+from pitdb.release.integrity import require_sound_changes, require_sound_release
 from pitdb.release.postgres_sync import mend, serve
 from pitdb.store.home import Home
 from pitdb.store.ledger import ledger_pages
@@ -39,8 +40,9 @@ def promote(home: Home, *, allow_shrink: bool = False) -> Release:
         workspace, releases = Workspace(home), Releases(home.storage)
         if not workspace.segments:
             raise PitdbError("There is nothing to promote. Run `pitdb import` or `pitdb update` first.")
-        _require_sound(workspace, releases)
         candidate = Candidate(workspace, dev_tables(workspace), releases.current(), allow_shrink)
+        is_backup = (pointer := releases.pointer()) and not pointer.written_off
+        require_sound_changes(workspace, candidate.tables, candidate.current if is_backup else None)
         for gate in GATES:
             if objections := list(gate(candidate)):
                 raise ReleaseRefused("\n  ".join(["The build was not promoted:", *objections]))
@@ -54,6 +56,7 @@ def promote(home: Home, *, allow_shrink: bool = False) -> Release:
             releases.remove([release.id])
             raise
         releases.point_to(Pointer(release.id))
+        delete_all_but(home.storage, [PARSED], workspace.parsed.keys())  # No step needs to compare with them now.
         return release
 
 
@@ -66,19 +69,11 @@ def roll_back(home: Home, to: str | None = None) -> Release:
         if not to and name not in releases.ids():
             raise PitdbError(f"Release {name} was pruned. Name another from `pitdb releases`.")
         target = releases.get(name)
-        require_sound_release(home.storage, target, is_current=False)
+        require_sound_release(home.storage, target)
         pointer = Pointer(target.id, withdrawn=checksum_of(dev_tables(Workspace(home))))
         serve(home, target)
         releases.point_to(pointer)
         return target
-
-
-def _require_sound(workspace: Workspace, releases: Releases) -> None:
-    """The current release is about to become the backup, so it is verified too."""
-    require_sound_archive(workspace.storage)
-    require_sound_build(workspace)
-    if (pointer := releases.pointer()) and not pointer.written_off:
-        require_sound_release(workspace.storage, releases.get(), is_current=True)
 
 
 def _described(workspace: Workspace, table: Table) -> ReleasedTable:
@@ -100,16 +95,9 @@ def _release_of(candidate: Candidate) -> Release:
         id=f"{now:%Y%m%d-%H%M%S}-{checksum_of(candidate.tables)[:6]}",
         created_at=now,
         previous=candidate.current.id if candidate.current else None,
-        code_version=f"{_package_version()}+{code_version(*modules)}",
+        code_version=f"{package_version()}+{code_version(*modules)}",
         settings=msgspec.to_builtins(workspace.home.settings),
         segments=[segment.key for segment in workspace.segments],
         ledger_pages=ledger_pages(workspace.storage),
         tables=candidate.tables,
     )
-
-
-def _package_version() -> str:
-    try:
-        return version("pitdb")
-    except PackageNotFoundError:
-        return "checkout"

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from pitdb.engine.dev import DEV
-from pitdb.engine.materialize import TABLES
-from pitdb.engine.reset import delete_all
+from pitdb.engine.dev import DEV, TABLES
+from pitdb.engine.reset import delete_all_but
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import UsageError
-from pitdb.ingest.cache import PARSED, index_key
+from pitdb.ingest.cache import PARSED
 from pitdb.store.home import Home
 from pitdb.store.releases import Releases
 
@@ -32,10 +31,5 @@ def prune(home: Home, release_ids: list[str]) -> None:
     """The caller holds the build lock."""
     releases, workspace = Releases(home.storage), Workspace(home)
     releases.remove(release_ids)
-    released = [part for release in releases.all() for part in release.parts]
-    needed = {part.key for part in (*released, *workspace.dev.all_parts(), *workspace.parsed.parts)}
-    needed |= {*workspace.dev.keys(), *map(index_key, workspace.segments)}
-    delete_all(
-        home.storage,
-        [key for folder in (DEV, PARSED, TABLES) for key in home.storage.keys(folder) if key not in needed],
-    )
+    released = [part.key for release in releases.all() for part in release.parts]
+    delete_all_but(home.storage, [DEV, PARSED, TABLES], [*released, *workspace.dev.keys(), *workspace.parsed.keys()])

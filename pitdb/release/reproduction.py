@@ -12,8 +12,7 @@ from pitdb.engine import catalog
 from pitdb.engine.materialize import materialize
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import DamagedArchive, PitdbError
-from pitdb.ingest.parse import parse_segment
-from pitdb.progress import progress
+from pitdb.ingest.parse import parse_source
 from pitdb.settings import Settings
 from pitdb.store.archive import OBJECTS
 from pitdb.store.home import Home
@@ -67,9 +66,8 @@ def _as_it_was(home: Home, release: Release, scratch: Storage) -> Home:
 
 def _build(home: Home) -> Workspace:
     """Not through Dagster, whose history should tell only what happened to the home's own assets."""
-    for segment in Workspace(home).segments:
-        progress.info("Parsing %s of %s", segment.source, segment.day)
-        parse_segment(home.storage, segment)
+    for source in Workspace(home).parsed.sources:
+        parse_source(home, source)
     workspace = Workspace(home)
     for step in catalog.steps():
         if violations := materialize(workspace, step).violations:

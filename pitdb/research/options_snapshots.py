@@ -1,5 +1,7 @@
 """The at-the-money straddle on the days around each earnings report."""
 
+from datetime import date
+
 import polars as pl
 
 from pitdb.clock import calendar
@@ -7,6 +9,7 @@ from pitdb.clock.availability import at_latest_input
 from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column, feature, hindsight_time
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Rule, Table
+from pitdb.contract.years import FIRST_YEAR
 from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
 from pitdb.tables.earnings.contracts import EARNINGS, REPORT_DATE, first_versions
 from pitdb.tables.option_quotes import OPTION_QUOTES
@@ -60,10 +63,19 @@ OPTIONS_SNAPSHOTS = Table(
 )
 
 
+def _is_near(year: int) -> pl.Expr:
+    return pl.col("date").is_between(date(year - 1, 12, 1) if year > FIRST_YEAR else date.min, date(year + 1, 1, 31))
+
+
 @builds(
     OPTIONS_SNAPSHOTS,
-    uses=[EARNINGS, *(Use(table, back=1, ahead=1) for table in (OPTION_QUOTES, PRICES, CORPORATE_ACTIONS))],
+    uses=[
+        EARNINGS,
+        *(Use(table, back=1, ahead=1, where=_is_near) for table in (OPTION_QUOTES, PRICES)),
+        Use(CORPORATE_ACTIONS, back=1, ahead=1, where=lambda _: pl.col("kind") != "dividend"),
+    ],
     yearly=True,
+    by="security_id",
 )
 def options_snapshots(inputs: Inputs) -> pl.LazyFrame:
     reports = first_versions(inputs[EARNINGS]).select(*_ROW[:2], "base_date", "reaction_date", "available_at")
@@ -137,7 +149,7 @@ def _held_through_the_news(
     exits = straddles.select(*_CONTRACT, exit_premium="premium").rename(exit_day)
     exit_spots = spots.select(*_CONTRACT[:2], exit_spot="spot").rename(exit_day)
     adjusted = (
-        rows.join(actions.filter(pl.col("kind") != "dividend").select("security_id", "ex_date"), on="security_id")
+        rows.join(actions.select("security_id", "ex_date"), on="security_id")
         .filter(pl.col("ex_date").is_between("quote_date", "reaction_date", closed="right"))
         .select(*_ROW, adjusted=True)
         .unique()

@@ -7,7 +7,7 @@ import polars as pl
 
 from pitdb.clock import calendar
 from pitdb.clock.instants import day_of
-from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS, BARS, SPLIT_ADJUSTED_FILES
+from pitdb.datasets.prices import ACTIONS, BARS, COVERED_DAYS, SPLIT_ADJUSTED_FILES
 from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Parsed
 from pitdb.sources.records import from_unix
@@ -60,7 +60,7 @@ def actions_beside_bars(rows: pl.DataFrame, kind: Kind, column: str, *, until: d
     day = pl.col("day")
     days = rows.lazy().select("symbol", day=_day(rows)).filter(day <= until).sort("symbol", "day")
     spans = days.group_by("symbol", (day.diff() > _MAX_PAUSE).fill_null(False).cum_sum(), maintain_order=True)
-    yield ACTION_COVERAGE, spans.agg(kind=pl.lit(kind), start_date=day.min(), end_date=day.max()).drop("day").collect()
+    yield COVERED_DAYS, spans.agg(kind=pl.lit(kind), start_date=day.min(), end_date=day.max()).drop("day").collect()
 
 
 def action_list(capture: Capture, rows: pl.DataFrame, kind: Kind, *, since: object = None) -> Parsed:
@@ -76,7 +76,7 @@ def action_list(capture: Capture, rows: pl.DataFrame, kind: Kind, *, since: obje
         "start_date": max(starts, default=None),
         "end_date": min(str(capture.day), capture.params.get("to", str(date.max))),
     }
-    yield ACTION_COVERAGE, pl.DataFrame([span], schema=dict.fromkeys(span, pl.String))
+    yield COVERED_DAYS, pl.DataFrame([span], schema=dict.fromkeys(span, pl.String))
 
 
 def quoted_bars(quotes: pl.DataFrame) -> pl.DataFrame:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from pitdb.contract.dataset import CAPTURES, HISTORIES, UNTYPED_ROWS, Dataset
 from pitdb.discovery import declared
 from pitdb.errors import PitdbError, UnreadableFile
 from pitdb.sources.capture import Capture
@@ -21,6 +22,12 @@ def endpoints() -> dict[tuple[str, str], Endpoint]:
 @cache
 def providers() -> dict[str, Provider]:
     return {endpoint.provider.name: endpoint.provider for endpoint in endpoints().values()}
+
+
+@cache
+def datasets() -> dict[str, Dataset]:
+    parsed = (dataset for endpoint in endpoints().values() for dataset in endpoint.yields)
+    return {dataset.name: dataset for dataset in (*parsed, CAPTURES, HISTORIES, UNTYPED_ROWS)}
 
 
 def endpoint_named(source: str, name: str) -> Endpoint:

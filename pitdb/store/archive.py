@@ -28,6 +28,7 @@ from pitdb.store.storage import Storage, checksum
 OBJECTS = "raw/objects"
 MANIFEST = "raw/manifest"
 FORMAT_KEY = "raw/format"
+_LAST_ARRIVAL = "crawl/last-arrival"
 _SEGMENT = re.compile(rf"{MANIFEST}/[^/]+/[^/]+/[0-9a-f]{{64}}\.jsonl")
 COMPRESSION_LEVEL = 6
 _SPOOL_BYTES = 64 << 20
@@ -94,6 +95,11 @@ def object_key(sha256: str) -> str:
     return f"{OBJECTS}/{sha256[:2]}/{sha256}.zst"
 
 
+def last_arrival(storage: Storage) -> str | None:
+    """The segment that was recorded last, which tells cheaply whether anything came."""
+    return storage.read(_LAST_ARRIVAL).decode() if storage.exists(_LAST_ARRIVAL) else None
+
+
 class Archive:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
@@ -124,6 +130,7 @@ class Archive:
             lines = msgspec.json.Encoder().encode_lines(group)
             written.append(Segment(source, day, hashlib.sha256(lines).hexdigest()))
             self._storage.put_once(written[-1].key, lines)
+            self._storage.put(_LAST_ARRIVAL, written[-1].key.encode())
         return written
 
     def segments(self) -> list[Segment]:

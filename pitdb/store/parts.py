@@ -2,12 +2,16 @@
 
 import hashlib
 import io
+from collections.abc import Iterable
+from typing import TypeVar
 
 import msgspec
 import polars as pl
 
 from pitdb.errors import DamagedArchive
 from pitdb.store.storage import Storage
+
+T = TypeVar("T")
 
 ROW_GROUP_SIZE = 65_536
 _ZSTD_LEVEL = 1
@@ -21,10 +25,12 @@ class Part(msgspec.Struct, frozen=True):
     year: int
 
 
-def write_part(storage: Storage, folder: str, rows: pl.DataFrame, year: int, group_size: int = ROW_GROUP_SIZE) -> Part:
-    """Equal rows give equal bytes, and a sound file that is there already is left alone."""
+def write_part(
+    storage: Storage, folder: str, rows: pl.DataFrame | pl.LazyFrame, year: int, group_size: int = ROW_GROUP_SIZE
+) -> Part:
+    """The stored file. Equal rows give equal bytes, and lazy rows are streamed, never all in memory."""
     buffer = io.BytesIO()
-    rows.rechunk().write_parquet(buffer, compression_level=_ZSTD_LEVEL, row_group_size=group_size)
+    rows.lazy().sink_parquet(buffer, compression_level=_ZSTD_LEVEL, row_group_size=group_size, engine="streaming")
     content = buffer.getvalue()
     sha256 = hashlib.sha256(content).hexdigest()
     key = f"{folder}/{sha256}.parquet"
@@ -32,7 +38,10 @@ def write_part(storage: Storage, folder: str, rows: pl.DataFrame, year: int, gro
         storage.put_once(key, content)
     elif storage.sha256(key) != sha256:
         storage.put(key, content)
-    return Part(key, sha256, rows.height, year)
+    height = (
+        rows.height if isinstance(rows, pl.DataFrame) else pl.scan_parquet(content).select(pl.len()).collect().item()
+    )
+    return Part(key, sha256, height, year)
 
 
 def read_part(storage: Storage, part: Part) -> pl.DataFrame:
@@ -41,6 +50,21 @@ def read_part(storage: Storage, part: Part) -> pl.DataFrame:
     if hashlib.sha256(content).hexdigest() != part.sha256:
         raise DamagedArchive(f"{part.key} does not match its checksum. Run `pitdb rebuild`.")
     return pl.read_parquet(content)
+
+
+def require_sound(storage: Storage, keys: Iterable[str]) -> None:
+    """Raises unless each file is there, and has the checksum that it is named by."""
+    for key in keys:
+        if not (storage.exists(key) and key.endswith(f"/{storage.sha256(key)}.parquet")):
+            raise DamagedArchive(f"{key} is missing or mismatched. `pitdb rebuild` makes it again from raw/.")
+
+
+def read_index(storage: Storage, key: str, kind: type[T]) -> T | None:
+    """A cache's list of its files. None if there is none that this pitdb can read, which only means more work."""
+    try:
+        return msgspec.json.decode(storage.read(key), type=kind)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None
 
 
 def digest(value: object) -> str:

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from pitdb.errors import DamagedArchive
-from pitdb.store.archive import FORMAT_KEY, Archive, object_key
+from pitdb.store.archive import FORMAT_KEY, Archive, Segment, object_key
 from pitdb.store.ledger import absent_pages, ledger_pages, page_is_sound
 from pitdb.store.parts import Part
 from pitdb.store.releases import Release
@@ -56,6 +56,18 @@ def verify_archive(
             found.matched += 1
         else:
             found.mismatched.append(key)
+    return found
+
+
+def verify_arrivals(storage: Storage, segments: Sequence[Segment], release: Release | None) -> Verification:
+    """Reads only the manifest's segments that came since the release, and looks for their bodies."""
+    archive, found, known = Archive(storage), Verification(), set(release.segments if release else ())
+    found.missing = sorted(known - {segment.key for segment in segments})
+    for segment in (segment for segment in segments if segment.key not in known):
+        try:
+            found.missing += [key for key in map(object_key, archive.checksums(segment)) if not storage.exists(key)]
+        except DamagedArchive:
+            found.mismatched.append(segment.key)
     return found
 
 

@@ -5,7 +5,7 @@ from pitdb.contract.columns import SECURITY_ID, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Rule, Table
-from pitdb.datasets import prices
+from pitdb.datasets.prices import COVERED_DAYS
 from pitdb.identity.placing import PLACING, place
 
 ACTION_COVERAGE = Table(
@@ -24,15 +24,15 @@ ACTION_COVERAGE = Table(
 )
 
 
-@builds(ACTION_COVERAGE, loads=prices.ACTION_COVERAGE, uses=PLACING)
+@builds(ACTION_COVERAGE, loads=COVERED_DAYS, uses=PLACING)
 def action_coverage(inputs: Inputs) -> Load:
-    """Spans that overlap or touch become one, so that a refetch moves only the last end."""
+    """Each security's covered spans. Those that overlap or touch become one, so a refetch moves only the last end."""
     spans = (
-        inputs.load(prices.ACTION_COVERAGE)
+        inputs.load(COVERED_DAYS)
         .with_columns(pl.col("start_date").fill_null(calendar.FIRST_DAY))
         .reject(pl.col("start_date") > pl.col("end_date"), "the span ends before it starts")
     )
-    return place(spans, inputs, "end_date").then(_joined).merge(~pl.col("opens_run"))
+    return place(spans, inputs, "end_date").then(_joined).merge(~pl.col("opens_run"), ("security_id", "kind"), ())
 
 
 def _joined(spans: pl.DataFrame) -> pl.DataFrame:

@@ -7,7 +7,7 @@ import polars as pl
 from pitdb.clock.availability import at_capture
 from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SUPERSEDED_AT, Column
 from pitdb.contract.load import Load
-from pitdb.contract.step import Books, Inputs, Result, builds
+from pitdb.contract.step import Inputs, Result, System, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.economy import ECONOMIC_DESCRIPTIONS
 from pitdb.datasets.profiles import METRICS, PROFILES
@@ -65,7 +65,7 @@ _DATASETS = {COMPANY_PROFILES: PROFILES, COMPANY_METRICS: METRICS, ECONOMIC_CATA
 
 
 @builds(*_DATASETS, loads=_DATASETS)
-def archive(inputs: Inputs) -> Mapping[Table | Books, Result]:
+def archive(inputs: Inputs) -> Mapping[Table | System, Result]:
     return {table: _as_captured(inputs, table) for table in _DATASETS}
 
 

@@ -2,7 +2,7 @@ import polars as pl
 
 from pitdb.contract.columns import RAW_SHA256, Column
 from pitdb.contract.dataset import row_key
-from pitdb.contract.step import Books, Inputs, builds
+from pitdb.contract.step import Inputs, System, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.identity import CORRECTIONS
 from pitdb.identity.contracts import SECURITY, SECURITY_ALIASES, SYMBOL_HISTORY
@@ -23,10 +23,10 @@ CORRECTIONS_IN_FORCE = Table(
 )
 
 
-@builds(CORRECTIONS_IN_FORCE, uses=[CORRECTIONS, Books.LOG, SECURITY, SECURITY_ALIASES, SYMBOL_HISTORY])
+@builds(CORRECTIONS_IN_FORCE, uses=[CORRECTIONS, System.LOG, SECURITY, SECURITY_ALIASES, SYMBOL_HISTORY])
 def corrections(inputs: Inputs) -> pl.LazyFrame:
     action, reason = pl.col("action"), pl.col("reason")
-    log = inputs[Books.LOG]
+    log = inputs[System.LOG]
     voided = log.filter(reason.str.starts_with("voided")).select(reason.unique()).collect().to_series()
     refused = (
         log.filter(pl.col("source") == CORRECTIONS.name).group_by("raw_sha256", "row_key").agg(refusal=reason.min())

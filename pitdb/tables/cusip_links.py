@@ -3,10 +3,21 @@
 import polars as pl
 
 from pitdb.contract.columns import SECURITY_ID, Column
+from pitdb.contract.ordering import continues
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.identity import SYMBOL_EVIDENCE
 from pitdb.identity.placing import PLACING, with_security_id
+
+_IS_A_FAIL = (pl.col("evidence") == "fails_to_deliver") & pl.col("cusip").is_not_null()
+
+CUSIP_HOLDERS = Table(
+    "work.cusip_holders",
+    "The first day of each year on which a CUSIP was seen with a security, and each day on which that changed.",
+    columns=(Column("cusip", pl.String, "Nine characters."), Column("date", pl.Date, "The day."), SECURITY_ID),
+    key=("cusip", "date"),
+    dated_by="date",
+)
 
 CUSIP_LINKS = Table(
     "work.cusip_links",
@@ -20,27 +31,27 @@ CUSIP_LINKS = Table(
     key=("cusip", "start_date"),
 )
 
-LINKING = Use(CUSIP_LINKS, during=("start_date", "end_date"))
+LINKING = Use(CUSIP_LINKS, during=("start_date", "end_date"), on="cusip")
 """What a step must use to call `with_linked_security`."""
 
 
-@builds(CUSIP_LINKS, uses=[SYMBOL_EVIDENCE, *PLACING])
-def cusip_links(inputs: Inputs) -> pl.DataFrame:
-    seen = inputs[SYMBOL_EVIDENCE].filter(evidence="fails_to_deliver").drop_nulls("cusip")
-    pairs = seen.select("cusip", "symbol", "date", "symbol_date").unique().collect()
+@builds(CUSIP_HOLDERS, uses=[Use(SYMBOL_EVIDENCE, where=lambda _: _IS_A_FAIL), *PLACING], yearly=True)
+def cusip_holders(inputs: Inputs) -> pl.DataFrame:
+    pairs = inputs[SYMBOL_EVIDENCE].select("cusip", "symbol", "date", "symbol_date").unique().collect()
     placed = with_security_id(pairs, inputs, "date", compact=True).drop_nulls("security_id")
-    holder, day = pl.col("security_id"), pl.col("date")
-    return (
-        placed.select("cusip", "date", "security_id")
-        .unique()
-        .filter(pl.len().over("cusip", "date") == 1)
-        .sort("cusip", "date")
-        .filter(holder.ne_missing(holder.shift().over("cusip")))
-        .with_columns(
-            start_date=pl.when(~pl.col("cusip").is_first_distinct()).then(day),
-            end_date=day.shift(-1).over("cusip") - pl.duration(days=1),
-        )
+    return _changes(placed.select(CUSIP_HOLDERS.schema.names()).unique().unique(CUSIP_HOLDERS.key, keep="none"))
+
+
+@builds(CUSIP_LINKS, uses=[CUSIP_HOLDERS])
+def cusip_links(inputs: Inputs) -> pl.DataFrame:
+    return _changes(inputs[CUSIP_HOLDERS].collect()).with_columns(
+        start_date=pl.when(continues(["cusip"])).then("date"),
+        end_date=pl.col("date").shift(-1).over("cusip") - pl.duration(days=1),
     )
+
+
+def _changes(holders: pl.DataFrame) -> pl.DataFrame:
+    return holders.sort(CUSIP_HOLDERS.key).filter(~continues(["cusip", "security_id"]))
 
 
 def with_linked_security(rows: pl.DataFrame, inputs: Inputs, day: str) -> pl.DataFrame:

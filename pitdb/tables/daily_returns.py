@@ -49,7 +49,7 @@ DAILY_RETURNS = Table(
 @builds(
     DAILY_RETURNS,
     uses=[
-        Use(PRICES, back=1),
+        Use(PRICES, back=1, columns=(*PRICES.key, "high", "low", "close", "volume", "available_at", "available_rule")),
         Use(FILE_RETURNS, back=1),
         Use(CORPORATE_ACTIONS, back=1),
         Use(ACTION_COVERAGE, during=("start_date", "end_date")),

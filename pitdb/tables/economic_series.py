@@ -47,7 +47,7 @@ def economic_series(inputs: Inputs) -> Load:
         .with_columns(either(_HAS_VINTAGE, released, at_capture()))
         .then(with_outdated, ["series_id"])
         .then(_in_order_of_publication)
-        .merge(~_HAS_VINTAGE & (pl.col("is_outdated") | _is_covered_by_a_vintage()))
+        .merge(~_HAS_VINTAGE & (pl.col("is_outdated") | _is_covered_by_a_vintage()), values=["value"])
         .then(_lag_market_rates)
         .reject(pl.col("value").cum_count().over(_KEY) == 0, "the series has no value for that date")
         .revised(_KEY, ["value"])

@@ -5,7 +5,7 @@ from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.documents import DOCUMENT_TEXTS
-from pitdb.tables.filings import FILINGS, with_filing_availability
+from pitdb.tables.filings import FILING_TIMES, FILINGS, with_filing_availability
 
 FILING_DOCUMENTS = Table(
     "text.filing_documents",
@@ -29,7 +29,7 @@ FILING_DOCUMENTS = Table(
 )
 
 
-@builds(FILING_DOCUMENTS, loads=DOCUMENT_TEXTS, uses=[FILINGS], yearly=True)
+@builds(FILING_DOCUMENTS, loads=DOCUMENT_TEXTS, uses=[FILING_TIMES], yearly=True, by="cik")
 def filing_documents(inputs: Inputs) -> Load:
     documents = inputs.load(DOCUMENT_TEXTS).keep_first(FILING_DOCUMENTS.key, "captured_at")
     return documents.then(with_filing_availability, inputs[FILINGS])

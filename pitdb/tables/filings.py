@@ -4,7 +4,7 @@ from pitdb.clock.availability import at_filing, available, either
 from pitdb.clock.instants import INSTANT
 from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, PROVENANCE, Column
 from pitdb.contract.load import Load
-from pitdb.contract.step import Inputs, builds
+from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.datasets.filings import CLOCKS, FILING_ENTRIES
 
@@ -45,7 +45,7 @@ FILINGS = Table(
 )
 
 
-@builds(FILINGS, loads=FILING_ENTRIES, yearly=True)
+@builds(FILINGS, loads=FILING_ENTRIES, yearly=True, by="cik")
 def filings(inputs: Inputs) -> Load:
     """The most trusted clock wins, and then the first capture, so that a refetch changes nothing."""
     key = FILINGS.key
@@ -71,6 +71,10 @@ def _hold_back_private_filings(rows: pl.DataFrame) -> pl.DataFrame:
     )
     private = pl.col("form").str.contains(_PRIVATE_AT_FIRST) & (released.at > pl.col("available_at"))
     return rows.with_columns(either(private, released, available(pl.col("available_at"), pl.col("available_rule"))))
+
+
+FILING_TIMES = Use(FILINGS, columns=("accession", "filing_date", "available_at", "available_rule"), on="accession")
+"""What a step that goes by entity must use to call `with_filing_availability`."""
 
 
 def with_filing_availability(rows: pl.DataFrame, filed: pl.LazyFrame) -> pl.DataFrame:

@@ -3,13 +3,37 @@
 import polars as pl
 
 from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, PROVENANCE, SUPERSEDED_AT, Column
-from pitdb.contract.step import Books, Inputs, Use, builds
+from pitdb.contract.step import Inputs, System, builds
 from pitdb.contract.table import Rule, Table
-from pitdb.tables.reported_items import FIGURE_COLUMNS, ITEM, PERIOD_END, REPORTED_ITEMS, UNIT
-from pitdb.tables.statements.batches import company_batches
+from pitdb.tables.balance_checks import BALANCE_CHECKS, balance_checks
+from pitdb.tables.statements.excluded_filings import screened
+from pitdb.tables.statements.extract_items import read_statements
+from pitdb.tables.statements.reported_items import reported_items
 from pitdb.tables.statements.revisions import REVISIONS, with_revisions
 from pitdb.tables.statements.versions import FIGURE, versions_of
+from pitdb.tables.xbrl_facts import XBRL_FACTS
 
+ITEM = Column("item", pl.String, "The standard name, such as `revenue`.")
+PERIOD_END = Column("period_end", pl.Date, "The period's last day; for `shares_outstanding`, the day of the count.")
+UNIT = Column("unit", pl.String, "The filing's reporting currency, that currency per share, or `shares`.")
+FIGURE_COLUMNS = (
+    Column("period_start", pl.Date, "The period's first day; null for an instant.", nullable=True),
+    PERIOD_END,
+    Column("fiscal_year", pl.Int32, "The calendar year in which the fiscal year ends.", nullable=True),
+    Column("fiscal_quarter", pl.Int8, "The fiscal quarter in which the period ends, 1 to 4.", nullable=True),
+    Column("value", pl.Float64, "In whole units."),
+    UNIT,
+    ACCESSION,
+    Column("concept", pl.String, "The tag that the value came from, or the formula."),
+    Column("is_derived", pl.Boolean, "Computed from other tags or other periods."),
+    Column("is_fallback", pl.Boolean, "The filing lacks the item, and a near equivalent stands in."),
+    Column(
+        "split_basis_date",
+        pl.Date,
+        "A share count or an amount per share reflects the splits up to this day, and none after.",
+        nullable=True,
+    ),
+)
 _NAMING = (CIK, ITEM, Column("period", pl.String, "`Q`, `FY`, `TTM` or `instant`."))
 _DERIVED_FROM = Column(
     "derived_from", pl.String, "For a derived period, the earliest filing among its operands.", nullable=True
@@ -68,16 +92,15 @@ RESTATEMENTS = Table(
 )
 
 
-@builds(FUNDAMENTALS, ORIGINAL_FILINGS, RESTATEMENTS, uses=[Use(REPORTED_ITEMS, back=2)], yearly=True)
-def fundamentals(inputs: Inputs) -> dict[Table | Books, pl.DataFrame]:
-    """A trailing year needs the year before, and that year's basis shows in what it says of the one before it."""
-    kept = [*FUNDAMENTALS.schema, "old_value", "old_accession"]
-    batches = company_batches(inputs[REPORTED_ITEMS])
-    versions = pl.concat(with_revisions(versions_of(batch, inputs.year)).select(kept) for batch in batches)
-    versions = versions.with_columns(pl.col("item").cast(pl.String))
+@builds(FUNDAMENTALS, ORIGINAL_FILINGS, RESTATEMENTS, BALANCE_CHECKS, uses=[XBRL_FACTS], by="cik")
+def fundamentals(inputs: Inputs) -> dict[Table | System, pl.DataFrame]:
+    """Every version of each standard item for a batch of companies, and the balance check of each filing."""
+    statements = screened(read_statements(inputs[XBRL_FACTS]), inputs[XBRL_FACTS])
+    versions = with_revisions(versions_of(reported_items(statements))).with_columns(pl.col("item").cast(pl.String))
     restated = versions.filter(pl.col("revision") == "restatement", pl.col("period") != "TTM")
     return {
         FUNDAMENTALS: versions,
         ORIGINAL_FILINGS: versions.filter(revision="original"),
         RESTATEMENTS: restated.rename({"value": "new_value"}),
+        BALANCE_CHECKS: balance_checks(statements),
     }

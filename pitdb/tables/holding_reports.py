@@ -1,21 +1,23 @@
 """Each Form 13F on its own: its lines dated, added up by position, and in dollars."""
 
+from dataclasses import replace
 from datetime import date
 
 import polars as pl
 
 from pitdb.clock.availability import at_latest_input, available, either
-from pitdb.clock.instants import day_of
-from pitdb.contract.columns import ACCESSION, AVAILABILITY, PROVENANCE, Column
+from pitdb.clock.instants import INSTANT, day_of
+from pitdb.contract.columns import ACCESSION, AVAILABILITY, PROVENANCE, RAW_SHA256, Column
 from pitdb.contract.dataset import ORIGIN
 from pitdb.contract.load import Load
-from pitdb.contract.step import Inputs, builds
+from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.ownership import HOLDING_LINES
 from pitdb.tables.filings import FILINGS, with_filing_availability
 from pitdb.tables.shared.from_filings import one_copy_of_each_filing
 
 _FILED_IN_DOLLARS_FROM = date(2023, 1, 3)
+_IS_13F = pl.col("form").str.starts_with("13F-HR")
 _POSITION = ("accession", "cusip", "kind")
 _COPY = ("accession", "raw_sha256")
 _COVER = ("manager_cik", "period_end", "form", "filing_date")
@@ -33,13 +35,17 @@ POSITION_COLUMNS = (
     ACCESSION,
 )
 
+_AMENDMENT = (
+    Column("amendment_number", pl.Int32, "0 for an original."),
+    Column("adds", pl.Boolean, "Whether the filing adds to the standing report. Any other replaces it."),
+)
+
 HOLDING_REPORTS = Table(
     "work.holding_reports",
     "The positions of each Form 13F, before amendments are applied.",
     columns=(
         *POSITION_COLUMNS,
-        Column("amendment_number", pl.Int32, "0 for an original."),
-        Column("adds", pl.Boolean, "Whether the filing adds to the standing report. Any other replaces it."),
+        *_AMENDMENT,
         *AVAILABILITY,
         *PROVENANCE,
     ),
@@ -49,38 +55,56 @@ HOLDING_REPORTS = Table(
 )
 
 
-@builds(HOLDING_REPORTS, loads=HOLDING_LINES, uses=[FILINGS], yearly=True, refiles=True)
+HOLDING_COVERS = Table(
+    "work.holding_covers",
+    "What holds for all the lines of one copy of a Form 13F.",
+    columns=(
+        *(ACCESSION, RAW_SHA256, Column("filed_in", pl.Date, "A day in the year of filing.")),
+        *(replace(column, nullable=True) for column in POSITION_COLUMNS[:2]),
+        *(replace(column, nullable=True) for column in _AMENDMENT),
+        Column("dollars_per_unit", pl.Int32, "Values were filed in thousands until 2023."),
+        Column("public_at", INSTANT, "The `available_at` of its lines.", nullable=True),
+        Column("public_rule", pl.String, "Their `available_rule`.", nullable=True),
+        Column("problem", pl.String, "Why its lines are rejected.", nullable=True),
+    ),
+    key=_COPY,
+    dated_by="filed_in",
+)
+
+
+@builds(HOLDING_REPORTS, loads=HOLDING_LINES, uses=[HOLDING_COVERS], by="accession")
 def holding_reports(inputs: Inputs) -> Load:
-    """A year has millions of lines, so what holds for a whole filing is worked out apart and joined last."""
-    covers = _covers(inputs[HOLDING_LINES], inputs[FILINGS])
+    covers = inputs[HOLDING_COVERS].rename({"public_at": "available_at", "public_rule": "available_rule"}).collect()
     lines = inputs[HOLDING_LINES].select(*_LINE_COLUMNS, kind=_kind()).collect()
     cusip = pl.col("cusip")
     return (
-        one_copy_of_each_filing(Load(lines, HOLDING_LINES.key))
+        one_copy_of_each_filing(Load(lines, HOLDING_LINES.key, ("cusip", "amount", "value_as_filed")))
         .then(_joined, covers.select(*_COPY, "problem"), _COPY)
         .reject(pl.col("problem").is_not_null(), pl.col("problem"))
         .reject(pl.col("kind").is_null(), "the line is neither shares, principal nor an option")
         .reject(cusip.str.contains("^0+$") & (pl.col("amount") != 0), "the holding has no CUSIP")
         .with_columns(cusip.str.to_uppercase().str.zfill(9))
         .then(_with_position_totals)
-        .merge(pl.col("line") != pl.col("first_line"))
+        .merge(pl.col("line") != pl.col("first_line"), _POSITION, ())
         .then(_joined, covers.drop("problem"), _COPY)
         .with_columns(amount=pl.col("total_amount"), value=pl.col("total_value") * pl.col("dollars_per_unit"))
     )
 
 
-def _covers(lines: pl.LazyFrame, filings: pl.LazyFrame) -> pl.DataFrame:
+@builds(HOLDING_COVERS, uses=[HOLDING_LINES, Use(FILINGS, where=lambda _: _IS_13F)], yearly=True)
+def holding_covers(inputs: Inputs) -> pl.DataFrame:
     """A row for each copy of each filing. What a bare information table lacks comes from `filings`."""
-    listed = filings.filter(pl.col("form").str.starts_with("13F-HR")).collect().lazy()
+    listed = inputs[FILINGS].collect().lazy()
     known = (
         listed.sort("cik").unique("accession", keep="first").rename({"cik": "manager_cik", "report_date": "period_end"})
     )
     covers = (
-        lines.group_by(_COPY)
-        .agg(pl.first(*_COVER, "amendment_type", "amendment_number"))
+        inputs[HOLDING_LINES]
+        .group_by(_COPY)
+        .agg(pl.first(*_COVER, "filed_in", "amendment_type", "amendment_number"))
         .join(known.select("accession", *_COVER), on="accession", how="left", suffix="_listed")
         .with_columns(pl.coalesce(name, f"{name}_listed") for name in _COVER)
-        .collect()
+        .collect(engine="streaming")
     )
     amends, amendment_type = pl.col("form").str.ends_with("/A"), pl.col("amendment_type").str.to_uppercase()
     problem = (
@@ -95,6 +119,7 @@ def _covers(lines: pl.LazyFrame, filings: pl.LazyFrame) -> pl.DataFrame:
         with_filing_availability(covers, listed).select(
             *_COPY,
             *_COVER,
+            "filed_in",
             "available_at",
             "available_rule",
             problem=problem,
@@ -102,7 +127,7 @@ def _covers(lines: pl.LazyFrame, filings: pl.LazyFrame) -> pl.DataFrame:
             amendment_number=pl.when(amends).then(pl.col("amendment_number").fill_null(1).clip(1)).otherwise(0),
             dollars_per_unit=pl.when(pl.col("filing_date") < _FILED_IN_DOLLARS_FROM).then(1000).otherwise(1),
         )
-    )
+    ).rename({"available_at": "public_at", "available_rule": "public_rule"})
 
 
 def _amendments_after_originals(covers: pl.DataFrame) -> pl.DataFrame:

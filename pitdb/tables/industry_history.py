@@ -8,7 +8,7 @@ from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.industries import FILING_INDUSTRIES
-from pitdb.tables.filings import FILINGS, with_filing_availability
+from pitdb.tables.filings import FILING_TIMES, FILINGS, with_filing_availability
 
 _SCHEMES: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_name("fama_french.toml").read_text("utf-8"))
 _SIC_CODES = (100, 9999)
@@ -30,13 +30,12 @@ INDUSTRY_HISTORY = Table(
 )
 
 
-@builds(INDUSTRY_HISTORY, loads=FILING_INDUSTRIES, uses=[FILINGS])
+@builds(INDUSTRY_HISTORY, loads=FILING_INDUSTRIES, uses=[FILING_TIMES], by="cik")
 def industry_history(inputs: Inputs) -> Load:
-    load = inputs.load(FILING_INDUSTRIES)
-    own_filings = inputs[FILINGS].filter(pl.col("accession").is_in(load.rows["accession"].implode()))
     return (
-        load.reject(~pl.col("sic").is_between(*_SIC_CODES), "sic is not an industry's code")
-        .then(with_filing_availability, own_filings)
+        inputs.load(FILING_INDUSTRIES)
+        .reject(~pl.col("sic").is_between(*_SIC_CODES), "sic is not an industry's code")
+        .then(with_filing_availability, inputs[FILINGS])
         .keep_first(INDUSTRY_HISTORY.key, "captured_at", "accession", "sic")
         .revised(["cik"], ["sic"])
         .with_columns(

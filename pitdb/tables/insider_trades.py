@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import polars as pl
@@ -6,10 +7,10 @@ from pitdb.clock.availability import at_capture, available, either
 from pitdb.clock.instants import day_of
 from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SUPERSEDED_AT, Column
 from pitdb.contract.load import Load
-from pitdb.contract.step import Inputs, Use, builds
+from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.ownership import INSIDER_LINES
-from pitdb.tables.filings import FILINGS, with_filing_availability
+from pitdb.tables.filings import FILING_TIMES, FILINGS, with_filing_availability
 from pitdb.tables.shared.from_filings import one_copy_of_each_filing
 
 _EARLIEST_TRADE = date(1980, 1, 1)
@@ -51,26 +52,24 @@ INSIDER_TRADES = Table(
 )
 
 
-@builds(INSIDER_TRADES, loads=INSIDER_LINES, uses=[Use(FILINGS, ahead=1)], yearly=True)
+@builds(INSIDER_TRADES, loads=INSIDER_LINES, uses=[replace(FILING_TIMES, ahead=1)], yearly=True, by="cik")
 def insider_trades(inputs: Inputs) -> Load:
     lines = one_copy_of_each_filing(inputs.load(INSIDER_LINES)).then(_dated, inputs[FILINGS])
-    day = pl.col("transaction_date")
+    day, is_bare = pl.col("transaction_date"), pl.col("accession").is_null()
     same_trade = ("cik", "owner_cik", "form", "line", "shares_after", *_TERMS)
     return (
         lines.reject(day > day_of(pl.col("available_at")), "the transaction is dated after its filing")
         .reject(day < _EARLIEST_TRADE, "the transaction's year is mistyped")
         .reject((pl.col("shares") < 0) | (pl.col("price") < 0), "the shares or the price are negative")
-        .merge(pl.col("accession").is_null() & pl.col("accession").is_not_null().any().over(same_trade))
-        .merge(
-            pl.col("accession").is_null() & (pl.struct("available_at", "raw_sha256").rank("min").over(same_trade) > 1)
-        )
+        .merge(is_bare & (~is_bare).any().over(same_trade), same_trade, ())
+        .merge(is_bare & (pl.struct("available_at", "raw_sha256").rank("min").over(same_trade) > 1), same_trade, ())
         .then(_supersede_amended)
     )
 
 
 def _dated(lines: pl.DataFrame, filings: pl.LazyFrame) -> pl.DataFrame:
     """A bare form has no date of its own. Unless `filings` knows it, only its capture proves that it was public."""
-    known = filings.join(lines.lazy().select("accession"), on="accession", how="semi").collect()
+    known = filings.collect()
     days = known.group_by("accession").agg(_filed=pl.min("filing_date"))
     lines = lines.join(days, on="accession", how="left", maintain_order="left")
     dated = with_filing_availability(lines.with_columns(pl.coalesce("filing_date", "_filed")), known.lazy())

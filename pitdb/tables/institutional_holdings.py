@@ -1,8 +1,10 @@
+from datetime import date
+
 import polars as pl
 
 from pitdb.clock.calendar import trading_day_on_or_before
 from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SUPERSEDED_AT, Column
-from pitdb.contract.step import Inputs, builds
+from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
 from pitdb.tables.cusip_links import LINKING, with_linked_security
 from pitdb.tables.holding_reports import HOLDING_REPORTS, POSITION_COLUMNS
@@ -36,7 +38,17 @@ INSTITUTIONAL_HOLDINGS = Table(
 )
 
 
-@builds(INSTITUTIONAL_HOLDINGS, uses=[HOLDING_REPORTS, LINKING, PRICES], yearly=True)
+def _is_quarter_end(year: int) -> pl.Expr:
+    ends = pl.date_range(date(year, 3, 1), date(year, 12, 1), "3mo").dt.month_end()
+    return pl.col("date").is_in(pl.select(trading_day_on_or_before(ends)).to_series().implode())
+
+
+@builds(
+    INSTITUTIONAL_HOLDINGS,
+    uses=[HOLDING_REPORTS, LINKING, Use(PRICES, where=_is_quarter_end, columns=(*PRICES.key, "close", "available_at"))],
+    yearly=True,
+    by="manager_cik",
+)
 def institutional_holdings(inputs: Inputs) -> pl.DataFrame:
     positions = with_linked_security(inputs[HOLDING_REPORTS].collect(), inputs, "period_end")
     checked = _with_value_status(positions, inputs[PRICES])

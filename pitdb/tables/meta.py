@@ -4,7 +4,8 @@ import polars as pl
 
 from pitdb.clock.instants import INSTANT
 from pitdb.contract.columns import Column
-from pitdb.contract.step import Books, Inputs, builds
+from pitdb.contract.dataset import CAPTURES
+from pitdb.contract.step import Inputs, System, builds
 from pitdb.contract.table import Rule, Table
 
 MANIFEST = Table(
@@ -28,6 +29,7 @@ MANIFEST = Table(
         Column("run_id", pl.String, "The import or crawl that brought it."),
     ),
     key=(),
+    dated_by="ingested_at",
 )
 
 INGEST_LOG = Table(
@@ -51,33 +53,31 @@ LOAD_COUNTS = Table(
         Column("table_name", pl.String, "The table."),
         Column("parsed", pl.Int64, "Rows that the parsers found."),
         Column("loaded", pl.Int64, "Rows in the table."),
-        Column("duplicate", pl.Int64, "Rows merged with one that was loaded."),
+        Column("duplicate", pl.Int64, "Rows that say the same as one that stayed."),
         Column("rejected", pl.Int64, "Rows in `ingest_log`."),
+        Column("overruled", pl.Int64, "Rows that gave way to a newer or better-ranked one with other values."),
     ),
     key=("table_name",),
     rules=(
         Rule(
             "counts_add_up",
-            "Parsed rows equal loaded, duplicate and rejected ones.",
-            pl.col("parsed") == pl.col("loaded") + pl.col("duplicate") + pl.col("rejected"),
+            "Parsed rows equal loaded, duplicate, rejected and overruled ones.",
+            pl.col("parsed") == pl.sum_horizontal("loaded", "duplicate", "rejected", "overruled"),
         ),
     ),
 )
 
 
-@builds(MANIFEST, uses=[Books.MANIFEST])
+@builds(MANIFEST, uses=[CAPTURES], yearly=True)
 def manifest(inputs: Inputs) -> pl.LazyFrame:
-    return inputs[Books.MANIFEST].with_columns(
-        pl.col("captured_at", "ingested_at").str.to_datetime("%+", time_unit="us", time_zone="UTC"),
-        pl.col("params").struct.field("symbol"),
-    )
+    return inputs[CAPTURES].rename({"raw_sha256": "sha256"})
 
 
-@builds(INGEST_LOG, uses=[Books.LOG])
+@builds(INGEST_LOG, uses=[System.LOG])
 def ingest_log(inputs: Inputs) -> pl.LazyFrame:
-    return inputs[Books.LOG]
+    return inputs[System.LOG]
 
 
-@builds(LOAD_COUNTS, uses=[Books.COUNTS])
+@builds(LOAD_COUNTS, uses=[System.COUNTS])
 def load_counts(inputs: Inputs) -> pl.LazyFrame:
-    return inputs[Books.COUNTS].group_by("table_name").sum()
+    return inputs[System.COUNTS].group_by("table_name").sum()

@@ -3,7 +3,7 @@
 import polars as pl
 
 from pitdb.contract.columns import CIK, Column
-from pitdb.contract.step import Inputs, builds
+from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.facts import FACTS
 from pitdb.tables.filings import FILINGS
@@ -30,13 +30,13 @@ PERIOD_ENDS = Table(
 )
 
 
-@builds(PERIOD_ENDS, uses=[FACTS, FILINGS], yearly=True)
+@builds(PERIOD_ENDS, uses=[FACTS, Use(FILINGS, where=lambda _: IS_PERIODIC_REPORT)], yearly=True)
 def period_ends(inputs: Inputs) -> pl.LazyFrame:
     """Of several days around one month end, the one that is named most often."""
     exact = inputs[FACTS].filter(pl.col("has_rounded_dates").is_null())
     periods = exact.group_by("cik", "period_start", "period_end").agg(pl.min("filing_date"), mentions=pl.len())
-    periods = periods.filter(IS_QUARTER | IS_YEAR)
-    reports = inputs[FILINGS].filter(IS_PERIODIC_REPORT).with_columns(mentions=pl.lit(1, pl.UInt32))
+    periods = periods.filter(IS_QUARTER | IS_YEAR).collect(engine="streaming").lazy()
+    reports = inputs[FILINGS].with_columns(mentions=pl.lit(1, pl.UInt32))
     named = pl.concat(
         rows.select("cik", "filing_date", "mentions", day=day)
         for rows, day in ((periods, END), (periods, START - _DAY), (reports, pl.col("report_date")))

@@ -3,7 +3,7 @@ import polars as pl
 from pitdb.clock.availability import at_close
 from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SECURITY_ID, Column
 from pitdb.contract.load import Load
-from pitdb.contract.step import Books, Inputs, Result, Use, builds
+from pitdb.contract.step import Inputs, Result, System, Use, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.datasets.prices import BARS
 from pitdb.identity.placing import PLACING, place
@@ -66,13 +66,15 @@ _FAR_OUTSIDE = 1.5
     uses=[*PLACING, Use(SPLIT_FACTORS, during=("start_date", "end_date"))],
     yearly=True,
 )
-def prices(inputs: Inputs) -> dict[Table | Books, Result]:
+def prices(inputs: Inputs) -> dict[Table | System, Result]:
     bars = place(_sound(inputs.load(BARS)), inputs, "date")
     with_returns = bars.rows.filter(pl.col("ret") > -1).with_columns(swing=SWING, turnover=TURNOVER)
     fullest_first = pl.col("ret_basis").replace_strict({"stated": 0, "total": 1}, default=2)
     return {
         PRICES: _best(bars.then(_as_traded, inputs[SPLIT_FACTORS])),
-        FILE_RETURNS: Load(with_returns, BARS.key).corrected(PRICES.key, fullest_first, *SOURCE_RANK),
+        FILE_RETURNS: Load(with_returns, BARS.key, ("ret", "ret_basis", "swing", "turnover")).corrected(
+            PRICES.key, fullest_first, *SOURCE_RANK
+        ),
     }
 
 
@@ -112,10 +114,10 @@ def _as_traded(bars: pl.DataFrame, factors: pl.LazyFrame) -> pl.DataFrame:
 
 
 def _best(bars: Load) -> Load:
-    """One bar a day. A rival that agrees with it is a duplicate, and one that does not is logged."""
+    """One bar a day. A rival whose close is near is overruled, and one whose close is not is logged."""
     numbered = bars.with_columns(row=pl.int_range(pl.len()))
     chosen = numbered.corrected(PRICES.key, pl.col("close").is_null(), "is_adjusted", *SOURCE_RANK)
-    if chosen.duplicates == bars.duplicates:
+    if chosen.rows.height == bars.rows.height:
         return bars
     best = chosen.rows.select(*PRICES.key, best_row="row", best_close="close")
     return (
@@ -124,5 +126,5 @@ def _best(bars: Load) -> Load:
             (pl.col("close") / pl.col("best_close") - 1).abs() > _CLOSES_AGREE_WITHIN,
             f"the close is over {_CLOSES_AGREE_WITHIN:.0%} from that of a better or newer source",
         )
-        .merge(pl.col("row") != pl.col("best_row"))
+        .merge(pl.col("row") != pl.col("best_row"), PRICES.key, (*_LEVELS, "volume"))
     )

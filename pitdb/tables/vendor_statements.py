@@ -43,6 +43,11 @@ VENDOR_STATEMENTS = Table(
 )
 
 
+def _is_report_on(year: int) -> pl.Expr:
+    ends_in_time = pl.col("report_date") < pl.min_horizontal("filing_date", pl.date(year + 1, 2, 1))
+    return pl.col("form").str.contains(_PERIODIC_REPORT) & ends_in_time
+
+
 @builds(
     VENDOR_STATEMENTS,
     loads=LINE_ITEMS,
@@ -54,14 +59,12 @@ VENDOR_STATEMENTS = Table(
             during=("start_date", "end_date"),
             columns=("security_id", "cik", "start_date", "end_date"),
         ),
-        Use(FILINGS, ahead=2),
+        Use(FILINGS, ahead=2, where=_is_report_on),
     ],
     yearly=True,
 )
 def vendor_statements(inputs: Inputs) -> Load:
-    reports = inputs[FILINGS].filter(
-        pl.col("form").str.contains(_PERIODIC_REPORT), pl.col("report_date") < pl.col("filing_date")
-    )
+    reports = inputs[FILINGS]
     undated = pl.col("available_at").is_null()
     mislabelled = (pl.col("period") == "FY") & pl.col("form").str.contains("Q")
     return (

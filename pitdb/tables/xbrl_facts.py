@@ -6,7 +6,7 @@ from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.facts import FACTS
-from pitdb.tables.filings import FILINGS, with_filing_availability
+from pitdb.tables.filings import FILING_TIMES, FILINGS, with_filing_availability
 from pitdb.tables.period_ends import PERIOD_ENDS, with_exact_dates
 
 _FACT = ("cik", "accession", "taxonomy", "concept", "unit", "period_start", "period_end")
@@ -36,15 +36,15 @@ XBRL_FACTS = Table(
 )
 
 
-@builds(XBRL_FACTS, loads=FACTS, uses=[FILINGS, Use(PERIOD_ENDS, back=2)], yearly=True)
+@builds(XBRL_FACTS, loads=FACTS, uses=[FILING_TIMES, Use(PERIOD_ENDS, back=2)], yearly=True, by="cik")
 def xbrl_facts(inputs: Inputs) -> Load:
-    """A filing is taken from one source, and the one with exact dates comes first."""
-    is_rounded = pl.col("has_rounded_dates")
+    """Each fact in every version. A filing is taken from one source, and the one with exact dates comes first."""
+    is_rounded, filing = pl.col("has_rounded_dates"), ("cik", "accession")
     facts = inputs.load(FACTS).with_columns(is_rounded.fill_null(False))
-    exact_filings = facts.rows.select(pl.col("accession").filter(~is_rounded).unique()).to_series().implode()
+    if facts.rows["has_rounded_dates"].any():
+        facts = facts.merge(is_rounded & ~is_rounded.all().over(filing), filing, ("concept", "value"))
     return (
-        facts.merge(is_rounded & pl.col("accession").is_in(exact_filings))
-        .then(with_exact_dates, inputs[PERIOD_ENDS])
+        facts.then(with_exact_dates, inputs[PERIOD_ENDS])
         .then(with_filing_availability, inputs[FILINGS])
         .reject(pl.col("period_end") > day_of(pl.col("available_at")), "the period ends after the filing")
         .reject(pl.col("period_start") > pl.col("period_end"), "the period starts after it ends")

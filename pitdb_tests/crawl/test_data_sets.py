@@ -9,8 +9,7 @@ from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.request import Request
 from pitdb.demo import LoopbackServer
 from pitdb.demo.server import Reply
-from pitdb.engine.workspace import Workspace
-from pitdb.ingest.parse import parse_segment
+from pitdb.ingest.parse import parse_source
 from pitdb.sources.sec.companyfacts import companyfacts
 from pitdb.sources.sec.statement_sets import statement_data_set
 from pitdb.store.home import Home
@@ -76,9 +75,9 @@ def test_the_whole_market_comes_in_two_zips(tmp_path, server):
     home = whole_market(tmp_path, server, "submissions", "companyfacts", "submissions_zip", "companyfacts_zip")
     crawl(home)
     assert sorted(each.endpoint for each in entries(home)) == ["companyfacts_zip", "submissions_zip"]
-    parsed = [parse_segment(home.storage, segment) for segment in Workspace(home).segments]
-    assert [failure for each in parsed for failure in each.failures] == []
-    assert {"facts", "filing_entries"} <= {file.dataset for each in parsed for file in each.files}
+    parsed = parse_source(home, "sec")
+    assert parsed.failures == []
+    assert {"facts", "filing_entries"} <= parsed.datasets.keys()
 
 
 def requests_for(server, name):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, date, datetime
 
 import dagster as dg
@@ -8,7 +9,7 @@ from pitdb.contract.columns import AVAILABILITY, Column
 from pitdb.contract.step import builds
 from pitdb.contract.table import Rule, Table
 from pitdb.engine import catalog
-from pitdb.engine.checks import COUNT_CHECK, SCHEMA_CHECK, check_counts, check_rows
+from pitdb.engine.checks import COUNT_CHECK, SCHEMA_CHECK, YEAR_CHECK, check_counts, check_rows, check_years
 from pitdb.engine.dev import Counts
 from pitdb.engine.workspace import Workspace
 from pitdb.orchestration.table_assets import step_assets
@@ -60,6 +61,12 @@ def test_a_row_that_vanished_fails_the_count():
     assert check_counts(READINGS, Counts(10, 7, 2, 1), 2020) == []
     [violation] = check_counts(READINGS, Counts(10, 7, 1, 1), 2020)
     assert (violation.check, violation.detail) == (COUNT_CHECK, "1 row vanished")
+
+
+def test_a_row_dated_in_a_year_that_nothing_builds_fails():
+    table, rows = replace(READINGS, dated_by="date"), frame(READINGS, GOOD)
+    assert check_years(table, rows, 2021, [2020, 2021]) == []
+    assert [violation.check for violation in check_years(table, rows, 2021, [2021])] == [YEAR_CHECK]
 
 
 def test_a_failed_asset_check_shows_its_rows_as_text_and_nothing_is_written(home):

@@ -2,12 +2,16 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+from pitdb.contract.years import UNDATED
+from pitdb.engine import catalog
+from pitdb.engine.materialize import materialize
 from pitdb.engine.reset import forget_build
 from pitdb.engine.workspace import Workspace
-from pitdb.errors import ReleaseRefused
+from pitdb.errors import DamagedArchive, ReleaseRefused
 from pitdb.release.promotion import dev_tables, promote, roll_back
 from pitdb.store.releases import Releases, checksum_of
-from pitdb_tests.tiny import adopt, build, company_facts, daily_csv, dev, parse_all
+from pitdb.tables.fundamentals import fundamentals
+from pitdb_tests.tiny import adopt, build, build_only, company_facts, daily_csv, dev, parse_all
 
 LATER = datetime(2022, 7, 1, tzinfo=UTC)
 OLD_FILING = ("0000000007-20-000001", "2020-03-02", "2019-12-31", 100)
@@ -27,7 +31,7 @@ def test_a_refetch_rebuilds_only_the_year_of_the_new_filing_and_counts_the_rest_
     build(home)
     adopt(home, "b.json", company_facts(7, OLD_FILING, NEW_FILING), LATER)
     assert build(home)["xbrl_facts"] == [2022]
-    assert dev(home, "load_counts").filter(table_name="xbrl_facts").row(0) == ("xbrl_facts", 3, 2, 1, 0)
+    assert dev(home, "load_counts").filter(table_name="xbrl_facts").row(0) == ("xbrl_facts", 3, 2, 1, 0, 0)
 
     incremental = checksum_of(dev_tables(Workspace(home)))
     forget_build(home)
@@ -46,7 +50,7 @@ def test_bad_rows_are_logged_with_their_reasons_and_the_counts_add_up(home):
         "symbol=AAA date=2021-02-02": "the close is not positive",
         "symbol=AAA date=2031-01-02": "date is later than the capture",
     }
-    assert dev(home, "load_counts").filter(table_name="prices").row(0) == ("prices", 45, 41, 0, 4)
+    assert dev(home, "load_counts").filter(table_name="prices").row(0) == ("prices", 45, 41, 0, 4, 0)
 
 
 def test_a_stale_year_is_not_promoted(home):
@@ -70,3 +74,46 @@ def test_rollback_returns_to_the_previous_release(home):
     build(home)
     assert promote(home).id != first.id
     assert roll_back(home).id == first.id == Releases(home.storage).get().id
+
+
+def test_a_new_filing_recomputes_only_its_company(home):
+    for cik in (7, 8):
+        adopt(home, "a.json", company_facts(cik, (f"{cik}-1", *OLD_FILING[1:]), (f"{cik}-2", *NEW_FILING[1:])))
+    build(home)
+    adopt(home, "b.json", company_facts(8, ("8-3", "2022-05-02", "2022-03-31", 125)), LATER)
+    parse_all(home)
+    workspace = Workspace(home)
+    *_, outcome = (materialize(workspace, step) for step in catalog.needed_for([fundamentals]))
+    assert ("fundamentals", UNDATED, 3) in outcome.checked_rows
+    assert outcome.changed_years["fundamentals"] == {2022}
+    assert dev(home, "fundamentals").height == 5
+
+
+def test_a_restatement_does_not_rebuild_the_panel_of_a_year_that_could_not_know_it(home):
+    adopt(home, "a.csv", daily_csv(), symbol="AAA")
+    adopt(home, "a.json", company_facts(7, OLD_FILING))
+    build(home)
+    adopt(home, "b.json", company_facts(7, OLD_FILING, ("7-2", "2021-01-15", "2019-12-31", 90)), LATER)
+    assert build(home)["stock_months"] == [2021]
+
+
+def test_days_within_an_unfinished_month_do_not_rebuild_the_panel(home):
+    adopt(home, "a.csv", daily_csv(last=date(2021, 2, 3)), symbol="AAA")
+    build(home)
+    adopt(home, "b.csv", daily_csv(last=date(2021, 2, 5)), LATER, symbol="AAA")
+    rebuilt = build(home)
+    assert rebuilt["daily_returns"] == [2021]
+    assert not {"stock_months", "factor_panel", "earnings"} & rebuilt.keys()
+
+
+def test_a_period_that_ends_on_the_first_of_january_has_its_figures(home):
+    adopt(home, "a.json", company_facts(7, ("7-1", "2022-03-01", "2022-01-01", 120)))
+    assert build_only(home, "fundamentals")["value"].to_list() == [120]
+
+
+def test_a_damaged_input_is_named_before_anything_is_built_on_it(home):
+    adopt(home, "a.csv", daily_csv(), symbol="AAA")
+    parse_all(home)
+    home.storage.put(key := home.storage.keys("parsed/bars")[0], b"half a fi")
+    with pytest.raises(DamagedArchive, match=key):
+        build(home)

@@ -10,6 +10,7 @@ from pitdb.engine.checks import REPLAY_CHECK, checks_of
 from pitdb.engine.cutoffs import choose_cutoffs, share_out
 from pitdb.engine.differences import WHOLE_ROW, differences
 from pitdb.engine.proving import provable_steps, prove
+from pitdb.engine.views import Views
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import PitdbError
 from pitdb.identity.contracts import ISSUER_HISTORY
@@ -73,7 +74,7 @@ def test_a_window_of_years_cannot_hide_an_end_that_was_not_yet_known(home):
     step = builds(uses=[Use(ISSUER_HISTORY, during=("start_date", "end_date"), columns=("end_date",))])(print)
 
     def seen(cutoff):
-        return Workspace(home).inputs(step, 2020, cutoff)[ISSUER_HISTORY].collect().rows()
+        return Views(Workspace(home), step, 2020).of(step.uses[0], cutoff).collect().rows()
 
     assert (seen(None), seen(INSTANTS[50]), seen(INSTANTS[49])) == ([], [], [(None,)])
 

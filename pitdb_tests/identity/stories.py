@@ -5,14 +5,14 @@ from datetime import UTC, date, datetime, timedelta
 import polars as pl
 
 from pitdb.contract.dataset import HISTORIES
-from pitdb.contract.step import Books
+from pitdb.contract.step import System
 from pitdb.contract.visibility import current_at
 from pitdb.contract.years import UNDATED
 from pitdb.datasets.filings import FILING_ENTRIES
 from pitdb.datasets.identity import CORRECTIONS, DELISTING_RETURNS, ISSUERS, SYMBOL_EVIDENCE
 from pitdb.datasets.removals import REMOVALS
 from pitdb.engine.checks import check_rows
-from pitdb.engine.running import rows_of
+from pitdb.engine.running import in_year, rows_of
 from pitdb.identity.contracts import SECURITY
 from pitdb.identity.master import security_master
 from pitdb.reader.symbol_lookup import covers
@@ -84,10 +84,12 @@ class Master:
             for dataset in {dataset for dataset, _ in self.facts}
         }
         before = LEDGER_SCHEMA.to_frame() if ledger is None else ledger
-        results = run(security_master, self.given | {Books.ID_LEDGER: before})
-        self.minted = results[Books.ID_LEDGER]
+        results = run(security_master, self.given | {System.ID_LEDGER: before})
+        self.minted = results[System.ID_LEDGER]
         self.ledger = pl.concat([before, self.minted])
-        self.tables = {table: rows_of(table, results[table], UNDATED) for table in security_master.tables}
+        self.tables = {
+            table: in_year(table, rows_of(table, results[table]), UNDATED) for table in security_master.tables
+        }
         assert [str(each) for table, rows in self.tables.items() for each in check_rows(table, rows, UNDATED)] == []
 
     def __getitem__(self, name):

@@ -12,7 +12,7 @@ from pitdb.clock.availability import at_close, at_ex_date, at_finra_publication
 from pitdb.clock.calendar import sessions, trading_day_on_or_before
 from pitdb.contract.years import UNDATED
 from pitdb.engine import catalog
-from pitdb.engine.dev import Built
+from pitdb.engine.dev import Built, Recipe
 from pitdb.engine.materialize import materialize
 from pitdb.engine.running import year_of
 from pitdb.engine.workspace import Workspace
@@ -159,7 +159,7 @@ def store(home, tables):
         parts = [write_part(home.storage, f"tables/{name}", each, year) for (year,), each in sorted(years)]
         step = catalog.step_of(table)
         before = workspace.dev.built(step).get(UNDATED)
-        workspace.dev.save(step, {UNDATED: Built("", {**(before.parts if before else {}), name: parts}, {}, None)})
+        workspace.dev.save(step, {UNDATED: Built(Recipe("", []), {**(before.parts if before else {}), name: parts})})
 
 
 def build(home, steps=STEPS, among=None):

@@ -42,7 +42,7 @@ def story(bars=(), actions=(), coverage=()):
     rows = {
         datasets.BARS: bars,
         datasets.ACTIONS: actions,
-        datasets.ACTION_COVERAGE: coverage,
+        datasets.COVERED_DAYS: coverage,
         datasets.SPLIT_ADJUSTED_FILES: adjusted,
     }
     given = {dataset: frame(dataset, *each, symbol="XYZ") for dataset, each in rows.items()}

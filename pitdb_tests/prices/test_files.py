@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from pitdb.datasets.identity import DELISTING_RETURNS, SYMBOL_EVIDENCE
-from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS, BARS
+from pitdb.datasets.prices import ACTIONS, BARS, COVERED_DAYS
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.registry import identify
@@ -115,7 +115,7 @@ def test_lean_factors_become_actions_on_the_next_trading_day():
     body = "20200102,0.99,0.25,1\n20210301,0.99,0.25,400\n20210305,0.99,1,100\n20501231,1,1,0\n"
     actions = read(body, ACTIONS, "x.csv")[0].select("ex_date", "kind", "value")
     assert actions.rows() == [(TUESDAY, "split", 4), (date(2021, 3, 8), "dividend", 1)]
-    assert set(read(body, ACTION_COVERAGE, "x.csv")[0]["end_date"]) == {date(2021, 3, 8)}
+    assert set(read(body, COVERED_DAYS, "x.csv")[0]["end_date"]) == {date(2021, 3, 8)}
 
 
 LEGACY = """PERMNO,date,TICKER,SHRCLS,TSYMBOL,DLSTCD,DLRET,PRC,RET,RETX,CFACPR,CFACSHR
@@ -170,4 +170,4 @@ def test_a_list_that_fills_its_limit_covers_no_earlier_day(query, start):
     body = '{"symbol":"X","historical":[{"date":"2021-03-02","numerator":3,"denominator":2}]}'
     url = f"https://financialmodelingprep.com/api/v3/historical-price-full/stock_split/X{query}"
     assert read(body, ACTIONS, url=url)[0]["value"].to_list() == [1.5]
-    assert read(body, ACTION_COVERAGE, url=url)[0]["start_date"].to_list() == [start]
+    assert read(body, COVERED_DAYS, url=url)[0]["start_date"].to_list() == [start]

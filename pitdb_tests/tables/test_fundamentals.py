@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 from pitdb.contract.visibility import as_stored_at
+from pitdb.tables.balance_checks import BALANCE_CHECKS
 from pitdb.tables.fundamentals import FUNDAMENTALS, ORIGINAL_FILINGS, RESTATEMENTS, fundamentals
-from pitdb.tables.reported_items import BALANCE_CHECKS, REPORTED_ITEMS, reported_items
 from pitdb.tables.statements.items import ITEMS, TERMS
 from pitdb.tables.xbrl_facts import XBRL_FACTS
 from pitdb_tests.support import built, frame
@@ -32,14 +32,9 @@ def filing(form, filed, periods, unit="USD", **shared):
     return frame(XBRL_FACTS, *rows, **(about | {"available_at": at} | shared))
 
 
-def read(*filings, table=REPORTED_ITEMS):
-    facts = pl.concat(filings)
-    years = facts["filing_date"].dt.year().unique().sort()
-    return pl.concat([table.empty(), *(built(reported_items, {XBRL_FACTS: facts}, year, table) for year in years)])
-
-
 def statements(*filings, table=FUNDAMENTALS, year=2020):
-    return built(fundamentals, {REPORTED_ITEMS: read(*filings)}, year, table)
+    rows = built(fundamentals, {XBRL_FACTS: pl.concat(filings)}, table=table)
+    return rows if table is BALANCE_CHECKS else rows.filter(pl.col("period_end").dt.year() == year)
 
 
 def values(rows, item="revenue", period="Q", end=END):
@@ -249,11 +244,11 @@ def test_shares_come_from_the_cover_or_a_flagged_fallback(cover, expected):
 def test_the_identity_counts_every_kind_of_equity_and_no_derived_liabilities(sheet, status, difference):
     millions = {tag: value * 1e6 for tag, value in (sheet | {"Assets": 100, "StockholdersEquity": 30}).items()}
     report = filing("10-K", "2021-02-01", {END: millions})
-    assert read(report, table=BALANCE_CHECKS).select("status", "difference").rows() == [(status, difference)]
+    assert statements(report, table=BALANCE_CHECKS).select("status", "difference").rows() == [(status, difference)]
     liabilities = statements(report).filter(item="liabilities").select("value", "is_derived").rows()
     assert liabilities == [(millions.get("Liabilities", 70e6), "Liabilities" not in sheet)]
 
 
 def test_nothing_in_gives_nothing_out():
-    assert built(reported_items, {}, 2020, BALANCE_CHECKS).is_empty()
-    assert built(fundamentals, {}, 2020).is_empty()
+    assert built(fundamentals, {}, table=BALANCE_CHECKS).is_empty()
+    assert built(fundamentals, {}).is_empty()

@@ -25,6 +25,7 @@ HINDSIGHT = INSTITUTIONAL_HOLDINGS.hindsight
 def filing(day, positions, amendment_type=None, **changed):
     """Filed on that day of January 2023, at 50 dollars a share."""
     cover = {"accession": f"{day}{amendment_type}", "manager_cik": 1, "period_end": PERIOD, "amount_type": "SH"}
+    cover |= {"filed_in": date(2023, 1, 1)}
     cover |= {"filing_date": date(2023, 1, day), "form": "13F-HR/A" if amendment_type else "13F-HR"}
     return [
         cover
@@ -35,9 +36,7 @@ def filing(day, positions, amendment_type=None, **changed):
 
 
 def reports(lines, filings=()):
-    return built(
-        holding_reports, {HOLDING_LINES: frame(HOLDING_LINES, *lines), FILINGS: frame(FILINGS, *filings)}, 2023
-    )
+    return built(holding_reports, {HOLDING_LINES: frame(HOLDING_LINES, *lines), FILINGS: frame(FILINGS, *filings)})
 
 
 def holdings(reported, close=None):
@@ -119,7 +118,7 @@ def test_a_bare_table_waits_for_its_filing_and_a_bare_amendment_is_never_guessed
     assert reports(bare, [listed])["manager_cik", "period_end"].rows() == [(3, PERIOD)]
     for filings, reason in [([], "not known until"), ([listed | {"form": "13F-HR/A"}], "restates or adds")]:
         inputs = {HOLDING_LINES: frame(HOLDING_LINES, *bare), FILINGS: frame(FILINGS, *filings)}
-        assert reason in reasons(run(holding_reports, inputs, 2023)[HOLDING_REPORTS])[0]
+        assert reason in reasons(run(holding_reports, inputs)[HOLDING_REPORTS])[0]
 
 
 @settings(max_examples=15)

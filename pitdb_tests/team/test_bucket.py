@@ -2,7 +2,6 @@ import msgspec
 import pytest
 
 import pitdb
-from pitdb.engine.workspace import Workspace
 from pitdb.errors import DamagedArchive, Unavailable, UsageError
 from pitdb.release.promotion import promote
 from pitdb.settings import Settings
@@ -44,13 +43,12 @@ def test_a_stopped_minio_is_named_and_blames_no_file(bucket, minio, stages, tmp_
     upload(Home(stages / "first"), home := home_on(bucket, tmp_path / "home"), "raw", "parsed", "dev", "tables")
     first = promote(home)
     second_file(home)
-    [segment] = Workspace(home).parsed.unparsed
     read = home.storage.open
     with monkeypatch.context() as patch:
         patch.setattr(home.storage, "open", lambda key: (minio.stop(), read(key)))
         try:
             with pytest.raises(Unavailable):
-                tiny.parse_segment(home.storage, segment)
+                tiny.parse_all(home)
             said = command("rebuild", home=home.path, expect=1).stderr
         finally:
             minio.stop()

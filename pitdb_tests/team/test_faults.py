@@ -122,7 +122,7 @@ def test_a_gap_in_the_ledger_shows_without_any_release(copy_of):
         read_ledger(home.storage)
 
 
-@pytest.mark.parametrize("folder", ["parsed/bars", "tables/prices", "releases/2*/public/prices", "raw/manifest/*/*"])
+@pytest.mark.parametrize("folder", ["tables/prices", "releases/2*/public/prices", "raw/manifest/*/*"])
 def test_a_promotion_refuses_a_damaged_file(copy_of, folder):
     home = copy_of("built")
     for path in home.path.glob(f"{folder}/*"):

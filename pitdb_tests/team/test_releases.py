@@ -84,7 +84,8 @@ def test_pruning_frees_only_what_nothing_needs(copy_of):
     assert files(home, "tables").keys() < tables.keys()
     workspace = Workspace(home)
     assert workspace.stale() == {}
-    assert not verify_parts(home.storage, second.parts + workspace.dev.all_parts() + workspace.parsed.parts).damaged
+    assert not verify_parts(home.storage, second.parts).damaged
+    assert all(map(home.storage.exists, [*workspace.dev.keys(), *workspace.parsed.keys()]))
 
 
 def test_an_old_release_is_reproduced_and_restored_without_touching_the_rest(copy_of):

@@ -4,7 +4,7 @@ import msgspec
 import polars as pl
 import typer
 
-from pitdb.cli.building import build_and_report, run_build
+from pitdb.cli.building import build_and_report, require_raw_files, run_build
 from pitdb.cli.console import complain, print_table, showing_progress
 from pitdb.cli.options import AllowShrinkOption, HomeOption, NoPromoteOption
 from pitdb.engine.reset import forget_build
@@ -47,8 +47,7 @@ def _rebuild(home: Home, *, promote: bool, allow_shrink: bool) -> None:
         complain(
             f"Leaving out {counted(len(unlisted), 'raw file')} that the manifest does not list: see `pitdb verify`."
         )
-    if not Workspace(home).segments:
-        raise PitdbError(f"There are no raw files in {home.storage.locate('')}. Run `pitdb import` or `pitdb update`.")
+    require_raw_files(home)
     before = releases.current()
     forget_build(home)
     run_build(home, promote=False)

@@ -63,10 +63,11 @@ def _step(table: Table, own_factors: Sequence[Factor] = ()) -> Step:
         uses=[
             Use(STOCK_MONTHS, back=_YEARS_READ),
             Use(MONTHLY_RETURNS, back=_YEARS_READ, ahead=1),
-            Use(ANNOUNCEMENT_RETURNS, back=_YEARS_READ),
+            Use(ANNOUNCEMENT_RETURNS, back=_YEARS_READ, known_by_then=True),
             Use(DELISTINGS, back=1, ahead=1, during=("date", "date")),
         ],
         yearly=True,
+        horizon=lambda: pl.max("cutoff_at"),
     )
     def factor_panel(inputs: Inputs) -> pl.LazyFrame:
         year = pl.col("month_end").dt.year()

@@ -8,9 +8,9 @@ from polars import col
 
 from pitdb.clock import calendar
 from pitdb.clock.availability import at_close, at_latest_input, available
-from pitdb.contract.step import Books, Inputs, Result, Use, builds
+from pitdb.contract.step import Inputs, Result, System, Use, builds
 from pitdb.contract.table import Table
-from pitdb.contract.years import FIRST_YEAR
+from pitdb.contract.years import FIRST_YEAR, partition_year
 from pitdb.research.panel.inputs import ANNOUNCEMENT_RETURNS, MARKET_RETURNS, MONTHLY_RETURNS, STOCK_MONTHS
 from pitdb.research.panel.market import factor_returns
 from pitdb.research.panel.months import finished, last_session, month_number, total
@@ -25,26 +25,28 @@ _MONTH = ["security_id", "month"]
 _WINDOW = (-2, -1, 0, 1)
 
 
+def _is_in_reach(year: int) -> pl.Expr:
+    """A report's window can begin in the old year."""
+    return col.date >= (date(year - 1, 12, 20) if year > FIRST_YEAR else date.min)
+
+
 @builds(
     MONTHLY_RETURNS,
     ANNOUNCEMENT_RETURNS,
     MARKET_RETURNS,
     uses=[
-        Use(DAILY_RETURNS, back=1),
-        PRICES,
+        Use(DAILY_RETURNS, back=1, where=_is_in_reach),
+        Use(PRICES, columns=(*PRICES.key, "close", "volume")),
         CORPORATE_ACTIONS,
         Use(ACTION_COVERAGE, during=("start_date", "end_date")),
         Use(STOCK_MONTHS, back=1),
-        Use(EARNINGS, back=1),
+        Use(EARNINGS, back=1, columns=("security_id", "reaction_date", "available_at")),
     ],
     yearly=True,
 )
-def monthly_returns(inputs: Inputs) -> dict[Table | Books, Result]:
-    # A report's window can begin in the old year.
-    since = date(inputs.year - 1, 12, 20) if inputs.year > FIRST_YEAR else date.min
+def monthly_returns(inputs: Inputs) -> dict[Table | System, Result]:
     days = (
         inputs[DAILY_RETURNS]
-        .filter(col.date >= since)
         .select(
             "security_id",
             "date",
@@ -66,6 +68,7 @@ def monthly_returns(inputs: Inputs) -> dict[Table | Books, Result]:
         .join(_market_months(market), on="month", how="left")
         .sort("last_date")
     )
+    announcements = _announcement_returns(days, inputs[EARNINGS])
     is_listed = col.dividend_covered_since <= col.month_end.dt.month_start()
     return {
         MONTHLY_RETURNS: finished(with_coverage(months, inputs[ACTION_COVERAGE], "dividend", "last_date")).with_columns(
@@ -74,7 +77,7 @@ def monthly_returns(inputs: Inputs) -> dict[Table | Books, Result]:
             dividends=pl.when(is_listed).then("dividends"),
         ),
         MARKET_RETURNS: market.with_columns(at_close(col.date)),
-        ANNOUNCEMENT_RETURNS: _announcement_returns(days, inputs[EARNINGS]),
+        ANNOUNCEMENT_RETURNS: announcements.filter(partition_year("announcement_date", pl.Date()) == inputs.year),
     }
 
 
@@ -85,9 +88,7 @@ def _with_bars(days: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
     )
     without_dividend = (col.close / (col.close + col.dividend)).fill_null(1.0)
     return (
-        days.join(
-            inputs[PRICES].select(*PRICES.key, "close", "volume"), on=PRICES.key, how="left", maintain_order="left"
-        )
+        days.join(inputs[PRICES], on=PRICES.key, how="left", maintain_order="left")
         .join(by_day, on=PRICES.key, how="left", maintain_order="left")
         .with_columns(
             level=((1 + col.ret) * without_dividend).fill_null(1.0).cum_prod().over(_MONTH),

@@ -12,7 +12,7 @@ from pitdb.tables.daily_returns import DAILY_RETURNS
 
 _YEARS_BACK = 2
 BASIS = (
-    Use(DAILY_RETURNS, back=_YEARS_BACK),
+    Use(DAILY_RETURNS, back=_YEARS_BACK, where=lambda _: pl.col("ret").is_null()),
     Use(CORPORATE_ACTIONS, back=_YEARS_BACK),
     Use(ACTION_COVERAGE, back=_YEARS_BACK, during=("start_date", "end_date")),
 )
@@ -32,10 +32,8 @@ class ShareBasis:
     @classmethod
     def of(cls, inputs: Inputs) -> Self:
         splits = inputs[CORPORATE_ACTIONS].filter(kind="split").select("security_id", date="ex_date", splits="value")
-        doubts = (
-            inputs[DAILY_RETURNS]
-            .filter(pl.col("ret").is_null())
-            .select("security_id", "date", breaks=IS_BREAK.cast(pl.Int32), gaps=FOLLOWS_UNSEEN_DAYS.cast(pl.Int32))
+        doubts = inputs[DAILY_RETURNS].select(
+            "security_id", "date", breaks=IS_BREAK.cast(pl.Int32), gaps=FOLLOWS_UNSEEN_DAYS.cast(pl.Int32)
         )
         totals = (
             splits.join(doubts, on=["security_id", "date"], how="full", coalesce=True)

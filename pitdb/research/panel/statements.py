@@ -35,8 +35,16 @@ _LEADING_ITEMS = ("assets", "net_income", "revenue")
 _PERIOD_KEY = ["cik", "period", "unit"]
 
 
-def with_statements(stocks: pl.DataFrame, fundamentals: pl.LazyFrame, year: int) -> pl.LazyFrame:
-    facts = _facts(fundamentals.filter(pl.col("cik").is_in(stocks["cik"].unique().implode())), year).collect().lazy()
+def is_wanted(year: int) -> pl.Expr:
+    """The rows of `fundamentals` that the panel's rows of that year can use."""
+    period, item = pl.col("period"), pl.col("item")
+    is_recent = pl.col("period_end") >= months_after(pl.date(year, 1, 1), -EXPIRY_MONTHS - 14)
+    is_level = is_recent & period.is_in(["instant", "TTM"]) & item.is_in(_ITEM.categories.implode())
+    return is_level | ((period == "Q") & item.is_in(inputs.QUARTERLY)) | (item == "shares_outstanding")
+
+
+def with_statements(stocks: pl.DataFrame, fundamentals: pl.LazyFrame) -> pl.LazyFrame:
+    facts = _facts(fundamentals.filter(pl.col("cik").is_in(stocks["cik"].unique().implode()))).collect().lazy()
     # Statements change four times a year, so they are put together once for each change and not for each month.
     changes = pl.concat(
         facts.select("cik", statements_at=name).drop_nulls().unique() for name in ("available_at", "superseded_at")
@@ -59,13 +67,9 @@ def with_statements(stocks: pl.DataFrame, fundamentals: pl.LazyFrame, year: int)
     return _unless_expired(dated.join(figures.lazy().join(ends, on="state", how="left"), on=_STATE, how="left"))
 
 
-def _facts(fundamentals: pl.LazyFrame, year: int) -> pl.LazyFrame:
+def _facts(fundamentals: pl.LazyFrame) -> pl.LazyFrame:
     period, item = pl.col("period"), pl.col("item")
-    is_quarterly = (period == "Q") & item.is_in(inputs.QUARTERLY)
-    is_recent = pl.col("period_end") >= months_after(pl.date(year, 1, 1), -EXPIRY_MONTHS - 14)
-    return fundamentals.filter(
-        is_quarterly | (is_recent & period.is_in(["instant", "TTM"]) & item.is_in(_ITEM.categories.implode()))
-    ).select(
+    return fundamentals.filter(item != "shares_outstanding").select(
         *("cik", "period_end", "value", "available_at", "superseded_at"),
         *(period.cast(_PERIOD), item.cast(_ITEM), pl.col("unit").cast(pl.Categorical)),
     )

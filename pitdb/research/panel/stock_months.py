@@ -1,5 +1,7 @@
 """Which stocks there were in each month, and what had been disclosed of them by its close."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from pitdb.clock.availability import available
@@ -10,37 +12,43 @@ from pitdb.research.panel.inputs import STOCK_MONTHS
 from pitdb.research.panel.months import STOCK_MONTH, finished, last_session, latest, month_number, months_after
 from pitdb.research.panel.share_basis import BASIS, ShareBasis
 from pitdb.research.panel.shares import share_counts, with_market_equity
+from pitdb.tables.balance_checks import BALANCE_CHECKS
 from pitdb.tables.fundamentals import FUNDAMENTALS
 from pitdb.tables.industry_history import INDUSTRY_HISTORY
 from pitdb.tables.insider_trades import INSIDER_TRADES
 from pitdb.tables.institutional_holdings import INSTITUTIONAL_HOLDINGS
 from pitdb.tables.prices import PRICES
-from pitdb.tables.reported_items import BALANCE_CHECKS
 from pitdb.tables.short_interest import SHORT_INTEREST
 
 
 @builds(
     STOCK_MONTHS,
     uses=[
-        PRICES,
-        Use(SECURITY, known_by_then=True, columns=("security_id", "kind", "is_primary", "available_at")),
-        Use(ISSUER_HISTORY, known_by_then=True, columns=("security_id", "cik", "start_date", "available_at")),
-        Use(INDUSTRY_HISTORY, known_by_then=True, columns=("cik", "sic", "ff12", "ff49", "available_at")),
-        *BASIS,
-        Use(FUNDAMENTALS, back=statements.YEARS_BACK),
-        Use(BALANCE_CHECKS, back=2),
-        Use(SHORT_INTEREST, back=1),
-        Use(INSIDER_TRADES, back=1),
-        Use(INSTITUTIONAL_HOLDINGS, back=1),
+        replace(use, known_by_then=True)
+        for use in (
+            Use(PRICES, columns=(*PRICES.key, "close")),
+            Use(SECURITY, columns=("security_id", "kind", "is_primary", "available_at")),
+            Use(ISSUER_HISTORY, columns=("security_id", "cik", "start_date", "available_at")),
+            Use(INDUSTRY_HISTORY, columns=("cik", "sic", "ff12", "ff49", "available_at")),
+            *BASIS,
+            Use(FUNDAMENTALS, back=statements.YEARS_BACK, where=statements.is_wanted),
+            Use(BALANCE_CHECKS, back=2, columns=("accession", "form")),
+            Use(SHORT_INTEREST, back=1),
+            Use(INSIDER_TRADES, back=1),
+            Use(INSTITUTIONAL_HOLDINGS, back=1),
+        )
     ],
     yearly=True,
+    # The last finished month's close: the days since change no row.
+    horizon=lambda: pl.col("available_at").filter(pl.col("date") == last_session(pl.col("date").dt.month_end())).max(),
 )
 def stock_months(inputs: Inputs) -> pl.LazyFrame:
     universe, basis = _with_issuer(_universe(inputs), inputs).collect(), ShareBasis.of(inputs)
     stocks, month_end = universe.lazy(), pl.col("month_end")
-    rows = statements.with_statements(universe, inputs[FUNDAMENTALS], inputs.year)
+    fundamentals = inputs[FUNDAMENTALS]
+    rows = statements.with_statements(universe, fundamentals)
     for disclosed in (
-        share_counts(stocks, inputs[FUNDAMENTALS], inputs[BALANCE_CHECKS], basis),
+        share_counts(stocks, fundamentals, inputs[BALANCE_CHECKS], basis),
         ownership.short_interest(stocks, inputs[SHORT_INTEREST], basis),
         ownership.holdings(stocks, inputs[INSTITUTIONAL_HOLDINGS], basis),
     ):

@@ -7,7 +7,7 @@ from pitdb.research.panel.factor_panel import FACTOR_PANEL
 from pitdb.research.panel.inputs import MARKET_RETURNS
 from pitdb.research.spine import features
 from pitdb.research.spine.contract import EARNINGS_SPINE
-from pitdb.research.spine.outcomes import with_price_moves
+from pitdb.research.spine.outcomes import is_in_reach, with_price_moves
 from pitdb.research.spine.surprises import SURPRISES
 from pitdb.tables.analyst_estimates import ANALYST_ESTIMATES
 from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
@@ -21,8 +21,8 @@ from pitdb.tables.prices import PRICES
     EARNINGS_SPINE,
     uses=[
         *(Use(table, back=1) for table in (EARNINGS, SURPRISES, FACTOR_PANEL, CORPORATE_ACTIONS)),
-        *(Use(table, back=1, ahead=1) for table in (DAILY_RETURNS, MARKET_RETURNS)),
-        Use(PRICES, ahead=1),
+        *(Use(table, back=1, ahead=1, where=is_in_reach) for table in (DAILY_RETURNS, MARKET_RETURNS)),
+        Use(PRICES, ahead=1, where=is_in_reach, columns=(*PRICES.key, "open", "close")),
         *(Use(table, known_by_then=True) for table in (ANALYST_ESTIMATES, ECONOMIC_SERIES)),
     ],
     yearly=True,

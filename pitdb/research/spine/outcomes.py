@@ -20,14 +20,15 @@ _AGAINST_THE_MARKET = {
 }
 
 
+def is_in_reach(year: int) -> pl.Expr:
+    """The days from the windows of the report before a year's first, to the end of its last report's drift."""
+    return pl.col("date").is_between(date(year - 1, 6, 1) if year > FIRST_YEAR else date.min, date(year + 1, 4, 30))
+
+
 def with_price_moves(reports: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
     """Adds the outcomes, and the one feature that comes from the same days, `run_up_ret`."""
-    # From the previous report's windows to the end of the last report's drift.
-    first = date(inputs.year - 1, 6, 1) if inputs.year > FIRST_YEAR else date.min
-    in_reach = pl.col("date").is_between(first, date(inputs.year + 1, 4, 30))
     daily = (
         inputs[DAILY_RETURNS]
-        .filter(in_reach)
         .select("security_id", "date", "ret")
         .join(reports, on="security_id", how="semi", maintain_order="left")
         .sort(PRICES.key)
@@ -35,7 +36,7 @@ def with_price_moves(reports: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
         .lazy()
     )
     own = running_totals(daily, "ret", by="security_id").collect().lazy()
-    market = running_totals(inputs[MARKET_RETURNS].filter(in_reach).sort("date"), "market").collect().lazy()
+    market = running_totals(inputs[MARKET_RETURNS].sort("date"), "market").collect().lazy()
 
     last_close = calendar.trading_days_before(pl.col("report_date"), 2)
     base, reaction = (calendar.session_number(pl.col(name)) for name in ("base_date", "reaction_date"))
@@ -49,7 +50,7 @@ def with_price_moves(reports: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
     )
     rows = with_returns(rows, own, run_up_ret=("_run_up_start", "_run_up_end"), **_AGAINST_THE_MARKET)
     rows = with_returns(rows, market, **{f"market_{name}": ends for name, ends in _AGAINST_THE_MARKET.items()})
-    return _with_gap(rows, inputs[PRICES].filter(in_reach)).with_columns(
+    return _with_gap(rows, inputs[PRICES]).with_columns(
         excess_ret_before=_excess("ret_before"),
         reaction_excess_ret=_excess("reaction_ret"),
         reaction_at=_known_after(pl.col("reaction_date")),

@@ -3,7 +3,7 @@
 import polars as pl
 
 from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column
-from pitdb.contract.step import Inputs, builds
+from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
 from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
 from pitdb.tables.earnings.contracts import EARNINGS, REPORT_DATE, first_versions
@@ -31,7 +31,15 @@ SURPRISES = Table(
 )
 
 
-@builds(SURPRISES, uses=[EARNINGS, CORPORATE_ACTIONS, ORIGINAL_FILINGS])
+@builds(
+    SURPRISES,
+    uses=[
+        EARNINGS,
+        Use(CORPORATE_ACTIONS, where=lambda _: pl.col("kind") == "split"),
+        Use(ORIGINAL_FILINGS, where=lambda _: (pl.col("item") == "net_income") & (pl.col("period") == "Q"), on="cik"),
+    ],
+    by="security_id",
+)
 def surprises(inputs: Inputs) -> pl.LazyFrame:
     in_order = (
         _with_earned(first_versions(inputs[EARNINGS]), inputs)
@@ -52,13 +60,11 @@ def _with_earned(reports: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
     """A vendor's EPS on one split basis. Without a vendor, net income: filings give no EPS for a fourth quarter."""
     splits = (
         inputs[CORPORATE_ACTIONS]
-        .filter(kind="split")
         .sort("available_at", "ex_date")
         .select("security_id", "available_at", shares=pl.col("value").cum_prod().over("security_id"))
     )
     incomes = (
         inputs[ORIGINAL_FILINGS]
-        .filter(item="net_income", period="Q")
         .sort("available_at", "value")
         .unique(["cik", "period_end"], keep="first")
         .select("cik", "period_end", "unit", net_income="value", income_at="available_at")

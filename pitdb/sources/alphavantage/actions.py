@@ -1,6 +1,6 @@
 """Splits and dividends, each as a list of all that Alpha Vantage knows."""
 
-from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS
+from pitdb.datasets.prices import ACTIONS, COVERED_DAYS
 from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE, QUERY
 from pitdb.sources.alphavantage.replies import has_field, read_rows
 from pitdb.sources.capture import Capture
@@ -15,7 +15,7 @@ _FIRST_DAY = "1999-11-01"
 @endpoint(
     ALPHA_VANTAGE,
     f"{QUERY}SPLITS&symbol={{symbol}}",
-    yields=(ACTIONS, ACTION_COVERAGE),
+    yields=(ACTIONS, COVERED_DAYS),
     recognises=has_field("split_factor"),
     symbols_of="capture_day",
     crawl=Crawl(each_symbol, refresh=WEEKLY, priority=31),
@@ -27,7 +27,7 @@ def splits(capture: Capture) -> Parsed:
 @endpoint(
     ALPHA_VANTAGE,
     f"{QUERY}DIVIDENDS&symbol={{symbol}}",
-    yields=(ACTIONS, ACTION_COVERAGE),
+    yields=(ACTIONS, COVERED_DAYS),
     recognises=has_field("ex_dividend_date"),
     symbols_of="capture_day",
     crawl=Crawl(each_symbol, refresh=WEEKLY, priority=32),

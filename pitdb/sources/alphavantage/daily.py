@@ -5,7 +5,7 @@ import re
 import msgspec
 import polars as pl
 
-from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS, BARS
+from pitdb.datasets.prices import ACTIONS, BARS, COVERED_DAYS
 from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE, QUERY
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, Crawl, each_symbol_with
@@ -50,7 +50,7 @@ def daily(capture: Capture) -> Parsed:
 @endpoint(
     ALPHA_VANTAGE,
     f"{QUERY}TIME_SERIES_DAILY_ADJUSTED&symbol={{symbol}}",
-    yields=(BARS, ACTIONS, ACTION_COVERAGE),
+    yields=(BARS, ACTIONS, COVERED_DAYS),
     recognises=lambda capture: _is_series(capture, adjusted=True),
     symbols_of="capture_day",
     crawl=Crawl(_FULL_HISTORIES, refresh=DAILY, priority=30, recent=_LAST_100_DAYS, paid=True, is_spare=True),

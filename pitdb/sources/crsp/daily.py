@@ -3,7 +3,7 @@
 import polars as pl
 
 from pitdb.datasets.identity import DELISTING_RETURNS, SYMBOL_EVIDENCE
-from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS, BARS
+from pitdb.datasets.prices import ACTIONS, BARS, COVERED_DAYS
 from pitdb.sources.capture import Capture
 from pitdb.sources.crsp.layouts import DAYS, EXPECTED, PRICES, read_days
 from pitdb.sources.endpoint import Parsed, Provider, endpoint
@@ -26,7 +26,7 @@ def _is_export(capture: Capture) -> bool:
     return "permno" in names and not names.isdisjoint(DAYS) and not names.isdisjoint(PRICES)
 
 
-@endpoint(CRSP, yields=(BARS, ACTIONS, ACTION_COVERAGE, SYMBOL_EVIDENCE, DELISTING_RETURNS), recognises=_is_export)
+@endpoint(CRSP, yields=(BARS, ACTIONS, COVERED_DAYS, SYMBOL_EVIDENCE, DELISTING_RETURNS), recognises=_is_export)
 def daily(capture: Capture) -> Parsed:
     rows = read_days(read_table(capture.body, EXPECTED))
     ends = pl.col("is_after_last_trade") | ((pl.col("delisting_code") >= 200) & pl.col("close").is_null())

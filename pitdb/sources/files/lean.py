@@ -8,7 +8,7 @@ import polars as pl
 
 from pitdb.clock import calendar
 from pitdb.datasets.identity import SYMBOL_EVIDENCE
-from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS, BARS
+from pitdb.datasets.prices import ACTIONS, BARS, COVERED_DAYS
 from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.files.daily_rows import require_daily, typed_rows, without_earlier_holders
@@ -40,7 +40,7 @@ def lean_prices(capture: Capture) -> Parsed:
     return history(without_earlier_holders(rows).with_columns(pl.col(_PRICES) / _PRICE_UNITS), "raw")
 
 
-@endpoint(FILES, yields=(ACTIONS, ACTION_COVERAGE), recognises=_begins(rb"(,[\d.]+){3}"), symbols_of="capture_day")
+@endpoint(FILES, yields=(ACTIONS, COVERED_DAYS), recognises=_begins(rb"(,[\d.]+){3}"), symbols_of="capture_day")
 def lean_factors(capture: Capture) -> Parsed:
     """A row's cumulative factors hold up to its date, which is the trading day before an ex-date."""
     rows = typed_rows(_read(capture, _FACTORS), _FACTORS)
@@ -57,7 +57,7 @@ def lean_factors(capture: Capture) -> Parsed:
         events = rows.select("symbol", "problem", ex_date=ex_date, kind=pl.lit(kind), value=value, size=size)
         yield ACTIONS, events.filter((pl.col("size") > _MIN_FACTOR_CHANGE) | pl.col("problem").is_not_null())
         span = {"kind": pl.lit(kind), "start_date": pl.min("date"), "end_date": ex_date.max().clip(None, capture.day)}
-        yield ACTION_COVERAGE, rows.filter(is_past).group_by("symbol").agg(**span)
+        yield COVERED_DAYS, rows.filter(is_past).group_by("symbol").agg(**span)
 
 
 @endpoint(FILES, yields=(SYMBOL_EVIDENCE,), recognises=_begins(rb",[a-z][a-z.]*(,[A-Z]+)?"))

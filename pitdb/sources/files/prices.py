@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS, BARS, SPLIT_ADJUSTED_FILES, shows_no_jump
+from pitdb.datasets.prices import ACTIONS, BARS, COVERED_DAYS, SPLIT_ADJUSTED_FILES, shows_no_jump
 from pitdb.errors import UnreadableFile
 from pitdb.sources.alphavantage.daily import is_series_csv
 from pitdb.sources.capture import Capture
@@ -34,7 +34,7 @@ def _is_price_table(capture: Capture) -> bool:
 
 @endpoint(
     FILES,
-    yields=(BARS, SPLIT_ADJUSTED_FILES, ACTIONS, ACTION_COVERAGE),
+    yields=(BARS, SPLIT_ADJUSTED_FILES, ACTIONS, COVERED_DAYS),
     recognises=_is_price_table,
     symbols_of="capture_day",
 )

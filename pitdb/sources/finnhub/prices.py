@@ -4,7 +4,7 @@ import msgspec
 import polars as pl
 
 from pitdb.clock import calendar
-from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS, BARS, SPLIT_ADJUSTED_FILES
+from pitdb.datasets.prices import ACTIONS, BARS, COVERED_DAYS, SPLIT_ADJUSTED_FILES
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, each_symbol, each_symbol_with
@@ -53,7 +53,7 @@ def candles(capture: Capture) -> Parsed:
 @endpoint(
     FINNHUB,
     f"{API}stock/split?symbol={{symbol}}",
-    yields=(ACTIONS, ACTION_COVERAGE),
+    yields=(ACTIONS, COVERED_DAYS),
     recognises=has_fields("fromFactor", "toFactor"),
     symbols_of="capture_day",
     crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=31, paid=True),
@@ -66,7 +66,7 @@ def splits(capture: Capture) -> Parsed:
 @endpoint(
     FINNHUB,
     f"{API}stock/dividend?symbol={{symbol}}",
-    yields=(ACTIONS, ACTION_COVERAGE),
+    yields=(ACTIONS, COVERED_DAYS),
     recognises=has_fields("amount", "adjustedAmount"),
     symbols_of="capture_day",
     crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=32, paid=True),

@@ -4,7 +4,7 @@ from functools import partial
 
 import polars as pl
 
-from pitdb.datasets.prices import ACTION_COVERAGE, ACTIONS
+from pitdb.datasets.prices import ACTIONS, COVERED_DAYS
 from pitdb.sources.calendars import halves, weeks_around
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, each_symbol_with
@@ -28,7 +28,7 @@ def _calendar(name: str) -> Crawl:
     FMP,
     f"{STABLE}splits?symbol={{symbol}}",
     f"{V3}historical-price-full/stock_split/{{symbol}}",
-    yields=(ACTIONS, ACTION_COVERAGE),
+    yields=(ACTIONS, COVERED_DAYS),
     recognises=has_fields("numerator", "denominator"),
     symbols_of="capture_day",
     crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=31, row_cap=_ROW_CAP),
@@ -43,7 +43,7 @@ def splits(capture: Capture) -> Parsed:
     FMP,
     f"{STABLE}dividends?symbol={{symbol}}",
     f"{V3}historical-price-full/stock_dividend/{{symbol}}",
-    yields=(ACTIONS, ACTION_COVERAGE),
+    yields=(ACTIONS, COVERED_DAYS),
     recognises=has_fields("adjDividend", "dividend"),
     symbols_of="capture_day",
     crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=32, row_cap=_ROW_CAP),

@@ -4,7 +4,7 @@ from pitdb.clock import calendar
 from pitdb.clock.availability import at_capture, available, either
 from pitdb.clock.instants import day_of, start_of_day
 from pitdb.contract.load import Load
-from pitdb.contract.step import Books, Inputs, Result, builds
+from pitdb.contract.step import Inputs, Result, System, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.earnings import VENDOR_REPORTS
 from pitdb.identity.contracts import ISSUER_HISTORY, SECURITY
@@ -14,13 +14,14 @@ from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
 from pitdb.tables.daily_returns import DAILY_RETURNS
 from pitdb.tables.earnings.as_announced import as_announced
 from pitdb.tables.earnings.contracts import EARNINGS, EARNINGS_CALENDAR
-from pitdb.tables.earnings.filed import filed_periods, linked, reports_by_8k, results_8ks
+from pitdb.tables.earnings.filed import IS_RESULTS_8K, IS_STATEMENT, filed_periods, linked, reports_by_8k, results_8ks
 from pitdb.tables.earnings.timing import with_timing
 from pitdb.tables.earnings.vendor_reports import SAME_REPORT, one_per_report
 from pitdb.tables.filings import FILINGS
 from pitdb.tables.fundamentals import FUNDAMENTALS
 
 _REPORT = ("security_id", "report_date")
+_IS_SPLIT = pl.col("kind") == "split"
 _BASIS_BREAKS = ("break", "suspected_split")
 _EXPECTED = ("period_end", "timing", "eps_estimate", "revenue_estimate")
 
@@ -29,9 +30,17 @@ _EXPECTED = ("period_end", "timing", "eps_estimate", "revenue_estimate")
     EARNINGS,
     EARNINGS_CALENDAR,
     loads={EARNINGS: VENDOR_REPORTS, EARNINGS_CALENDAR: VENDOR_REPORTS},
-    uses=[*PLACING, SECURITY, ISSUER_HISTORY, FILINGS, FUNDAMENTALS, CORPORATE_ACTIONS, ACTION_COVERAGE, DAILY_RETURNS],
+    uses=[
+        *(*PLACING, ISSUER_HISTORY),
+        Use(SECURITY, where=lambda _: pl.col("is_primary"), columns=("security_id",)),
+        Use(FILINGS, where=lambda _: IS_RESULTS_8K | IS_STATEMENT),
+        Use(FUNDAMENTALS, where=lambda _: (pl.col("item") == "eps_diluted") & (pl.col("period") == "Q")),
+        Use(CORPORATE_ACTIONS, where=lambda _: _IS_SPLIT, columns=("security_id", "ex_date", "value")),
+        Use(ACTION_COVERAGE, where=lambda _: _IS_SPLIT, columns=("security_id", "start_date", "end_date")),
+        Use(DAILY_RETURNS, where=lambda _: pl.col("ret_status").is_in(_BASIS_BREAKS), columns=("security_id", "date")),
+    ],
 )
-def earnings(inputs: Inputs) -> dict[Table | Books, Result]:
+def earnings(inputs: Inputs) -> dict[Table | System, Result]:
     given = inputs.load(VENDOR_REPORTS).reject(
         calendar.trading_days_after(pl.col("report_date")).is_null(), "the report date is outside the calendar"
     )
@@ -39,12 +48,14 @@ def earnings(inputs: Inputs) -> dict[Table | Books, Result]:
     expected, past = given.split(not_out)
     expected = place(expected, inputs, "report_date").with_columns(at_capture())
     links = inputs[ISSUER_HISTORY].collect()
-    eight_ks, periods = results_8ks(inputs[FILINGS]), filed_periods(inputs[FILINGS])
+    filings = inputs[FILINGS].collect().lazy()
+    eight_ks, periods = results_8ks(filings), filed_periods(filings)
+    basis = [inputs[table].collect() for table in (CORPORATE_ACTIONS, ACTION_COVERAGE, DAILY_RETURNS)]
 
     past = past.reject(pl.col("report_date") > day_of(pl.col("captured_at")), "it has an EPS before its report date")
     past = place(past, inputs, "report_date").then(linked, links, "security_id")
-    reports = one_per_report(past, eight_ks, periods).then(with_timing).then(_on_announced_basis, inputs)
-    reports = _versioned(reports).then(_with_prior_estimate, expected.rows, inputs)
+    reports = one_per_report(past, eight_ks, periods).then(with_timing).then(as_announced, *basis)
+    reports = _versioned(reports).then(_with_prior_estimate, expected.rows, basis)
     from_8ks = _reports_without_a_vendor(reports_by_8k(eight_ks, periods), reports.rows, links, inputs)
     return {
         EARNINGS: reports.extend(from_8ks),
@@ -52,22 +63,13 @@ def earnings(inputs: Inputs) -> dict[Table | Books, Result]:
     }
 
 
-def _on_announced_basis(rows: pl.DataFrame, inputs: Inputs) -> pl.DataFrame:
-    return as_announced(
-        rows,
-        inputs[CORPORATE_ACTIONS].filter(kind="split").select("security_id", "ex_date", "value").collect(),
-        inputs[ACTION_COVERAGE].filter(kind="split").select("security_id", "start_date", "end_date").collect(),
-        inputs[DAILY_RETURNS].filter(pl.col("ret_status").is_in(_BASIS_BREAKS)).select("security_id", "date").collect(),
-    )
-
-
 def _versioned(reports: Load) -> Load:
     """A capture that merely lacks the EPS, or cannot say its basis, does not withdraw another's."""
     lacks_eps = pl.col("eps_actual").is_null() & pl.col("eps_actual").is_not_null().any().over(_REPORT)
-    return reports.merge(lacks_eps).revised(_REPORT, ["eps_actual"])
+    return reports.merge(lacks_eps, _REPORT, ["eps_actual"]).revised(_REPORT, ["eps_actual"])
 
 
-def _with_prior_estimate(reports: pl.DataFrame, expected: pl.DataFrame, inputs: Inputs) -> pl.DataFrame:
+def _with_prior_estimate(reports: pl.DataFrame, expected: pl.DataFrame, basis: list[pl.DataFrame]) -> pl.DataFrame:
     """The same vendor's last estimate from before the news; else its own later account, marked as such."""
     asked = reports.select(*_REPORT, "source", "base_date").unique()
     estimates = expected.drop_nulls("eps_estimate").rename({"report_date": "expected_on"})
@@ -83,7 +85,7 @@ def _with_prior_estimate(reports: pl.DataFrame, expected: pl.DataFrame, inputs: 
         .sort("captured_at", "raw_sha256", "expected_on")
         .unique(_REPORT, keep="last", maintain_order=True)
     )
-    prior = _on_announced_basis(latest, inputs).select(*_REPORT, _prior="eps_estimate", _prior_at="captured_at")
+    prior = as_announced(latest, *basis).select(*_REPORT, _prior="eps_estimate", _prior_at="captured_at")
     is_prior = pl.col("_prior").is_not_null()
     estimate = pl.coalesce("_prior", "eps_estimate")
     return reports.join(prior, on=_REPORT, how="left", maintain_order="left").with_columns(
@@ -96,7 +98,7 @@ def _with_prior_estimate(reports: pl.DataFrame, expected: pl.DataFrame, inputs: 
 def _reports_without_a_vendor(
     by_8k: pl.DataFrame, by_vendor: pl.DataFrame, links: pl.DataFrame, inputs: Inputs
 ) -> pl.DataFrame:
-    primary = inputs[SECURITY].filter("is_primary").select("security_id").collect()
+    primary = inputs[SECURITY].collect()
     reports = linked(by_8k, links.join(primary, on="security_id", how="semi"), "cik").drop_nulls("security_id")
     told = by_vendor.select("security_id", told_on="report_date").sort("told_on")
     untold = (
@@ -113,7 +115,7 @@ def _reports_without_a_vendor(
         .filter(pl.col("told_on").is_null())
         .unique(_REPORT, keep="first", maintain_order=True)
     )
-    gaap = inputs[FUNDAMENTALS].filter(item="eps_diluted", period="Q").sort("available_at", "period_start", "value")
+    gaap = inputs[FUNDAMENTALS].sort("available_at", "period_start", "value")
     eps = gaap.group_by("cik", "period_end", statement="accession").agg(
         eps_actual=pl.first("value"), eps_at=pl.first("available_at")
     )

@@ -12,6 +12,8 @@ _ONLY_RESULTS_AND_EXHIBITS = r"^((2\.02|7\.01|9\.01|7|9|12)(,|$))+$"
 _PERIODIC_FORMS = ["10-Q", "10-K", "10-K405", "10-QSB", "10-KSB", "10-QT", "10-KT"]
 _MOST_DAYS_TO_FILE_AN_8K = 6
 LONGEST_REPORTING_LAG = pl.duration(days=120)
+IS_RESULTS_8K = (pl.col("form") == "8-K") & pl.col("items").str.contains(_RESULTS_ITEM)
+IS_STATEMENT = pl.col("form").is_in(_PERIODIC_FORMS) & (pl.col("report_date") < pl.col("filing_date"))
 
 
 def results_8ks(filings: pl.LazyFrame) -> pl.DataFrame:
@@ -22,7 +24,7 @@ def results_8ks(filings: pl.LazyFrame) -> pl.DataFrame:
         (filed_on - pl.col("report_date")).dt.total_days().is_between(1, _MOST_DAYS_TO_FILE_AN_8K)
     )
     return (
-        filings.filter(pl.col("form") == "8-K", pl.col("items").str.contains(_RESULTS_ITEM))
+        filings.filter(IS_RESULTS_8K)
         .select(
             "cik",
             "accession",
@@ -40,7 +42,7 @@ def results_8ks(filings: pl.LazyFrame) -> pl.DataFrame:
 def filed_periods(filings: pl.LazyFrame) -> pl.DataFrame:
     """The first 10-Q or 10-K of each period."""
     return (
-        filings.filter(pl.col("form").is_in(_PERIODIC_FORMS), pl.col("report_date") < pl.col("filing_date"))
+        filings.filter(IS_STATEMENT)
         .sort("cik", "report_date", "available_at", "accession")
         .unique(["cik", "report_date"], keep="first", maintain_order=True)
         .select("cik", filed_period="report_date", statement="accession", statement_at="available_at")

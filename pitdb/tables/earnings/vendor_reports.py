@@ -27,7 +27,7 @@ def one_per_report(rows: Load, eight_ks: pl.DataFrame, periods: pl.DataFrame) ->
         .then(_with_8k, eight_ks)
         .with_columns(_rank=rank)
         .then(_agreed)
-        .merge(pl.col("_rank") > pl.col("_rank").min().over(_REPORT))
+        .merge(pl.col("_rank") > pl.col("_rank").min().over(_REPORT), _REPORT, ["eps_actual"])
     )
 
 

@@ -10,9 +10,6 @@ def with_outdated(rows: pl.DataFrame, series: Sequence[str]) -> pl.DataFrame:
 
     An old download that is imported late must not pass for a revision.
     """
-    reach = pl.col("_reach")
-    return (
-        rows.with_columns(_reach=pl.max("date").over(*series, "raw_sha256"))
-        .sort("captured_at", reach, descending=[False, True], maintain_order=True)
-        .with_columns(is_outdated=reach < reach.cum_max().over(*series, "date"))
-    )
+    reach = pl.col("file_ends_on")
+    ordered = rows.sort("captured_at", reach, descending=[False, True], maintain_order=True)
+    return ordered.with_columns(is_outdated=reach < reach.cum_max().over(*series, "date"))

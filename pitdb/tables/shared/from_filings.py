@@ -19,4 +19,6 @@ def one_copy_of_each_filing(load: Load) -> Load:
         .select("_filing", _best="raw_sha256")
     )
     marked = filed.then(lambda rows: rows.join(best, on="_filing", maintain_order="left"))
-    return marked.merge(pl.col("raw_sha256") != pl.col("_best")).keep_first(["_filing", "line"], "captured_at")
+    return marked.merge(pl.col("raw_sha256") != pl.col("_best"), ["_filing"], ["line"]).keep_first(
+        ["_filing", "line"], "captured_at"
+    )

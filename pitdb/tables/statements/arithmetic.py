@@ -6,13 +6,14 @@ from pitdb.tables.statements.periods import IS_QUARTER, IS_SHORT_OF_A_YEAR, IS_Y
 
 _MOST_PIECES = 4
 _PIECE = (
+    "for_year",
     *("series", "vintage", "opens", "closes", "period_start", "period_end", "value", "available_at", "until"),
     *("oldest_at", "changed_at", "all_changed", "own_changed", "stand_in", "report", "labelled_by", "oldest_report"),
 )
 
 
-def derive(flows: pl.DataFrame, year: int) -> pl.DataFrame:
-    """Each quarter and trailing year that ends in the year, again whenever one of its operands is reported.
+def derive(flows: pl.DataFrame) -> pl.DataFrame:
+    """Each quarter and trailing year, again whenever one of its operands is reported.
 
     `report` is the operand that came last, and `labelled_by` the one that ends when the result does, which is
     also the one that `own_changed` is about.
@@ -25,7 +26,7 @@ def derive(flows: pl.DataFrame, year: int) -> pl.DataFrame:
         labelled_by="report",
         oldest_report="report",
     ).select(_PIECE)
-    in_year = pl.col("period_end").dt.year() == year
+    in_year = (pl.col("period_end").dt.year() == pl.col("for_year")).fill_null(True)
     remainders = _without_first_part(reported)
     quarters = remainders.filter(IS_QUARTER, in_year)
     years = _trailing_years(reported.filter(in_year), pl.concat([reported, remainders]).filter(~IS_YEAR))

@@ -30,9 +30,14 @@ def screened(statements: Statements, facts: pl.LazyFrame) -> Statements:
 
 
 def _compared(assets: pl.DataFrame, facts: pl.LazyFrame) -> pl.DataFrame:
-    """How each filing's assets compare with what earlier reports gave for the same days."""
+    """How each filing's assets compare with those for the same days in earlier reports of its year and the last."""
     earlier = facts.filter(pl.col("concept") == "Assets", IS_PERIODIC_REPORT, pl.col("value") > 0).select(
-        "cik", currency="unit", closes=nearest_month_end(END), earlier="value", earlier_at="available_at"
+        "cik",
+        currency="unit",
+        closes=nearest_month_end(END),
+        earlier="value",
+        earlier_at="available_at",
+        earlier_year=pl.col("filing_date").dt.year(),
     )
     ratio = pl.col("value") / pl.col("earlier")
     powers = ratio.log10().abs()
@@ -41,6 +46,7 @@ def _compared(assets: pl.DataFrame, facts: pl.LazyFrame) -> pl.DataFrame:
         assets.lazy()
         .join(earlier, on=["cik", "currency", "closes"])
         .filter(pl.col("earlier_at") < pl.col("available_at"))
+        .filter((pl.col("filing_date").dt.year() - pl.col("earlier_year")).is_between(0, 1))
         .group_by("filing")
         .agg(all_differ=(~ratio.is_between(*_SAME_COMPANY)).all(), all_rescaled=is_rescaled.all())
         .collect()

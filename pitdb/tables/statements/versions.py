@@ -1,11 +1,11 @@
-"""From every report of every figure to the versions of one year's figures."""
+"""From every report of every figure to the versions of each figure."""
 
 import polars as pl
 
 from pitdb.contract.ordering import continues, in_order
 from pitdb.tables.statements.arithmetic import derive
-from pitdb.tables.statements.items import ITEM, ITEMS, has_unit
-from pitdb.tables.statements.periods import END, IS_QUARTER, IS_YEAR, START
+from pitdb.tables.statements.items import ITEMS, has_unit
+from pitdb.tables.statements.periods import IS_QUARTER, IS_YEAR, START
 from pitdb.tables.statements.vintages import authoritative, so_far, with_settled_dates, with_vintages
 
 FIGURE = ("cik", "item", "period", "period_end")
@@ -14,13 +14,10 @@ _LABELS = ("fiscal_year", "fiscal_quarter")
 _NEVER_NEGATIVE = ["revenue", *(name for name, item in ITEMS.items() if item.positive)]
 
 
-def versions_of(reported: pl.LazyFrame, year: int) -> pl.DataFrame:
-    """A repeated value is no new version, and a period keeps the fiscal labels that it first had."""
-    is_flow, in_year = START.is_not_null() & has_unit("money"), END.dt.year() == year
-    near_year = pl.col("closes").is_between(pl.date(year - 1, 12, 31), pl.date(year, 12, 31))
-    needed = reported.with_columns(pl.col("item").cast(ITEM)).filter(is_flow | near_year).collect()
-    reports = authoritative(with_settled_dates(needed)).with_row_index("report")
-    candidates = pl.concat([_as_reported(reports.filter(in_year)), _derived(reports, is_flow, year)], how="diagonal")
+def versions_of(reported: pl.DataFrame) -> pl.DataFrame:
+    """Each figure's versions, in order. A repeated value is none, and a period keeps its first fiscal labels."""
+    reports = authoritative(with_settled_dates(reported)).with_row_index("report")
+    candidates = pl.concat([_as_reported(reports), _derived(reports)], how="diagonal")
     standing = _standing(candidates)
     repeats = continues([*FIGURE, "value", "unit"])
     versions = standing.filter(~repeats)
@@ -44,15 +41,14 @@ def _as_reported(reports: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(reports.filter(holds).with_columns(period=pl.lit(name)) for name, holds in kinds.items())
 
 
-def _derived(reports: pl.DataFrame, is_flow: pl.Expr, year: int) -> pl.DataFrame:
-    flows = reports.filter(is_flow)
+def _derived(reports: pl.DataFrame) -> pl.DataFrame:
+    flows = reports.filter(START.is_not_null(), has_unit("money"))
     series = flows.select("cik", "item", "unit").unique().with_row_index("series")
     narrow = flows.join(series, on=["cik", "item", "unit"]).select(
         *("series", "opens", "closes", "period_start", "period_end", "value", "available_at"),
         *("report", "concept", "is_fallback"),
     )
-    operands = with_vintages(narrow).filter(pl.col("closes") >= pl.date(year - 2, 12, 31))
-    results = derive(operands, year).drop("series", "vintage", "until", "stand_in")
+    results = derive(with_vintages(narrow)).drop("series", "vintage", "until", "stand_in", "for_year")
     described = reports.drop(*results.columns, *_LABELS, strict=False)[results["report"]]
     rows = results.hstack(described).hstack(reports.select(_LABELS)[results["labelled_by"]])
     rows = rows.with_columns(derived_from=reports["accession"][results["oldest_report"]])

@@ -11,6 +11,7 @@ from pitdb.contract.ordering import continues, in_order
 
 _ROUNDING, _MATERIAL = 0.001, 0.01
 _SAME_DATE_DAYS = 7
+_BASIS_YEARS_BACK = 2
 _AT, _VALUE = pl.col("available_at"), pl.col("value")
 SPAN = ("series", "opens", "closes")
 
@@ -59,7 +60,11 @@ def authoritative(reports: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_vintages(flows: pl.DataFrame) -> pl.DataFrame:
-    """Adds `vintage`, when the report's basis began; `until`, its next report; and `changed_at`, its last change."""
+    """Adds `vintage`, when the report's basis began; `until`, its next report; and `changed_at`, its last change.
+
+    A restatement of 2020 says nothing of the basis of 2012. So a series that was ever restated becomes one series
+    `for_year` each of its years, with the operands of that year and the changes to it and the two before.
+    """
     rows = flows.sort(*SPAN, "available_at", "period_end")
     repeats = continues(SPAN)
     changed = repeats & (_VALUE.shift() != _VALUE)
@@ -69,15 +74,29 @@ def with_vintages(flows: pl.DataFrame) -> pl.DataFrame:
         changed_at=so_far(pl.when(changed).then(_AT), SPAN),
         change=pl.when(changed).then((_VALUE / _VALUE.shift() - 1).abs()),
     )
-    breaks = _breaks(rows.filter(pl.col("change") > _ROUNDING).select("series", "before", "available_at", "change"))
-    dated = rows.sort("available_at").join_asof(
+    year, is_restated = pl.col("closes").dt.year(), (pl.col("change") > _MATERIAL).any().over("series")
+    steady, restated = rows.filter(~is_restated), rows.filter(is_restated)
+    is_change = pl.col("change") > _ROUNDING
+    yearly = pl.concat(
+        restated.filter(is_change | (back < _BASIS_YEARS_BACK) | (pl.col("closes").dt.month() == 12)).with_columns(
+            for_year=year + back
+        )
+        for back in range(_BASIS_YEARS_BACK + 1)
+    ).with_columns(series=-(pl.col("series").cast(pl.Int64) * 10_000 + pl.col("for_year")))
+    breaks = _breaks(yearly.filter(is_change).select("series", "before", "available_at", "change"))
+    operands = yearly.filter(pl.col("closes") >= pl.date(pl.col("for_year") - _BASIS_YEARS_BACK, 12, 31))
+    dated = operands.sort("available_at").join_asof(
         breaks, left_on="available_at", right_on="vintage", by="series", check_sortedness=False
     )
-    return dated.drop("before", "change")
+    return pl.concat([dated, steady], how="diagonal_relaxed").drop("before", "change")
 
 
 def _breaks(changes: pl.DataFrame) -> pl.DataFrame:
-    """The filings that began a new basis. One that changes a figure last given on an older basis only catches up."""
+    """The `vintage` of each series: when a filing began a new basis.
+
+    FY2008 goes from 32 to 37 in January: a new basis. Q1 goes from 10 to 12 in April: the same one, since Q1 was last
+    given before January and only catches up.
+    """
     found = [changes.clear()]
     while changes.height:
         first = _AT.min().over("series")
