@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.markets import add_raw, archive_of
-from benchmarks.measuring import Cost, pitdb, python, require, run
+from benchmarks.measuring import Cost, pitdb, require, run
 from pitdb_tests.support import CORPUS
 
 SIDES = Path(__file__).parent / "sides"
 _PEERS = {"edgartools": "edgartools==5.62.1", "qlib": "pyqlib==0.9.7"}
-_BUILD = "import sys, pitdb.cli.building as b, pitdb.store.home as h; b.build_and_report(h.Home(sys.argv[1]))"
 
 
 class Skipped(Exception):
@@ -72,7 +71,7 @@ class Bench:
 
 def build(home: Path) -> Cost:
     """All that `pitdb update` does after its crawl, in a new process."""
-    return python("-c", _BUILD, home)
+    return pitdb("build", "--home", home)
 
 
 def require_equals_a_rebuild(home: Path) -> None:
