@@ -27,32 +27,33 @@ class Access:
 
     @property
     def per_minute(self) -> float:
-        """0 is no limit."""
+        """The rate limit in requests, or 0 for none."""
         return self.provider.per_minute if self.plan.per_minute is None else self.plan.per_minute
 
     @property
     def per_day(self) -> int:
-        """0 is no limit. A provider's declared quota is that of its free plan."""
+        """The quota in requests, or 0 for none. A provider's declared quota is that of its free plan."""
         usual = 0 if self.plan.paid else self.provider.per_day or 0
         return usual if self.plan.per_day is None else self.plan.per_day
 
     @property
     def user_agent(self) -> str:
-        """Only the SEC asks who is calling, so only the SEC is told."""
+        """The User-Agent header. Only the SEC asks who is calling, so only the SEC gets the contact."""
         return f"pitdb {self.settings.sec_contact}" if self.provider is SEC else "pitdb"
 
     @property
     def endpoints(self) -> list[Endpoint]:
-        """Those that are crawled, given the right plan."""
-        return [each for each in self.crawlable if not crawl_of(each).is_spare or each.name in self.plan.also]
+        """The endpoints that are crawled, given the right plan."""
+        also = self.plan.also
+        return [endpoint for endpoint in self.crawlable if not crawl_of(endpoint).is_spare or endpoint.name in also]
 
     @property
     def crawlable(self) -> list[Endpoint]:
-        return [each for each in endpoints().values() if each.provider is self.provider and each.crawl]
+        return [endpoint for endpoint in endpoints().values() if endpoint.provider is self.provider and endpoint.crawl]
 
     @property
     def enabled(self) -> list[Endpoint]:
-        return [each for each in self.endpoints if not self.obstacle(each)]
+        return [endpoint for endpoint in self.endpoints if not self.obstacle(endpoint)]
 
     def obstacle(self, endpoint: Endpoint) -> tuple[str, str] | None:
         """Why the endpoint is not asked: the kind of reason, and its remedy."""
@@ -76,11 +77,11 @@ def why_offline(settings: Settings) -> str | None:
 
 
 def accesses(settings: Settings, keys: Mapping[str, str] = os.environ) -> dict[str, Access]:
-    """For each provider that can be crawled."""
+    """The access to each provider that can be crawled, by its name."""
     every = {name: Access(provider, settings, _key_of(provider, keys)) for name, provider in providers().items()}
     found = {name: access for name, access in sorted(every.items()) if access.endpoints}
     for name, plan in settings.providers.items():
-        known = [each.name for each in access_to(name, found).crawlable]
+        known = [endpoint.name for endpoint in access_to(name, found).crawlable]
         for verb, named in (("skip", plan.skip), ("ask", plan.also)):
             for unknown in set(named) - set(known):
                 raise UsageError(f"{name} has no endpoint {unknown!r} to {verb}.{suggest(unknown, known)}")

@@ -21,7 +21,7 @@ from pitdb.sources.endpoint import Cause, Refusal
 MAX_KEYED_REPLY_BYTES = 512 << 20
 _SPOOL_BYTES = 16 << 20
 _MOST_REDIRECTS = 3
-_SHORTEST_SECRET = 8  # A shorter key, such as "demo", is no secret, and may well occur in the data.
+_SHORTEST_SECRET_LENGTH = 8  # A shorter key, such as "demo", is no secret, and may well occur in the data.
 _WEB_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
 _CAUSES = {401: Cause.BAD_KEY, 402: Cause.NOT_PAID, 404: Cause.UNKNOWN, 410: Cause.UNKNOWN, 429: Cause.THROTTLED}
 
@@ -53,7 +53,7 @@ class Client:
         self._http.close()
 
     def get(self, request: Request) -> Reply:
-        """The caller closes the capture's file."""
+        """The reply, whose file the caller closes. Raises Refused for anything but data."""
         file = tempfile.SpooledTemporaryFile(_SPOOL_BYTES)  # noqa: SIM115
         try:
             response = self._download(request, file)
@@ -97,7 +97,7 @@ class Client:
         except httpx.HTTPError as error:
             # Only its kind, because its text may quote the request.
             raise Refused(Refusal(Cause.BROKEN, f"no reply from {address.host} ({type(error).__name__})")) from None
-        if len(key) >= _SHORTEST_SECRET:
+        if len(key) >= _SHORTEST_SECRET_LENGTH:
             _blank_out(key, file)
         return response
 
@@ -129,7 +129,7 @@ def _may_be_a_web_page(request: Request, capture: Capture) -> bool:
 
 def _blank_out(key: str, file: IO[bytes]) -> None:
     file.seek(0)
-    spellings = "|".join(re.escape(each) for each in (key, quote(key, safe="")))
+    spellings = "|".join(re.escape(spelling) for spelling in (key, quote(key, safe="")))
     body, echoes = re.subn(spellings.encode(), b"REDACTED", file.read())
     if echoes:
         file.seek(0)

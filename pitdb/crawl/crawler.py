@@ -93,7 +93,7 @@ class Crawler(ExitStack):
         self.fetch_ticker_file(again=again)
         self._plan(again)
         for lane in self.lanes:
-            self.queue.take_stock(lane.name, [each.name for each in lane.access.enabled], self._planned)
+            self.queue.take_stock(lane.name, [endpoint.name for endpoint in lane.access.enabled], self._planned)
         while True:
             self._drain()
             self._record_if_whole()
@@ -104,44 +104,44 @@ class Crawler(ExitStack):
                 return
 
     def fetch(self, requests: Iterable[Request]) -> None:
-        """Those of the requests that are due, and what their replies call for."""
+        """Fetches the requests that are due, and what their replies call for."""
         self._add(requests, again=False)
         self._drain()
 
     def fetch_ticker_file(self, *, again: bool = False) -> None:
-        """It comes before all else, because the SEC goes by CIK."""
+        """Fetches the SEC's ticker file, which comes before all else because the SEC goes by CIK."""
         if TICKER_FILE in self.enabled:
             self._add([Request.of(TICKER_FILE, {})], again)
             self._drain(crawl_of(TICKER_FILE).priority, [lane for lane in self.lanes if lane.name == SEC.name])
 
     def fetch_filers(self, ciks: Collection[int]) -> None:
-        """What these companies' new filings have changed, whether or not it is due."""
+        """Fetches what these companies' new filings have changed, whether or not it is due."""
         scope = replace(self.scope(), ciks=tuple(ciks), whole_market=False)
-        self._add((each for each in self.wanted(scope) if int(each.params.get("cik", 0)) in ciks), again=True)
+        self._add((request for request in self.wanted(scope) if int(request.params.get("cik", 0)) in ciks), again=True)
         self._drain()
 
     def fetch_never_asked(self) -> None:
-        """What newly built tables call for, such as the documents of a new filing."""
+        """Fetches what newly built tables call for, such as the documents of a new filing."""
         wanted = list(self.wanted(self.scope()))
         asked = self.queue.states_of(wanted)
-        self.fetch([each for each in wanted if each.url not in asked])
+        self.fetch([request for request in wanted if request.url not in asked])
 
     def reload(self, requests: Sequence[Request]) -> bool:
         """Fetches an all-or-none endpoint's requests afresh, and says whether the archive took the replies."""
-        self._planned |= {each.url: each for each in requests}
+        self._planned |= {request.url: request for request in requests}
         self.queue.add(requests, self.clock())
-        self._drain(max(each.crawl.priority for each in requests))
+        self._drain(max(request.crawl.priority for request in requests))
         return self._record_if_whole()
 
     def wanted(self, scope: Scope) -> Iterator[Request]:
         return (request for lane in self.lanes for request in lane.wanted(scope))
 
     def due(self, requests: Iterable[Request]) -> list[Request]:
-        """Most symbols of a whole market are dead, and a dead one's history is fetched once."""
+        """The requests that are due. A delisted symbol's history is final, so it is fetched once."""
         due = self.queue.due(requests, self.clock())
-        final = [each for each in due if each.symbol in self._long_gone]
+        final = [request for request in due if request.symbol in self._long_gone]
         answered = {url for url, state in self.queue.states_of(final).items() if state in (State.LANDED, State.ABSENT)}
-        return [each for each in due if each.url not in answered]
+        return [request for request in due if request.url not in answered]
 
     def report(self) -> Report:
         watchlist = watchlist_of(self.home.settings)
@@ -158,23 +158,23 @@ class Crawler(ExitStack):
         return Report(
             landed=sum(lane.landed for lane in self.lanes),
             new_files=sum(lane.new_files for lane in self.lanes),
-            undone=[each for its in undone.values() for each in its],
+            undone=[line for lines in undone.values() for line in lines],
             is_worth_promoting=self._has_healthy_lane(),
         )
 
     def _answered_on(self, name: str) -> dict[str, date]:
-        """Nothing for an endpoint that is switched off, so that no plan counts on it."""
+        """The day of each URL's last answer. None for an endpoint that is switched off: no plan may count on it."""
         answers = (self.queue.answered_at(endpoint) for endpoint in self.enabled if endpoint.name == name)
         return {url: as_day(at) for times in answers for url, at in times.items() if at >= self._answers_count_from}
 
     def _has_healthy_lane(self) -> bool:
-        """A provider that had nothing due counts as healthy only if no other was asked in vain."""
+        """Whether a provider answered more often than it failed, or none had anything due."""
         asked = [lane for lane in self.lanes if lane.was_asked]
         return not asked or any(not lane.is_down and lane.landed > lane.results[State.FAILED] for lane in asked)
 
     def _record_if_whole(self) -> bool:
-        endpoints = {each.endpoint for each in self._planned.values() if each.crawl.all_or_none}
-        released = [self.queue.release_if_whole(each, self._planned) for each in endpoints]
+        endpoints = {request.endpoint for request in self._planned.values() if request.crawl.all_or_none}
+        released = [self.queue.release_if_whole(endpoint, self._planned) for endpoint in endpoints]
         self.queue.record_landed(self._archive)
         return all(released)
 
@@ -183,11 +183,11 @@ class Crawler(ExitStack):
         return self._add(self.wanted(self.scope()), again)
 
     def _add(self, requests: Iterable[Request], again: bool) -> int:
-        """No request is planned twice in one crawl, so the rounds come to an end."""
-        now, new = self.clock(), {each.url: each for each in requests if each.url not in self._planned}
+        """Queues what is due, and returns how many. Nothing is planned twice in a crawl, so its rounds end."""
+        now, new = self.clock(), {request.url: request for request in requests if request.url not in self._planned}
         self._planned.update(new)
-        due = {each.url for each in self.due(new.values())}
-        chosen = [each for url, each in new.items() if url in due or (again and each.crawl.refresh)]
+        due = {request.url for request in self.due(new.values())}
+        chosen = [request for url, request in new.items() if url in due or (again and request.crawl.refresh)]
         self.queue.add(chosen, now)
         return len(chosen)
 

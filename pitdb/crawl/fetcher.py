@@ -17,14 +17,14 @@ from pitdb.crawl.request import Request
 from pitdb.sources.endpoint import Cause, Endpoint, Refusal
 
 FIRST_WAIT_SECONDS = 0.5
-_ATTEMPTS = {Cause.BROKEN: 3, Cause.THROTTLED: 8, Cause.BLOCKED: 3}
+_ATTEMPTS_BY_CAUSE = {Cause.BROKEN: 3, Cause.THROTTLED: 8, Cause.BLOCKED: 3}
 """Eight doubling waits outlast a limit that is counted by the minute."""
 
 _BLOCK_SECONDS = 600
 _LONGEST_RETRY_AFTER_SECONDS = 86_400
 _FAILURES_OF_AN_ENDPOINT = 3
 _FAILURES_OF_A_PROVIDER = 8
-_HALTING = (Cause.THROTTLED, Cause.BLOCKED, Cause.QUOTA, Cause.BAD_KEY)
+_HALTING_CAUSES = (Cause.THROTTLED, Cause.BLOCKED, Cause.QUOTA, Cause.BAD_KEY)
 
 
 class Fetcher:
@@ -47,12 +47,12 @@ class Fetcher:
             self._stop.set()
 
     def fetch(self, request: Request) -> Reply:
-        """Raises Refused for this request's sake, and Halted for the provider's."""
+        """The reply, after any retries. Raises Refused if this request fails, and Halted if the provider does."""
         if self._breakers[request.endpoint].current_state == pybreaker.STATE_OPEN:
             raise Refused(Refusal(Cause.BROKEN, "not asked, because the endpoint kept failing"))
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(lambda error: isinstance(error, Refused) and not error.is_final),
-            stop=lambda state: state.attempt_number >= _ATTEMPTS.get(_refusal_in(state).cause, 1),
+            stop=lambda state: state.attempt_number >= _ATTEMPTS_BY_CAUSE.get(_refusal_in(state).cause, 1),
             wait=_wait,
             before_sleep=self._hold_back_others,
             sleep=lambda seconds: None,
@@ -83,7 +83,7 @@ class Fetcher:
         return self._client.get(request)
 
     def _hold_back_others(self, state: tenacity.RetryCallState) -> None:
-        """A request to slow down is meant for every crawler. A fault delays only the request that met it."""
+        """Waits before a retry: every crawler after a request to slow down, and only this request after a fault."""
         refused = _refusal_in(state)
         if refused.cause is Cause.BROKEN and refused.retry_after is None:
             self._stop.wait(state.upcoming_sleep)
@@ -91,14 +91,14 @@ class Fetcher:
             self._pace.pause(state.upcoming_sleep)
 
     def _judge(self, endpoint: Endpoint, refused: Refused) -> None:
-        if refused.cause in _HALTING:
+        if refused.cause in _HALTING_CAUSES:
             raise Halted(str(refused))
         self._tell_breakers(endpoint, refused if refused.cause is Cause.BROKEN and not refused.is_final else None)
         if self._breaker.current_state == pybreaker.STATE_OPEN:
             self.halt(Halted(f"it kept failing: {refused}"))
 
     def _tell_breakers(self, endpoint: Endpoint, failure: Refused | None) -> None:
-        """Afterwards, because a breaker lets only one call run inside it at a time."""
+        """Gives the circuit breakers the outcome. Afterwards, as a breaker runs only one call at a time."""
         for breaker in (self._breakers[endpoint], self._breaker):
             with suppress(Refused, pybreaker.CircuitBreakerError), breaker.calling():
                 if failure:

@@ -14,29 +14,29 @@ from pitdb.identity.contracts import ISSUER_HISTORY
 from pitdb.sources.endpoint import endpoint
 from pitdb.sources.sec.provider import SEC
 
-_PAGE = 100
+_FILINGS_PER_PAGE = 100
 _MOST_PAGES = 20
-_SETTLES_IN = timedelta(minutes=2)  # A filing's facts follow it by about a minute.
+_FACTS_DELAY = timedelta(minutes=2)  # A filing's facts follow it by about a minute.
 _TITLE = re.compile(r"(?P<form>.+?) - .*\((?P<cik>\d{10})\) \(.*\)")
-_REPORTS = ("10-K", "10-Q", "8-K", "20-F", "40-F", "25")
+_REPORT_FORMS = ("10-K", "10-Q", "8-K", "20-F", "40-F", "25")
 
 _FEED = endpoint(
     SEC,
-    f"https://www.sec.gov/cgi-bin/browse-edgar?action=getcurrent&count={_PAGE}&start={{start}}&owner=include&output=atom",
+    f"https://www.sec.gov/cgi-bin/browse-edgar?action=getcurrent&count={_FILINGS_PER_PAGE}&start={{start}}&owner=include&output=atom",
     yields=(),
 )(lambda capture: ())
 
 
-class Filing(NamedTuple):
+class FeedEntry(NamedTuple):
     accepted_at: datetime
     cik: int
     form: str
 
 
-def filings_in(feed: bytes) -> Iterator[Filing]:
+def filings_in(feed: bytes) -> Iterator[FeedEntry]:
     for entry in ElementTree.fromstring(feed).iterfind("{*}entry"):
         if title := _TITLE.fullmatch(entry.findtext("{*}title", "")):
-            yield Filing(datetime.fromisoformat(entry.findtext("{*}updated")), int(title["cik"]), title["form"])
+            yield FeedEntry(datetime.fromisoformat(entry.findtext("{*}updated")), int(title["cik"]), title["form"])
 
 
 def new_filers(crawler: Crawler, after: datetime | None) -> tuple[list[int], datetime | None]:
@@ -44,21 +44,21 @@ def new_filers(crawler: Crawler, after: datetime | None) -> tuple[list[int], dat
 
     Beyond the watchlist only reports count: the rest can wait for the night's bulk files.
     """
-    settled = crawler.clock() - _SETTLES_IN
-    filings = [each for each in _filings_after(crawler, after) if each.accepted_at <= settled]
+    settled = crawler.clock() - _FACTS_DELAY
+    filings = [filing for filing in _filings_after(crawler, after) if filing.accepted_at <= settled]
     scope = crawler.scope()
     issuers = scope.table(ISSUER_HISTORY.name).filter(pl.lit(scope.whole_market)).select("cik").collect()["cik"]
-    reporters = {each.cik for each in filings if each.form.startswith(_REPORTS)}
-    ciks = {each.cik for each in filings}.intersection(scope.ciks) | reporters.intersection(issuers)
-    return sorted(ciks), max((each.accepted_at for each in filings), default=after)
+    reporters = {filing.cik for filing in filings if filing.form.startswith(_REPORT_FORMS)}
+    ciks = {filing.cik for filing in filings}.intersection(scope.ciks) | reporters.intersection(issuers)
+    return sorted(ciks), max((filing.accepted_at for filing in filings), default=after)
 
 
-def _filings_after(crawler: Crawler, after: datetime | None) -> Iterator[Filing]:
-    [lane] = (each for each in crawler.lanes if each.name == SEC.name)
-    for start in range(0, _PAGE * (_MOST_PAGES if after else 1), _PAGE):
+def _filings_after(crawler: Crawler, after: datetime | None) -> Iterator[FeedEntry]:
+    [lane] = (lane for lane in crawler.lanes if lane.name == SEC.name)
+    for start in range(0, _FILINGS_PER_PAGE * (_MOST_PAGES if after else 1), _FILINGS_PER_PAGE):
         capture = lane.fetcher.fetch(Request.of(_FEED, {"start": str(start)})).capture
         with capture.file:
-            new = [each for each in filings_in(capture.body) if after is None or each.accepted_at > after]
+            new = [filing for filing in filings_in(capture.body) if after is None or filing.accepted_at > after]
         yield from new
-        if len(new) < _PAGE:
+        if len(new) < _FILINGS_PER_PAGE:
             return

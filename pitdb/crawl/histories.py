@@ -12,8 +12,8 @@ from pitdb.crawl.request import Request
 from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Endpoint
 
-_OVERLAP = timedelta(days=7)  # Vendors correct their last few days.
-_RECENT = timedelta(days=90)
+_REFETCHED_SPAN = timedelta(days=7)  # Vendors correct their last few days.
+_RECENT_REPLY_SPAN = timedelta(days=90)
 
 
 class Extent(NamedTuple):
@@ -23,12 +23,12 @@ class Extent(NamedTuple):
 
 
 def extent_of(endpoint: Endpoint, capture: Capture) -> Extent:
-    """Of the rows of the first dataset in a reply."""
+    """How many rows a reply's first dataset has, and their first and last day."""
     parsed = list(endpoint.parse(capture))
     if not parsed:
         return Extent(0, None, None)
     dataset = parsed[0][0]
-    rows = pl.concat([frame for each, frame in parsed if each is dataset], how="diagonal_relaxed")
+    rows = pl.concat([frame for yielded, frame in parsed if yielded is dataset], how="diagonal_relaxed")
     if dataset.dated_by is None or dataset.dated_by not in rows.columns:
         return Extent(rows.height, None, None)
     day = pl.col(dataset.dated_by).cast(pl.String).str.head(10).str.to_date("%Y-%m-%d", strict=False)
@@ -41,14 +41,14 @@ def narrowed(request: Request, complete_at: datetime | None, now: datetime) -> R
     if complete_at is None or request.trail:
         return request
     if crawl.window:
-        return request.with_query({crawl.window[0]: str(as_day(complete_at) - _OVERLAP)})
-    return request.with_query(crawl.recent) if crawl.recent and now - complete_at < _RECENT else request
+        return request.with_query({crawl.window[0]: str(as_day(complete_at) - _REFETCHED_SPAN)})
+    return request.with_query(crawl.recent) if crawl.recent and now - complete_at < _RECENT_REPLY_SPAN else request
 
 
 def other_windows(request: Request, got: Extent) -> Iterator[Request]:
-    """The declared cap is not trusted: any reply that starts late may have been cut, until one brings nothing older.
+    """Requests for the days before a reply that starts late, and after one that ends short of its window.
 
-    Windows share a day, so that none is lost to a cut in the middle of it.
+    The declared cap is not trusted. Windows share a day, so that none is lost to a cut in the middle of it.
     """
     if not (request.crawl.window and got.first and got.last):
         return

@@ -22,7 +22,7 @@ from pitdb.sources.registry import endpoint_named
 from pitdb.store.archive import Archive, Entry
 from pitdb.store.storage import checksum
 
-_LONGEST_TRAIL = 20
+_LONGEST_TRAIL_REPLIES = 20
 _SHORTEST_ROW_BYTES = 10
 
 
@@ -51,8 +51,8 @@ class Lander:
                 return Result(State.FAILED, "the reply is not in the expected layout")
             if result.state in (State.FAILED, State.ABSENT):
                 return result
-            trail = (*request.trail[-_LONGEST_TRAIL:], sha256)
-            follows = [replace(each, trail=trail) for each in result.follows]
+            trail = (*request.trail[-_LONGEST_TRAIL_REPLIES:], sha256)
+            follows = [replace(follow, trail=trail) for follow in result.follows]
             entry = self._keep(request, capture) if _is_news(claim, capture, sha256) else None
             return replace(result, sha256=sha256, entry=entry, follows=follows)
 
@@ -72,7 +72,7 @@ class Lander:
 
 
 def _read(request: Request, capture: Capture, shortfall: str) -> Result:
-    """Looks inside a reply only as far as the endpoint calls for."""
+    """A reply's state, and the requests that follow from it. It is parsed only as far as that takes."""
     endpoint, crawl = request.endpoint, request.crawl
     if crawl.is_quote and not _has_positive_price(endpoint, capture):
         return Result(State.ABSENT, "the quote has no positive price")
@@ -92,7 +92,7 @@ def _read(request: Request, capture: Capture, shortfall: str) -> Result:
 
 
 def _has_rows(count: int, endpoint: Endpoint, capture: Capture) -> bool:
-    """Most replies are too short for that, and parsing one costs as much as fetching it."""
+    """Whether the reply has that many rows. Most are too short to need parsing, which costs as much as a fetch."""
     return capture.size >= count * _SHORTEST_ROW_BYTES and extent_of(endpoint, capture).rows >= count
 
 

@@ -16,7 +16,7 @@ from pitdb.crawl.request import Request, State, crawl_of
 from pitdb.sources.crawling import Scope
 from pitdb.store.archive import Archive
 
-WORKERS = 4
+WORKERS_PER_LANE = 4
 _AMPLE_REQUESTS_A_DAY = 1_000
 _IDLE_SECONDS = 0.2
 
@@ -36,8 +36,8 @@ class Lane:
 
     @property
     def workers(self) -> int:
-        """Several would race for the last turns of a small quota, and a lower rank could win."""
-        return 1 if 0 < self.access.per_day < _AMPLE_REQUESTS_A_DAY else WORKERS
+        """The number of threads. One for a small quota, lest a lower rank win the race for its last turns."""
+        return 1 if 0 < self.access.per_day < _AMPLE_REQUESTS_A_DAY else WORKERS_PER_LANE
 
     @property
     def landed(self) -> int:
@@ -61,7 +61,7 @@ class Lane:
                 self.unplanned[endpoint.name] = f"its requests could not be planned ({error!r})"
 
     def work(self, up_to_priority: int) -> None:
-        """Until nothing is open: a request that another is fetching may call for more, or its crawler may die."""
+        """Fetches until nothing is open: another's request may call for more, or its crawler may die."""
         while not self.fetcher.halted:
             if claim := self._queue.claim(self.name, up_to_priority):
                 self._work_from(claim, up_to_priority)

@@ -10,7 +10,7 @@ from pyrate_limiter import GCRA, Duration, Rate
 from pitdb.crawl.access import Access
 from pitdb.crawl.database import PACES, CrawlStore
 
-SHARE_OF_LIMIT = 0.97
+SHARE_OF_RATE_LIMIT = 0.97
 """The rest is room for requests that travel at different speeds and so arrive closer together."""
 
 LONGEST_PAUSE_SECONDS = 90
@@ -28,7 +28,7 @@ class Halted(Exception):
 class Pace:
     def __init__(self, database: CrawlStore, access: Access, stop: threading.Event) -> None:
         self._database, self._stop, self._quota = database, stop, access.per_day
-        per_hour = int(access.per_minute * 60 * SHARE_OF_LIMIT)
+        per_hour = int(access.per_minute * 60 * SHARE_OF_RATE_LIMIT)
         self._rates = [Rate(per_hour, Duration.HOUR, burst=1)] if per_hour else []
         is_own = PACES.c.source == access.provider.name
         self._read, self._write = sa.select(PACES).where(is_own).with_for_update(), sa.update(PACES).where(is_own)
@@ -70,7 +70,7 @@ class Pace:
             return at, True
 
     def _next_slot(self, limiter: int, now: float) -> tuple[float, int]:
-        """Booking ahead, where others poll, loses no time to late wake-ups."""
+        """The next moment within the rate limit, and the limiter's new state. Unlike polling, this wastes no time."""
         if not self._rates:
             return now, limiter
         at_ms = int(now * 1000)

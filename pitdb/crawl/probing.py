@@ -22,9 +22,9 @@ from pitdb.progress import progress
 from pitdb.store.archive import COMPRESSION_LEVEL
 from pitdb.store.home import Home
 
-SAMPLE = 5
-_KEY = "crawl/probes.json"
-_SMALLEST_LIKELY_CAP = 50
+SAMPLED_SYMBOLS = 5
+_PROBES_KEY = "crawl/probes.json"
+_SMALLEST_LIKELY_CAP_ROWS = 50
 
 
 class Probe(msgspec.Struct, frozen=True):
@@ -52,11 +52,11 @@ def probe(crawler: Crawler, symbols: Sequence[str]) -> Iterator[Probe | Undone]:
     ciks = crawler.known().ciks_of(symbols)
     scope = replace(crawler.scope(), whole_market=False, symbols=tuple(symbols), watchlist=tuple(symbols), ciks=ciks)
     for lane in crawler.lanes:
-        ranked = sorted(lane.wanted(scope), key=lambda each: (each.crawl.priority, each.endpoint.name))
-        for endpoint, requests in groupby(ranked, lambda each: each.endpoint):
+        ranked = sorted(lane.wanted(scope), key=lambda request: (request.crawl.priority, request.endpoint.name))
+        for endpoint, requests in groupby(ranked, lambda request: request.endpoint):
             progress.info("Probing %s %s", lane.name, endpoint.name)
             try:
-                yield _measure(lane, islice(requests, SAMPLE))
+                yield _measure(lane, islice(requests, SAMPLED_SYMBOLS))
             except Refused as refused:
                 yield Undone(lane.name, (endpoint.name,), state_after(refused.cause), str(refused))
             except Halted as halted:
@@ -68,13 +68,13 @@ def probe(crawler: Crawler, symbols: Sequence[str]) -> Iterator[Probe | Undone]:
 
 
 def saved_probes(home: Home) -> dict[tuple[str, str], Probe]:
-    written = home.storage.read(_KEY) if home.storage.exists(_KEY) else b"[]"
-    return {(each.source, each.endpoint): each for each in msgspec.json.decode(written, type=list[Probe])}
+    written = home.storage.read(_PROBES_KEY) if home.storage.exists(_PROBES_KEY) else b"[]"
+    return {(saved.source, saved.endpoint): saved for saved in msgspec.json.decode(written, type=list[Probe])}
 
 
 def save_probes(home: Home, probes: Iterable[Probe]) -> None:
-    merged = saved_probes(home) | {(each.source, each.endpoint): each for each in probes}
-    home.storage.put(_KEY, msgspec.json.encode(list(merged.values())))
+    merged = saved_probes(home) | {(new.source, new.endpoint): new for new in probes}
+    home.storage.put(_PROBES_KEY, msgspec.json.encode(list(merged.values())))
 
 
 def _measure(lane: Lane, requests: Iterable[Request]) -> Probe:
@@ -86,15 +86,15 @@ def _measure(lane: Lane, requests: Iterable[Request]) -> Probe:
             refusals.append(refused)
     if not samples:
         raise refusals[0]
-    longest = max(samples, key=lambda each: each.extent.rows)
+    longest = max(samples, key=lambda sample: sample.extent.rows)
     older = list(_older_windows(lane, longest))
-    days = [each.extent.first for each in (*samples, *older) if each.extent.first]
-    size, sent, stored = map(fmean, zip(*(each.sizes for each in samples), strict=True))
+    days = [sample.extent.first for sample in (*samples, *older) if sample.extent.first]
+    size, sent, stored = map(fmean, zip(*(sample.sizes for sample in samples), strict=True))
     return Probe(
         lane.name,
         longest.request.endpoint.name,
         len(samples),
-        fmean(each.seconds for each in samples),
+        fmean(sample.seconds for sample in samples),
         size,
         sent,
         stored,
@@ -114,7 +114,7 @@ def _sample(lane: Lane, request: Request) -> _Sample:
 
 
 def _older_windows(lane: Lane, newer: _Sample) -> Iterator[_Sample]:
-    """Rows that turn up only when they are asked for by date prove a silent cap."""
+    """The replies with older rows that come only when asked for by date. They prove a silent cap."""
     while request := next(other_windows(newer.request, newer.extent), None):
         try:
             older = _sample(lane, request)
@@ -126,7 +126,7 @@ def _older_windows(lane: Lane, newer: _Sample) -> Iterator[_Sample]:
 
 
 def _looks_capped(longest: _Sample, samples: Sequence[_Sample]) -> bool:
-    """Companies differ in age, so the same round number of rows from several is no accident."""
+    """Whether the longest reply has the declared cap's rows, or the same round number as another company's."""
     rows = longest.extent.rows
-    is_shared = sum(each.extent.rows == rows for each in samples) > 1
-    return rows == longest.request.crawl.row_cap or (is_shared and rows % _SMALLEST_LIKELY_CAP == 0 and rows > 0)
+    is_shared = sum(sample.extent.rows == rows for sample in samples) > 1
+    return rows == longest.request.crawl.row_cap or (is_shared and rows % _SMALLEST_LIKELY_CAP_ROWS == 0 and rows > 0)

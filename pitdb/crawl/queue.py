@@ -18,7 +18,7 @@ from pitdb.store.archive import Archive, Entry
 
 _ROW = REQUESTS.c
 _URLS_PER_QUERY = 500
-_HELD = "held for "
+_HELD_PREFIX = "held for "
 
 _NEXT = (
     sa.select(_ROW.id)
@@ -77,7 +77,7 @@ class Queue:
             self._add(connection, requests, now)
 
     def forget_completeness(self, source: str) -> None:
-        """So that histories are fetched whole again, and not only their last days."""
+        """Has histories fetched whole again, and not only their last days."""
         with self._database.transaction() as connection:
             connection.execute(sa.update(REQUESTS).where(_ROW.source == source).values(complete_at=None))
 
@@ -97,8 +97,8 @@ class Queue:
         with self._database.transaction() as connection:
             if connection.scalar(sa.select(_ROW.id).limit(1)) is not None:
                 return
-            crawled = (each for each in entries if each.url and each.name is None)
-            rows = {each.url: _landed_row(each) for each in sorted(crawled, key=lambda each: each.captured_at)}
+            crawled = (entry for entry in entries if entry.url and entry.name is None)
+            rows = {entry.url: _landed_row(entry) for entry in sorted(crawled, key=lambda entry: entry.captured_at)}
             if rows:
                 connection.execute(self._database.upsert(REQUESTS).on_conflict_do_nothing(), list(rows.values()))
 
@@ -141,11 +141,13 @@ class Queue:
         return is_whole
 
     def record_landed(self, archive: Archive) -> None:
-        """Entries get their batch before they are written, so a second attempt writes the very same segment."""
+        """Writes landed entries to the manifest. They get their batch first, so a retry writes the same segment."""
         row = UNRECORDED.c
         with self._database.transaction() as connection:
             connection.execute(sa.update(UNRECORDED).where(row.batch.is_(None)).values(batch=uuid.uuid4().hex))
-            batches = connection.scalars(sa.select(row.batch).where(~row.batch.startswith(_HELD)).distinct()).all()
+            batches = connection.scalars(
+                sa.select(row.batch).where(~row.batch.startswith(_HELD_PREFIX)).distinct()
+            ).all()
         for batch in batches:
             with self._database.transaction() as connection:
                 entries = connection.scalars(sa.select(row.entry).where(row.batch == batch).order_by(row.id)).all()
@@ -154,7 +156,7 @@ class Queue:
                 connection.execute(sa.delete(UNRECORDED).where(row.batch == batch))
 
     def checksum_of(self, request: Request) -> str | None:
-        """Of its last reply."""
+        """The checksum of the request's last reply."""
         with self._database.transaction() as connection:
             found: str | None = connection.scalar(sa.select(_ROW.sha256).where(_ROW.url == request.url))
         return found
@@ -169,7 +171,7 @@ class Queue:
 
     def states_of(self, requests: Iterable[Request]) -> dict[str, str]:
         with self._database.transaction() as connection:
-            return {url: past.state for url, past in _pasts(connection, [each.url for each in requests]).items()}
+            return {url: past.state for url, past in _pasts(connection, [request.url for request in requests]).items()}
 
     def not_landed(self, source: str) -> list[Tally]:
         groups = (_ROW.endpoint, _ROW.state, _ROW.detail)
@@ -191,7 +193,7 @@ class Queue:
         return Claim(row.id, request, row.sha256, _instant(row.landed_at), _instant(row.complete_at))
 
     def _settle(self, connection: sa.Connection, claim: Claim, result: Result, now: datetime) -> None:
-        """Does nothing if the lease was lost."""
+        """Records a claim's result, unless its lease was lost."""
         values: dict[str, object] = {"state": result.state, "detail": result.detail, "owner": None}
         if result.state is not State.PENDING:
             values["tried_at"] = now.timestamp()
@@ -211,16 +213,16 @@ class Queue:
             return
         rows = [
             {
-                "url": each.url,
-                "source": each.endpoint.provider.name,
-                "endpoint": each.endpoint.name,
-                "priority": each.crawl.priority,
-                "trail": " ".join(each.trail),
+                "url": request.url,
+                "source": request.endpoint.provider.name,
+                "endpoint": request.endpoint.name,
+                "priority": request.crawl.priority,
+                "trail": " ".join(request.trail),
                 "state": State.PENDING,
                 "detail": "",
                 "asked_at": now.timestamp(),
             }
-            for each in requests
+            for request in requests
         ]
         insert = self._database.upsert(REQUESTS)
         renewed = {name: insert.excluded[name] for name in ("priority", "trail", "state", "detail")}
@@ -238,13 +240,13 @@ def _landed_row(entry: Entry) -> dict[str, object]:
 
 
 def _held_for(endpoint: Endpoint) -> str:
-    return f"{_HELD}{endpoint.provider.name}/{endpoint.name}"
+    return f"{_HELD_PREFIX}{endpoint.provider.name}/{endpoint.name}"
 
 
 def _due(connection: sa.Connection, requests: Iterable[Request], now: datetime) -> list[Request]:
-    by_url = {each.url: each for each in requests}
+    by_url = {request.url: request for request in requests}
     pasts = _pasts(connection, list(by_url))
-    return [each for url, each in by_url.items() if is_due(each.crawl, pasts.get(url), now)]
+    return [request for url, request in by_url.items() if is_due(request.crawl, pasts.get(url), now)]
 
 
 def _pasts(connection: sa.Connection, urls: Sequence[str]) -> dict[str, Past]:

@@ -17,7 +17,7 @@ from pitdb.store.home import Home
 
 
 class Undone(msgspec.Struct, frozen=True):
-    """Reads as one line of text."""
+    """Requests that were not made or did not land, and why. It prints as one line."""
 
     source: str
     endpoints: tuple[str, ...]
@@ -43,7 +43,7 @@ class Report:
 
     @property
     def failures(self) -> list[Undone]:
-        return [each for each in self.undone if each.reason == State.FAILED]
+        return [undone for undone in self.undone if undone.reason == State.FAILED]
 
 
 def some_of(names: Sequence[str], most: int = 4) -> str:
@@ -57,7 +57,7 @@ def left_undone(home: Home) -> list[Undone]:
         return []
     with closing(CrawlStore(home)) as database, database.transaction() as connection:
         reports = connection.scalars(sa.select(REPORTS.c.undone).order_by(REPORTS.c.source)).all()
-    return [each for report in reports for each in msgspec.json.decode(report, type=list[Undone])]
+    return [undone for report in reports for undone in msgspec.json.decode(report, type=list[Undone])]
 
 
 def save_undone(database: CrawlStore, by_source: Mapping[str, Sequence[Undone]]) -> None:
@@ -81,22 +81,23 @@ def not_planned(lane: Lane) -> Iterator[Undone]:
 
 
 def not_landed(lane: Lane, queue: Queue) -> Iterator[Undone]:
-    enabled = {each.name for each in lane.access.enabled}
-    tallies = [each for each in queue.not_landed(lane.name) if each.endpoint in enabled]
+    enabled = {endpoint.name for endpoint in lane.access.enabled}
+    tallies = [tally for tally in queue.not_landed(lane.name) if tally.endpoint in enabled]
     waiting = (State.FAILED if lane.is_down else State.CUT_SHORT, str(lane.fetcher.halted or "left to the next crawl"))
     by_reason = defaultdict(list)
-    for each in tallies:
-        by_reason[waiting if each.state in (State.PENDING, State.CLAIMED) else (each.state, each.detail)].append(each)
+    for tally in tallies:
+        is_open = tally.state in (State.PENDING, State.CLAIMED)
+        by_reason[waiting if is_open else (tally.state, tally.detail)].append(tally)
     for (reason, detail), alike in by_reason.items():
-        endpoints = tuple(dict.fromkeys(each.endpoint for each in alike))
-        yield Undone(lane.name, endpoints, reason, detail, sum(each.requests for each in alike), alike[0].example)
+        endpoints = tuple(dict.fromkeys(tally.endpoint for tally in alike))
+        yield Undone(lane.name, endpoints, reason, detail, sum(tally.requests for tally in alike), alike[0].example)
 
 
 def missing_quotes(lane: Lane, queue: Queue, watchlist: Sequence[str]) -> Iterator[Undone]:
-    """The watchlist gate: for any other endpoint a symbol that the provider does not know is no failure."""
+    """A failure for watchlist symbols that have no quote. On any other endpoint, an unknown symbol is no failure."""
     for endpoint in lane.access.enabled:
         if crawl_of(endpoint).is_quote:
-            asked = {symbol: Request.of(endpoint, {"symbol": symbol}) for symbol in watchlist}
-            states = queue.states_of(asked.values())
-            if missing := [each for each, its in asked.items() if states.get(its.url, State.LANDED) != State.LANDED]:
+            asked = {Request.of(endpoint, {"symbol": symbol}): symbol for symbol in watchlist}
+            unquoted = {url for url, state in queue.states_of(asked).items() if state != State.LANDED}
+            if missing := [symbol for request, symbol in asked.items() if request.url in unquoted]:
                 yield Undone(lane.name, (endpoint.name,), State.FAILED, f"no quote for {some_of(missing)}")

@@ -58,8 +58,8 @@ class Request:
 
     def with_query(self, query: Params) -> "Request":
         parts = urlsplit(self.url)
-        merged = urlencode([each for each in {**dict(parse_qsl(parts.query)), **query}.items() if each[1]], safe=",")
-        return replace(self, url=parts._replace(query=merged).geturl())
+        merged = {name: value for name, value in {**dict(parse_qsl(parts.query)), **query}.items() if value}
+        return replace(self, url=parts._replace(query=urlencode(merged, safe=",")).geturl())
 
     @property
     def free(self) -> "Request | None":

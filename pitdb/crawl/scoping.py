@@ -17,13 +17,13 @@ from pitdb.store.home import Home
 from pitdb.symbols import canonical_symbol
 
 TICKER_FILE = company_tickers_exchange
-EDGAR_BEGINS = date(1993, 1, 1)
-WATCHLIST_LOOKS_BACK = timedelta(days=90)
-_FINAL_AFTER = timedelta(days=30)
+EDGAR_FIRST_DAY = date(1993, 1, 1)
+WATCHLIST_LOOK_BACK = timedelta(days=90)
+_TIME_UNTIL_FINAL = timedelta(days=30)
 
 
 def default_since(settings: Settings, today: date) -> date:
-    return EDGAR_BEGINS if settings.universe == "market" else today - WATCHLIST_LOOKS_BACK
+    return EDGAR_FIRST_DAY if settings.universe == "market" else today - WATCHLIST_LOOK_BACK
 
 
 def watchlist_of(settings: Settings) -> tuple[str, ...]:
@@ -43,7 +43,7 @@ class Known:
         self.tables_read: set[Table] = set()
 
     def scope(self, today: date) -> Scope:
-        """The whole market's filings come in bulk, so its `ciks` too are only those of the watchlist."""
+        """What to keep current. The whole market's filings come in bulk, so `ciks` are always the watchlist's."""
         settings, watchlist = self._settings, watchlist_of(self._settings)
         whole_market = settings.universe == "market"
         return Scope(
@@ -70,7 +70,7 @@ class Known:
         return tuple(dict.fromkeys([*listed, *issuers["cik"].sort()]))
 
     def strangers_among(self, symbols: Iterable[str]) -> list[str]:
-        """Without the ticker file nothing can be ruled out."""
+        """The symbols that no source knows. None without the ticker file, as then nothing can be ruled out."""
         held = self.table(SYMBOL_HISTORY.name).select("symbol").collect()["symbol"]
         return sorted(set(symbols) - set(held) - self._listed.keys()) if self._listed else []
 
@@ -78,9 +78,9 @@ class Known:
         """Symbols that no security has held for a while, so that their histories are final."""
         held_until = pl.col("end_date").fill_null(today).max()
         spans = self.table(SYMBOL_HISTORY.name).group_by("symbol").agg(held_until).collect()
-        return set(spans.filter(pl.col("end_date") < today - _FINAL_AFTER)["symbol"]) - self._listed.keys()
+        return set(spans.filter(pl.col("end_date") < today - _TIME_UNTIL_FINAL)["symbol"]) - self._listed.keys()
 
     def _last_symbols(self) -> list[str]:
-        """Vendors file a whole history under its last symbol, whether the security is dead or alive."""
+        """Each security's last symbol, under which vendors file its history. Delisted ones avoid survivorship bias."""
         spans = self.table(SYMBOL_HISTORY.name).sort("start_date", "symbol")
         return sorted({*spans.unique("security_id", keep="last").collect()["symbol"], *self._listed})

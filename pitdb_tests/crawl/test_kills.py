@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from pitdb.crawl.lane import WORKERS
+from pitdb.crawl.lane import WORKERS_PER_LANE
 from pitdb.store.verify import verify_archive
 from pitdb_tests.crawl.rig import FILINGS, crawl, entries, home_for
 from pitdb_tests.support import ROOT
@@ -37,9 +37,9 @@ with Crawler(Home(path), clock=lambda: datetime.fromisoformat(now)) as crawler:
 @pytest.mark.parametrize(
     ("owner", "method", "call", "most_repeated"),
     [
-        ("pitdb.crawl.client:Client", "get", 7, WORKERS),
-        ("pitdb.store.archive:Archive", "store", 8, WORKERS),
-        ("pitdb.crawl.queue:Queue", "settle", 9, WORKERS - 1),
+        ("pitdb.crawl.client:Client", "get", 7, WORKERS_PER_LANE),
+        ("pitdb.store.archive:Archive", "store", 8, WORKERS_PER_LANE),
+        ("pitdb.crawl.queue:Queue", "settle", 9, WORKERS_PER_LANE - 1),
         ("pitdb.store.archive:Archive", "record", 2, 0),
     ],
 )

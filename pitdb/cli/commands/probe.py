@@ -8,7 +8,7 @@ from pitdb.cli.crawling import print_undone, require_initialised
 from pitdb.cli.options import HomeOption, ProvidersOption
 from pitdb.cli.watchlists import symbols_in
 from pitdb.crawl.crawler import Crawler
-from pitdb.crawl.probing import SAMPLE, Probe, probe, save_probes
+from pitdb.crawl.probing import SAMPLED_SYMBOLS, Probe, probe, save_probes
 from pitdb.crawl.report import Undone, not_asked, not_planned
 from pitdb.crawl.request import State
 from pitdb.crawl.scoping import watchlist_of
@@ -28,7 +28,7 @@ def command(
     """
     database = Home(home)
     require_initialised(database)
-    chosen = symbols_in(symbols or (*watchlist_of(database.settings), *_LONG_HISTORIES))[:SAMPLE]
+    chosen = symbols_in(symbols or (*watchlist_of(database.settings), *_LONG_HISTORIES))[:SAMPLED_SYMBOLS]
     with showing_progress(), Crawler(database, providers or ()) as crawler:
         crawler.fetch_ticker_file()
         results = list(probe(crawler, chosen))

@@ -10,13 +10,13 @@ import polars as pl
 
 from pitdb.clock.instants import NEW_YORK, from_new_york
 
-_UNSETTLED = timedelta(days=30)
+_UNSETTLED_SPAN = timedelta(days=30)
 _FIRST_TIMED_YEAR = 2003
 _EDGAR_HOURS = (time(6), time(22, 15))
 _SURELY_SAME_DAY, _SURELY_NEXT_DAY = time(17, 30), time(17, 45)
-_HELD_OVERNIGHT = ["8-K", "10-K", "10-Q", "6-K", "20-F", "13F-HR"]
-_STAMPED_AFTER_MIDNIGHT = ["EFFECT", "QUALIF"]
-_MARGIN = 5
+_FORMS_HELD_OVERNIGHT = ["8-K", "10-K", "10-Q", "6-K", "20-F", "13F-HR"]
+_FORMS_STAMPED_AT_NIGHT = ["EFFECT", "QUALIF"]
+_WINNING_VOTE_RATIO = 5
 
 _WRITTEN = pl.col("_written")
 _FILED = pl.col("_filed")
@@ -38,12 +38,12 @@ def with_acceptance(entries: pl.DataFrame) -> pl.DataFrame:
 
 @cache
 def _steps() -> tuple[dict[str, pl.Expr], ...]:
-    """Made once, as making them costs more than running them on one file."""
+    """The columns to add, in order. They are made once, as that costs more than running them on one file."""
     written = pl.col("accepted_as_written").str.head(19)
-    votes = (_FILED.dt.year() >= _FIRST_TIMED_YEAR) & ~pl.col("form").is_in(_STAMPED_AFTER_MIDNIGHT) & ~_IS_PLACEHOLDER
+    votes = (_FILED.dt.year() >= _FIRST_TIMED_YEAR) & ~pl.col("form").is_in(_FORMS_STAMPED_AT_NIGHT) & ~_IS_PLACEHOLDER
     against_utc, against_eastern = pl.col("_against_utc"), pl.col("_against_eastern")
     # Even in a UTC file the newest rows can still be in New York time.
-    is_settled = pl.col("fetched_on") - _UNSETTLED > _FILED
+    is_settled = pl.col("fetched_on") - _UNSETTLED_SPAN > _FILED
     clock = pl.coalesce(
         pl.when(_IS_PLACEHOLDER).then(pl.lit("date_only")),
         pl.when(_outvoted(against_eastern, against_utc) & is_settled).then(pl.lit("utc")),
@@ -75,9 +75,9 @@ def _breaks_the_hours(wall_time: pl.Expr) -> pl.Expr:
     hour, day = wall_time.dt.time(), wall_time.dt.date()
     not_held = (hour > _SURELY_NEXT_DAY) & (day == _FILED)
     held_for_nothing = (hour < _SURELY_SAME_DAY) & (day < _FILED)
-    misdated = pl.col("form").is_in(_HELD_OVERNIGHT) & (not_held | held_for_nothing)
+    misdated = pl.col("form").is_in(_FORMS_HELD_OVERNIGHT) & (not_held | held_for_nothing)
     return ~hour.is_between(*_EDGAR_HOURS) | misdated
 
 
 def _outvoted(against: pl.Expr, against_the_other: pl.Expr) -> pl.Expr:
-    return against >= _MARGIN * against_the_other.clip(lower_bound=1)
+    return against >= _WINNING_VOTE_RATIO * against_the_other.clip(lower_bound=1)

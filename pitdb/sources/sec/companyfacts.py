@@ -14,16 +14,17 @@ from pitdb.sources.repeating import repeated
 from pitdb.sources.sec.bulk import Members, Refresh, zip_of
 from pitdb.sources.sec.provider import SEC
 
-_NAMES = {
+_COLUMNS = {
     "accn": "accession",
     "start": "period_start",
     "end": "period_end",
     "val": "value",
     "filed": "filing_date",
 }
-_ROW = pl.Schema(dict.fromkeys(("accn", "start", "end", "val", "form", "filed"), pl.String))
+_FACT_SCHEMA = pl.Schema(dict.fromkeys(("accn", "start", "end", "val", "form", "filed"), pl.String))
 _USUAL_KEYS = pl.Schema(dict.fromkeys(("start", "end", "val", "accn", "fy", "fp", "form", "filed"), pl.String))
-_LABEL = pl.Schema({"taxonomy": pl.String, "concept": pl.String, "unit": pl.String})
+_RAGGED_LINES: dict[str, Any] = {"truncate_ragged_lines": True, "missing_columns": "insert", "extra_columns": "ignore"}
+_LABELS = pl.Schema({"taxonomy": pl.String, "concept": pl.String, "unit": pl.String})
 
 
 class _Concept(msgspec.Struct, gc=False):
@@ -87,8 +88,8 @@ def _facts(capture: Capture) -> pl.DataFrame:
     # The rows stay bytes until Polars reads them all at once, with one on each line.
     lines = b"\n".join(rows)
     if (values := _in_the_usual_layout(lines)) is None:
-        values = pl.read_ndjson(lines, schema=_ROW)
-    return values.rename(_NAMES).hstack(repeated(labels, _LABEL, counts)).with_columns(cik=int(company.cik))
+        values = pl.read_ndjson(lines, schema=_FACT_SCHEMA)
+    return values.rename(_COLUMNS).hstack(repeated(labels, _LABELS, counts)).with_columns(cik=int(company.cik))
 
 
 def _in_the_usual_layout(lines: bytes) -> pl.DataFrame | None:
@@ -96,13 +97,11 @@ def _in_the_usual_layout(lines: bytes) -> pl.DataFrame | None:
     if b"\\" in lines:
         return None
     aligned = lines.replace(b'{"end"', b',"end"')
-    ragged: dict[str, Any] = {"truncate_ragged_lines": True, "missing_columns": "insert", "extra_columns": "ignore"}
-    fields = (
-        pl.scan_csv(aligned, has_header=False, quote_char=None, schema=_USUAL_KEYS, **ragged).select(*_ROW).collect()
-    )
-    rows = fields.select(_values_of_fields(" " if b'": ' in lines[:12] else ""))
+    fields = pl.scan_csv(aligned, has_header=False, quote_char=None, schema=_USUAL_KEYS, **_RAGGED_LINES)
+    read = fields.select(*_FACT_SCHEMA).collect()
+    rows = read.select(_values_of_fields(" " if b'": ' in lines[:12] else ""))
     instants = rows.height - lines.count(b'"start"')
-    return rows if sum(rows.null_count().row(0)) == fields["start"].null_count() == instants else None
+    return rows if sum(rows.null_count().row(0)) == read["start"].null_count() == instants else None
 
 
 @cache

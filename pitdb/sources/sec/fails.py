@@ -14,17 +14,17 @@ from pitdb.sources.crawling import Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.sec.provider import SEC
 
-_FIRST_FILE = date(2009, 7, 1)
+_FIRST_FILE_DAY = date(2009, 7, 1)
 # From a half month's first day to the earliest that its file comes out.
-_DELAY = timedelta(days=28)
+_RELEASE_DELAY = timedelta(days=28)
 # The clearing house marks a CUSIP that is being replaced: CTRMXXXX.
-_IN_TRANSITION = r".(XXXX|ZZZZ)$"
+_SYMBOL_IN_TRANSITION = r".(XXXX|ZZZZ)$"
 
 
 def _half_months(scope: Scope) -> Iterable[Params]:
-    months = pl.date_range(max(scope.since, _FIRST_FILE).replace(day=1), scope.today, "1mo", eager=True)
+    months = pl.date_range(max(scope.since, _FIRST_FILE_DAY).replace(day=1), scope.today, "1mo", eager=True)
     halves = ((month.replace(day=day), half) for month in months.reverse() for day, half in ((16, "b"), (1, "a")))
-    return ({"half_month": f"{first:%Y%m}{half}"} for first, half in halves if first + _DELAY <= scope.today)
+    return ({"half_month": f"{first:%Y%m}{half}"} for first, half in halves if first + _RELEASE_DELAY <= scope.today)
 
 
 @endpoint(
@@ -57,4 +57,4 @@ def _first_and_last_days(rows: pl.DataFrame) -> pl.DataFrame:
     )
     day, pair = pl.col("date"), ("cusip", "symbol")
     at_an_end = (day == day.min().over(pair)) | (day == day.max().over(pair))
-    return pairs.filter(at_an_end).filter(~pl.col("symbol").str.contains(_IN_TRANSITION))
+    return pairs.filter(at_an_end).filter(~pl.col("symbol").str.contains(_SYMBOL_IN_TRANSITION))

@@ -15,7 +15,7 @@ from pitdb.sources.crawling import Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.sec.provider import SEC
 
-_FIRST_INDEX = date(1993, 1, 1)
+_FIRST_INDEX_DAY = date(1993, 1, 1)
 _EDGAR = "https://www.sec.gov/Archives/edgar"
 _DESCRIPTION = re.compile(rb"Description: +(\w+) Index of EDGAR Dissemination Feed")
 
@@ -37,7 +37,7 @@ def _quarter(day: date) -> Params:
 
 
 def _past_quarters(scope: Scope) -> Iterable[Params]:
-    first, last = _quarter_start(max(scope.since, _FIRST_INDEX)), _quarter_start(scope.today) - timedelta(days=1)
+    first, last = _quarter_start(max(scope.since, _FIRST_INDEX_DAY)), _quarter_start(scope.today) - timedelta(days=1)
     return map(_quarter, pl.date_range(first, last, "1q", eager=True).reverse()) if scope.whole_market else []
 
 
@@ -72,7 +72,7 @@ def quarterly_index(capture: Capture) -> Parsed:
     crawl=Crawl(_days_of_this_quarter, refresh=None, priority=25),
 )
 def daily_index(capture: Capture) -> Parsed:
-    """A filing with an earlier date than the rest came out only on this day."""
+    """A day's filings. One with an earlier date than the rest came out only on this day."""
     filed = pl.col("filing_date").str.to_date("%Y-%m-%d", strict=False)
     yield (
         FILING_ENTRIES,

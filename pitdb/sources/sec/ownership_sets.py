@@ -18,10 +18,10 @@ from pitdb.sources.sec.documents.insider_form import typed_symbol
 from pitdb.sources.sec.provider import SEC
 
 _FOLDERS = ("https://www.sec.gov/files/structureddata/data", "https://www.sec.gov/files/datastandardsinnovation/data")
-_FIRST_INSIDER_SET = date(2006, 1, 1)
-_FIRST_HOLDINGS_SET = date(2013, 4, 1)
+_FIRST_INSIDER_SET_DAY = date(2006, 1, 1)
+_FIRST_HOLDINGS_SET_DAY = date(2013, 4, 1)
 # From here the 13F sets end with the months in which the forms are due. The first has two months.
-_HOLDINGS_SETS_SHIFT = date(2024, 1, 1)
+_HOLDINGS_SHIFT_DAY = date(2024, 1, 1)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 _INSIDER_FILING = {
@@ -66,7 +66,7 @@ _HOLDING = {
     "PUTCALL": "put_call",
     "VALUE": "value_as_filed",
 }
-_ADDED_IN_2023 = {"AFF10B5ONE"}
+_COLUMNS_ADDED_IN_2023 = {"AFF10B5ONE"}
 _ORDER = pl.col("order").cast(pl.Int64, strict=False)
 
 
@@ -85,20 +85,20 @@ def _quarter(day: date) -> str:
 
 
 def _insider_quarters(scope: Scope) -> Iterable[Params]:
-    quarters = _ended(scope, _every_three_months(_FIRST_INSIDER_SET, scope.today))
+    quarters = _ended(scope, _every_three_months(_FIRST_INSIDER_SET_DAY, scope.today))
     return ({"period": _quarter(first)} for first, _ in quarters)
 
 
 def _holdings_periods(scope: Scope) -> Iterable[Params]:
-    starts = _every_three_months(_FIRST_HOLDINGS_SET, _HOLDINGS_SETS_SHIFT)
-    starts += _every_three_months(_HOLDINGS_SETS_SHIFT.replace(month=3), scope.today)
+    starts = _every_three_months(_FIRST_HOLDINGS_SET_DAY, _HOLDINGS_SHIFT_DAY)
+    starts += _every_three_months(_HOLDINGS_SHIFT_DAY.replace(month=3), scope.today)
     for first, last in _ended(scope, starts):
         days = "-".join(f"{day.day:02}{_MONTHS[day.month - 1]}{day.year}" for day in (first, last))
-        yield {"period": _quarter(first) if first < _HOLDINGS_SETS_SHIFT else days}
+        yield {"period": _quarter(first) if first < _HOLDINGS_SHIFT_DAY else days}
 
 
 def _member_named(capture: Capture, name: str) -> str | None:
-    """Some sets keep their files in a folder."""
+    """The full name of the member with that file name. Some sets keep their files in a folder."""
     members = capture.zip.NameToInfo if capture.is_zip else ()
     return next((member for member in members if member.rpartition("/")[2] == name), None)
 
@@ -118,7 +118,7 @@ def _has_member(name: str, capture: Capture) -> bool:
 )
 def insider_data_set(capture: Capture) -> Parsed:
     filings = _read(capture, "SUBMISSION.tsv", _INSIDER_FILING).with_columns(
-        _iso("filing_date", "original_filing_date")
+        _iso_dates("filing_date", "original_filing_date")
     )
     lines = (
         _transactions(capture)
@@ -126,10 +126,10 @@ def insider_data_set(capture: Capture) -> Parsed:
         .join(_owners(capture), on="accession", how="left", maintain_order="left")
     )
     yield INSIDER_LINES, _never_empty(lines)
-    yield SYMBOL_EVIDENCE, _symbols(filings)
+    yield SYMBOL_EVIDENCE, _symbol_evidence(filings)
 
 
-def _symbols(filings: pl.DataFrame) -> pl.DataFrame:
+def _symbol_evidence(filings: pl.DataFrame) -> pl.DataFrame:
     """The first and last day on which each issuer was given each symbol."""
     cleaned = {text: typed_symbol(text) for text in filings["symbol"].drop_nulls().unique()}
     symbol = pl.col("symbol").replace_strict(cleaned, default=None, return_dtype=pl.String)
@@ -150,7 +150,7 @@ def _symbols(filings: pl.DataFrame) -> pl.DataFrame:
 def holdings_data_set(capture: Capture) -> Parsed:
     filings = (
         _read(capture, "SUBMISSION.tsv", _HOLDINGS_FILING)
-        .with_columns(_iso("filing_date", "period_end"))
+        .with_columns(_iso_dates("filing_date", "period_end"))
         .join(_read(capture, "COVERPAGE.tsv", _COVER), on="accession", how="left")
         .with_columns(filed_in="filing_date")
     )
@@ -165,7 +165,7 @@ def holdings_data_set(capture: Capture) -> Parsed:
 
 
 def _transactions(capture: Capture) -> pl.DataFrame:
-    """Numbered as on the form: the derivatives come last."""
+    """Every transaction, numbered as on its form: the derivatives come last."""
     tables = [
         _read(capture, f"{table}.tsv", {**_TRANSACTION, f"{table}_SK": "order"}).with_columns(
             is_derivative=is_derivative
@@ -177,7 +177,7 @@ def _transactions(capture: Capture) -> pl.DataFrame:
         pl.concat(tables)
         .sort("accession", "is_derivative", _ORDER, maintain_order=True)
         .with_columns(
-            _iso("transaction_date"),
+            _iso_dates("transaction_date"),
             line=pl.int_range(1, pl.len() + 1).over("accession"),
             is_acquisition=pl.col("direction").replace_strict({"A": True, "D": False}, default=None),
             is_direct=pl.col("ownership").replace_strict({"D": True, "I": False}, default=None),
@@ -213,7 +213,7 @@ def _pieces(capture: Capture, name: str, fields: Mapping[str, str]) -> Iterator[
         raise UnreadableFile(f"the data set lacks {name}")
     for piece in pieces_of(capture, member):
         absent = fields.keys() - piece.collect_schema().names()
-        if lacking := sorted(absent - _ADDED_IN_2023):
+        if lacking := sorted(absent - _COLUMNS_ADDED_IN_2023):
             raise UnreadableFile(f"{name} lacks the column {lacking[0]}")
         columns = {new: pl.lit(None, pl.String) if old in absent else old for old, new in fields.items()}
         rows = piece.select(accession="ACCESSION_NUMBER", **columns).collect()
@@ -221,13 +221,13 @@ def _pieces(capture: Capture, name: str, fields: Mapping[str, str]) -> Iterator[
 
 
 def _unquoted(name: str) -> pl.Expr:
-    """Newer sets wrap a field that holds a quote. Quoting stays off, so that a stray quote cannot swallow rows."""
+    """The column without the CSV quoting of newer sets. The reader leaves it, lest a stray quote swallow rows."""
     inside = pl.col(name).str.extract(r'^"(.*)"$').str.replace_all('""', '"', literal=True)
     return inside.fill_null(pl.col(name))
 
 
-def _iso(*names: str) -> list[pl.Expr]:
-    """`31-MAR-2025`. Other text is left for the log."""
+def _iso_dates(*names: str) -> list[pl.Expr]:
+    """The columns with `31-MAR-2025` as `2025-03-31`. Other text is left for the log."""
     return [
         pl.col(name).str.to_date("%d-%b-%Y", strict=False).cast(pl.String).fill_null(pl.col(name)) for name in names
     ]

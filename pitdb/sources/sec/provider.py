@@ -2,7 +2,7 @@ from pitdb.sources.endpoint import Cause, Provider, Refusal
 
 
 def _refusal(status: int, head: bytes) -> Refusal | None:
-    """A block and a missing file are both 403, so the body decides."""
+    """The refusal that an HTML or XML page stands for. A block and a missing file are both 403, so it decides."""
     if not head.lstrip().lower().startswith((b"<!doctype", b"<html", b"<?xml", b"<error")):
         return None
     if b"Request Rate Threshold Exceeded" in head:

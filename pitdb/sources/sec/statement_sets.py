@@ -1,6 +1,6 @@
 """The Financial Statement Data Sets: a quarter's filings by every company, in the old layout or the reprocessed one.
 
-Like companyfacts, only consolidated figures under standard tags are taken. `prevrpt` looks ahead, and is not read.
+Like companyfacts, only consolidated figures under standard tags are taken. `prevrpt` is look-ahead bias: not read.
 """
 
 from collections.abc import Iterable, Iterator
@@ -21,19 +21,19 @@ from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.sec.data_sets import pieces_of
 from pitdb.sources.sec.provider import SEC
 
-_FIRST_SET = date(2009, 4, 1)
+_FIRST_SET_DAY = date(2009, 4, 1)
 """The SEC has a set for the quarter before, with no rows."""
 
 _LONGEST_HEADER_BYTES = 8192
-_FILING = {"adsh": "accession", "cik": "cik", "sic": "sic", "form": "form", "filed": "filed", "accepted": "accepted"}
-_NUMBER = {"adsh": "accession", "tag": "concept", "uom": "unit"} | {
+_FILING_COLUMNS = {"adsh": "accession"} | {name: name for name in ("cik", "sic", "form", "filed", "accepted")}
+_NUMBER_COLUMNS = {"adsh": "accession", "tag": "concept", "uom": "unit"} | {
     name: name for name in ("version", "coreg", "ddate", "qtrs", "value")
 }
 
 
-def quarters_before(today: date, since: date = _FIRST_SET) -> Iterator[Params]:
+def quarters_before(today: date, since: date = _FIRST_SET_DAY) -> Iterator[Params]:
     """The quarters that have ended, newest first, back to the one that holds `since`."""
-    first = max(since, _FIRST_SET)
+    first = max(since, _FIRST_SET_DAY)
     for number in count(today.year * 4 + (today.month - 1) // 3 - 1, -1):
         year, quarter = divmod(number, 4)
         if (year, quarter) < (first.year, (first.month - 1) // 3):
@@ -62,10 +62,10 @@ def statement_data_set(capture: Capture) -> Parsed:
     # Only the reprocessed layout has segments, and only it quotes its fields.
     with capture.zip.open("num.txt") as file:
         is_reprocessed = b"\tsegments\t" in file.readline(_LONGEST_HEADER_BYTES)
-    filings = pl.concat(_read(capture, "sub.txt", _FILING, is_reprocessed))
+    filings = pl.concat(_read(capture, "sub.txt", _FILING_COLUMNS, is_reprocessed))
     filings, fact_count = filings.with_columns(filing_date=iso_dates(pl.col("filed"))), 0
     filed = filings.select("accession", "cik", "form", "filing_date").unique("accession", keep="first")
-    columns = _NUMBER | ({"segments": "segments"} if is_reprocessed else {})
+    columns = _NUMBER_COLUMNS | ({"segments": "segments"} if is_reprocessed else {})
     for facts in map(_facts, _read(capture, "num.txt", columns, is_reprocessed)):
         fact_count += facts.height
         yield FACTS, facts.join(filed, on="accession", how="left", maintain_order="left")
@@ -100,7 +100,7 @@ def _facts(numbers: pl.DataFrame) -> pl.DataFrame:
 
 
 def _entries(filings: pl.DataFrame) -> pl.DataFrame:
-    """The stamp is rounded to the minute, so the filing may have come half a minute later."""
+    """The filings with their acceptance times, half a minute late because the stamp is rounded to the minute."""
     written = pl.col("accepted").str.head(19).str.to_datetime("%Y-%m-%d %H:%M:%S", time_unit="us", strict=False)
     return filings.select(
         "cik",

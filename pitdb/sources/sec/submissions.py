@@ -22,17 +22,13 @@ from pitdb.symbols import canonical_symbol
 
 _PAGE_NAME = re.compile(r"CIK(?P<cik>\d{10})-submissions-(?P<page>\d+)")
 _BATCH_ROWS = 200_000
-_RUN = pl.Schema({"file": pl.UInt32, "cik": pl.Int64, "fetched_on": pl.Date})
-_NAME = pl.Schema({"cik": pl.Int64} | dict.fromkeys(("name", "start_date", "end_date", "first_filing_date"), pl.String))
-_LISTING = pl.Schema(
-    {
-        "cik": pl.Int64,
-        "date": pl.Date,
-        "name": pl.String,
-        "position": pl.UInt32,
-        "symbol": pl.String,
-        "exchange": pl.String,
-    }
+_FILE_SCHEMA = pl.Schema({"file": pl.UInt32, "cik": pl.Int64, "fetched_on": pl.Date})
+_NAMES = pl.Schema(
+    {"cik": pl.Int64} | dict.fromkeys(("name", "start_date", "end_date", "first_filing_date"), pl.String)
+)
+_LISTINGS = pl.Schema(
+    {"cik": pl.Int64, "date": pl.Date, "name": pl.String, "position": pl.UInt32}
+    | dict.fromkeys(("symbol", "exchange"), pl.String)
 )
 
 
@@ -94,7 +90,7 @@ def _is_submissions(capture: Capture) -> bool:
 
 
 def _reports_without_a_time(scope: Scope, recent: pl.LazyFrame) -> pl.LazyFrame:
-    """An index lists a filing with no time of day, and an 8-K without its items."""
+    """The reports that only an index lists: with no acceptance time, and an 8-K without its items."""
     return recent.filter(pl.col("form").str.contains(r"^(8-K|10-K|10-Q|20-F|40-F)"), pl.col("clock") == "date_only")
 
 
@@ -133,7 +129,7 @@ def submissions_page(capture: Capture) -> Parsed:
     divisible=True,
 )
 def submissions_zip(capture: Capture) -> Parsed:
-    """Most of its million files list a few filings, so they are read many at a time."""
+    """Every filer's filings, names and tickers. Most of the million files are short, so many make one batch."""
     members, batch, rows = Members(capture), [], 0
     for file in members.decoded(lambda member: (_page if _PAGE_NAME.match(member.name) else _main_file)(member)):
         batch.append(file)
@@ -166,8 +162,8 @@ def _rows(files: list[_File]) -> Parsed:
     names = [(cik, *name) for cik, _, filer in filers for name in _names(filer)]
     listings = [(cik, day, filer.name, *listing) for cik, day, filer in filers for listing in _listings(filer)]
     yield FILING_ENTRIES, _entries(files)
-    yield ISSUERS, pl.DataFrame(names, _NAME, orient="row").with_columns(pl.col("start_date", "end_date").str.head(10))
-    yield SYMBOL_EVIDENCE, pl.DataFrame(listings, _LISTING, orient="row").with_columns(evidence=pl.lit("submissions"))
+    yield ISSUERS, pl.DataFrame(names, _NAMES, orient="row").with_columns(pl.col("start_date", "end_date").str.head(10))
+    yield SYMBOL_EVIDENCE, pl.DataFrame(listings, _LISTINGS, orient="row").with_columns(evidence=pl.lit("submissions"))
 
 
 def _entries(files: list[_File]) -> pl.DataFrame:
@@ -176,12 +172,12 @@ def _entries(files: list[_File]) -> pl.DataFrame:
         for name, values in columns.items():
             values += getattr(file.filings, name) or [None] * len(file.filings.accession)
     about = [(number, file.cik, file.fetched_on) for number, file in enumerate(files)]
-    of_each_row = repeated(about, _RUN, [len(file.filings.accession) for file in files])
+    of_each_row = repeated(about, _FILE_SCHEMA, [len(file.filings.accession) for file in files])
     return with_acceptance(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)).hstack(of_each_row))
 
 
 def _names(filer: _Filer) -> list[tuple[str | None, ...]]:
-    former = [(each.name, each.start, each.end) for each in filer.former_names]
+    former = [(old.name, old.start, old.end) for old in filer.former_names]
     renamed_on = max((end for _, _, end in former if end), default=None)
     first = min([*filer.filings.recent.filing_date, *(page.filing_from for page in filer.filings.files)], default=None)
     return [(*name, first) for name in (*former, (filer.name, renamed_on, None))]

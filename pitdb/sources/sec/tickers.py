@@ -52,7 +52,7 @@ def company_tickers_exchange(capture: Capture) -> Parsed:
     recognises=lambda capture: bool(re.match(rb"([a-z][\w.-]*\t\d+\r?\n){3}", capture.head)),
 )
 def ticker_txt(capture: Capture) -> Parsed:
-    """Runs years behind, so it is never crawled and its evidence ranks last."""
+    """Ticker and CIK pairs that run years behind, so the file is never crawled and its evidence ranks last."""
     rows = pl.read_csv(
         capture.body, separator="\t", has_header=False, new_columns=["ticker", "cik"], infer_schema=False
     )

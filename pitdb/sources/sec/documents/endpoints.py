@@ -99,7 +99,7 @@ def _is_xml_form(capture: Capture) -> bool:
     recognises=_is_xml_form,
 )
 def xml_form(capture: Capture) -> Parsed:
-    """Never crawled: the complete submission has the same form, and its acceptance time too."""
+    """A Form 3, 4, 5, 13F or 25 alone. Never crawled: the complete submission has its acceptance time too."""
     root = read_xml(capture.body)
     if root.tag not in _BARE_READERS:
         raise UnreadableFile("it is not a Form 3, 4, 5, 13F or 25")
@@ -107,7 +107,7 @@ def xml_form(capture: Capture) -> Parsed:
 
 
 def _accession_of(capture: Capture) -> str | None:
-    """From the URL's folder or the file's name. Its middle digits are a year, and XML forms date from this century."""
+    """The accession number in the URL's folder or the file's name. Its middle digits are a year of this century."""
     named = re.search(r"(?<!\d)(\d{10})-?(\d\d)-?(\d{6})(?!\d)", f"{capture.params.get('folder')} {capture.name}")
     return "-".join(named.groups()) if named and int(named[2]) <= capture.day.year % 100 else None
 

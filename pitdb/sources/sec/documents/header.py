@@ -29,7 +29,7 @@ _MIDNIGHT = "000000"
 
 
 def _values(text: str, tag: str) -> list[str]:
-    return [each.strip() for each in re.findall(rf"(?:<{tag}>|{_LABELS[tag]}:)([^<\r\n]*)", text)]
+    return [value.strip() for value in re.findall(rf"(?:<{tag}>|{_LABELS[tag]}:)([^<\r\n]*)", text)]
 
 
 def _value(text: str, tag: str) -> str:
@@ -88,7 +88,7 @@ class Header:
         return {"clock": "header", "accepted_at": accepted_at.isoformat(), "accepted_as_written": stamp[1] + stamp[2]}
 
     def _release(self) -> str | None:
-        """A filing that was private at first has the day of its release on the header's first line."""
+        """The end of the day on which a filing that was private at first came out, from the header's first line."""
         stamp = re.search(r"\.hdr\.sgml : (\d{8})", self.text)
         if not (stamp and "<PRIVATE-TO-PUBLIC>" in self.text):
             return None

@@ -37,7 +37,7 @@ def holdings_form(cover: Element, tables: list[Element], filing: Filing) -> Pars
 
 
 def bare_table(table: Element, filing: Filing) -> Parsed:
-    """Names no manager and no period, so it needs its accession to find them in `filings`."""
+    """The lines of an information table alone. Its accession finds the manager and period in `filings`."""
     shared: Record = {"problem": "an information table without its accession has no manager or period"}
     if filing.accession:
         shared = {"accession": filing.accession, "filed_in": str(date(2000 + int(filing.accession[11:13]), 1, 1))}
@@ -52,6 +52,6 @@ def bare_cover(cover: Element, filing: Filing) -> Parsed:
 def _lines(tables: list[Element], shared: Record) -> list[Record]:
     lines = (line for table in tables for line in table.iter("infoTable"))
     return [
-        {**shared, "line": at, **{name: text_of(line, tag) for name, tag in _FIELDS.items()}}
-        for at, line in enumerate(lines, 1)
+        {**shared, "line": number, **{name: text_of(line, tag) for name, tag in _FIELDS.items()}}
+        for number, line in enumerate(lines, 1)
     ]

@@ -34,7 +34,8 @@ def insider_form(form: Element, filing: Filing) -> Parsed:
         **_owners(form.findall("reportingOwner")),
     }
     lines = [*form.iter("nonDerivativeTransaction"), *form.iter("derivativeTransaction")]
-    yield as_rows(INSIDER_LINES, [{**shared, **_transaction(each), "line": at} for at, each in enumerate(lines, 1)])
+    numbered = [{**shared, **_transaction(line), "line": number} for number, line in enumerate(lines, 1)]
+    yield as_rows(INSIDER_LINES, numbered)
     evidence = {
         "evidence": "ownership_form",
         "symbol": typed_symbol(text_of(form, "issuerTradingSymbol")),
@@ -46,7 +47,7 @@ def insider_form(form: Element, filing: Filing) -> Parsed:
 
 
 def _owners(owners: list[Element]) -> Record:
-    """Joint filers report one trade. The lowest CIK stands for them, as no order is the same in every source."""
+    """The lowest CIK among joint filers, with the roles of all. No other order is the same in every source."""
     if not owners:
         return {}
     ranked = sorted(owners, key=lambda owner: (text_of(owner, "rptOwnerCik") or "").zfill(10))
@@ -74,5 +75,5 @@ def _transaction(line: Element) -> Record:
 
 
 def _date(element: Element, tag: str) -> str:
-    """Without the zone that some carry: `2014-02-03-05:00`."""
+    """The date without the zone that some carry: `2014-02-03-05:00`."""
     return (text_of(element, tag) or "")[: len("2014-02-03")]

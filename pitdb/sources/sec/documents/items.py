@@ -39,7 +39,7 @@ _CODES = {
 
 
 def item_codes(items: list[str], filing_date: str) -> str | None:
-    """`2.02,9.01`. Null unless every item is known, since a part of the list would pass for the whole."""
+    """The items as `2.02,9.01`. Null unless every item is known, since a part of the list would pass for the whole."""
     codes = [item if item[:1].isdigit() else _code(item, filing_date) for item in items]
     return ",".join(codes) if all(codes) else None
 

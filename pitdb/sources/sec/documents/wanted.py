@@ -16,7 +16,7 @@ _WORTH_TIMING = _FORM.str.contains(r"^(8-K|10-K|10-Q|20-F|40-F|6-K)")
 
 
 def filings_to_read(scope: Scope) -> Iterable[Params]:
-    """No data set has Form 25, so the whole market's are fetched too."""
+    """The watchlist's earnings 8-Ks and ownership forms, and every Form 25 in scope, which no data set has."""
     watched = pl.col("cik").is_in(scope.ciks)
     return _requests(scope, (watched & _WORTH_READING) | (_EXCHANGE_REMOVAL & (watched | scope.whole_market)))
 
@@ -25,11 +25,11 @@ def filings_to_time(scope: Scope) -> Iterable[Params]:
     """Reports whose acceptance time is in doubt. Those that are read whole bring their headers with them."""
     in_doubt = pl.col("cik").is_in(scope.ciks) & (pl.col("clock") == "assumed_eastern")
     wanted = _requests(scope, in_doubt & _WORTH_TIMING & ~_WORTH_READING)
-    return ({**each, "folder": each["accession"].replace("-", "")} for each in wanted)
+    return ({**params, "folder": params["accession"].replace("-", "")} for params in wanted)
 
 
 def _requests(scope: Scope, condition: pl.Expr) -> Iterable[Params]:
-    """Newest first, and once however many parties a filing has."""
+    """A request for each such filing, newest first, and only one however many parties it has."""
     filings = scope.table("filings").filter(pl.col("filing_date") >= scope.since, condition)
     once = filings.group_by("accession").agg(pl.min("cik", "filing_date"))
     ordered = once.sort("filing_date", "accession", descending=True)
