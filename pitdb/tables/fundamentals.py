@@ -96,7 +96,9 @@ RESTATEMENTS = Table(
 def fundamentals(inputs: Inputs) -> dict[Table | System, pl.DataFrame]:
     """Every version of each standard item for a batch of companies, and the balance check of each filing."""
     statements = screened(read_statements(inputs[XBRL_FACTS]), inputs[XBRL_FACTS])
-    versions = with_revisions(versions_of(reported_items(statements))).with_columns(pl.col("item").cast(pl.String))
+    versions = with_revisions(versions_of(reported_items(statements))).with_columns(
+        pl.col("item", "period").cast(pl.String)
+    )
     restated = versions.filter(pl.col("revision") == "restatement", pl.col("period") != "TTM")
     return {
         FUNDAMENTALS: versions,

@@ -2,13 +2,13 @@
 
 import polars as pl
 
-from pitdb.tables.statements.periods import IS_QUARTER, IS_SHORT_OF_A_YEAR, IS_YEAR
+from pitdb.tables.statements.periods import IS_QUARTER, IS_SHORT_OF_A_YEAR, IS_YEAR, YEAR_DAYS
 
 _MOST_PIECES = 4
+_DATES = ("closes", "period_start", "period_end", "available_at", "until")
 _PIECE = (
-    "for_year",
-    *("series", "vintage", "opens", "closes", "period_start", "period_end", "value", "available_at", "until"),
-    *("oldest_at", "changed_at", "all_changed", "own_changed", "stand_in", "report", "labelled_by", "oldest_report"),
+    *("series", "for_year", "opens", "closes", "period_start", "period_end", "value", "available_at", "until"),
+    *("oldest_at", "changed_at", "all_changed", "own_changed", "basis", "report", "labelled_by", "oldest_report"),
 )
 
 
@@ -22,7 +22,7 @@ def derive(flows: pl.DataFrame) -> pl.DataFrame:
         oldest_at="available_at",
         all_changed=pl.col("changed_at").is_not_null(),
         own_changed=pl.col("changed_at").is_not_null(),
-        stand_in=pl.when("is_fallback").then(pl.col("concept").hash()).otherwise(0),
+        basis=flows.select("series", "vintage", "stand_in").hash_rows(),
         labelled_by="report",
         oldest_report="report",
     ).select(_PIECE)
@@ -35,11 +35,9 @@ def derive(flows: pl.DataFrame) -> pl.DataFrame:
 
 def _without_first_part(reported: pl.DataFrame) -> pl.DataFrame:
     """What is left of a period after a shorter one with the same start: the year less nine months."""
-    pairs = _pairs(reported.filter(~IS_QUARTER), reported.filter(~IS_YEAR), "opens", "opens").filter(
-        pl.col("closes") > pl.col("closes_other")
-    )
+    is_longer = pl.col("closes") > pl.col("closes_other")
     return _combined(
-        pairs,
+        _pairs(reported.filter(~IS_QUARTER), reported.filter(~IS_YEAR), "opens", is_longer),
         value=pl.col("value") - pl.col("value_other"),
         opens=pl.col("closes_other"),
         period_start=pl.col("period_end_other") + pl.duration(days=1),
@@ -50,52 +48,64 @@ def _trailing_years(latest: pl.DataFrame, pieces: pl.DataFrame) -> pl.DataFrame:
     """Puts earlier pieces in front until they make a year. One is enough, unless the year end changed."""
     years, whole, growing = [], latest.filter(IS_YEAR), latest.filter(IS_SHORT_OF_A_YEAR)
     for _ in range(_MOST_PIECES - 1):
-        years.append(_before_any(_lengthened(growing, pieces, IS_YEAR), whole))
+        years.append(_before_any(_lengthened(growing, pieces, YEAR_DAYS), whole))
         whole = pl.concat([whole, years[-1]])
-        growing = _lengthened(_before_any(growing, whole), pieces, IS_SHORT_OF_A_YEAR)
+        growing = _before_any(growing, whole)
+        pieces, whole = (_of_their_series(many, growing) for many in (pieces, whole))
+        growing = _lengthened(growing, pieces, (1, YEAR_DAYS[0] - 1))
     return pl.concat(years)
 
 
-def _lengthened(rows: pl.DataFrame, pieces: pl.DataFrame, length: pl.Expr) -> pl.DataFrame:
-    pairs = _pairs(rows, _of_their_series(pieces, rows), "opens", "closes")
-    pairs = pairs.with_columns(period_start="period_start_other").filter(length)
-    return _combined(pairs, value=pl.col("value") + pl.col("value_other"), opens=pl.col("opens_other"))
+def _lengthened(rows: pl.DataFrame, pieces: pl.DataFrame, days: tuple[int, int]) -> pl.DataFrame:
+    length = (pl.col("period_end") - pl.col("period_start_other")).dt.total_days() + 1
+    return _combined(
+        _pairs(rows, pieces, "closes", length.is_between(*days)),
+        value=pl.col("value") + pl.col("value_other"),
+        opens=pl.col("opens_other"),
+        period_start=pl.col("period_start_other"),
+    )
 
 
 def _before_any(rows: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
     """The rows from before a simpler way gave their year."""
-    first = _of_their_series(whole, rows).group_by("series", "closes").agg(known_at=pl.min("available_at"))
-    joined = rows.join(first, on=["series", "closes"], how="left")
-    return joined.filter((pl.col("available_at") < pl.col("known_at")).fill_null(True)).drop("known_at")
+    year = _key("series", "closes")
+    first = whole.group_by(year).agg(known_at=pl.min("available_at"))
+    joined = rows.select(year, "available_at").join(first, on="key", how="left", maintain_order="left")
+    return rows.filter((joined["available_at"] < joined["known_at"]).fill_null(True))
 
 
 def _of_their_series(many: pl.DataFrame, few: pl.DataFrame) -> pl.DataFrame:
-    """Few series need a second round, and a join pays for every row of its larger side."""
+    """Few series need another round, and a join pays for every row of its larger side."""
     return many.filter(pl.col("series").is_in(few["series"].implode()))
 
 
-def _pairs(rows: pl.DataFrame, others: pl.DataFrame, own: str, other: str) -> pl.LazyFrame:
-    """Operands of one vintage and one meaning, each of which was its figure's latest report at some common time."""
-    shared = ("series", "vintage", "stand_in")
-    return (
-        rows.lazy()
-        .join(
-            others.lazy(),
-            left_on=[*shared, own],
-            right_on=[*shared, other],
-            suffix="_other",
-            nulls_equal=True,
-            coalesce=False,
-        )
-        .filter((pl.max_horizontal(_both("available_at")) < pl.min_horizontal(_both("until"))).fill_null(True))
+def _key(number: str, day: str) -> pl.Expr:
+    """One integer for the two columns, which joins several times faster. The sum wraps around."""
+    return (pl.col(number).hash() + pl.col(day).cast(pl.Int64).reinterpret(signed=False)).alias("key")
+
+
+def _pairs(rows: pl.DataFrame, others: pl.DataFrame, at_opening: str, fits: pl.Expr) -> pl.DataFrame:
+    """Operands of one `basis`, each of which was its figure's latest report at some common time.
+
+    `at_opening` names the end of the other that meets a row's start. Few pairs fit, so only those are filled in.
+    """
+    stood_together = (pl.max_horizontal(_both("available_at")) < pl.min_horizontal(_both("until"))).fill_null(True)
+    left, right = (
+        side.lazy().with_row_index().select(_key("basis", end), "index", *_DATES)
+        for side, end in ((rows, "opens"), (others, at_opening))
+    )
+    found = left.join(right, on="key", suffix="_other").filter(fits, stood_together).select(_both("index")).collect()
+    return rows.rechunk()[found["index"]].hstack(
+        others.rechunk()[found["index_other"]].rename(lambda name: f"{name}_other")
     )
 
 
-def _combined(pairs: pl.LazyFrame, **span: pl.Expr) -> pl.DataFrame:
+def _combined(pairs: pl.DataFrame, **span: pl.Expr) -> pl.DataFrame:
     came_last = pl.col("available_at") >= pl.col("available_at_other")
     is_older = pl.col("oldest_at") < pl.col("oldest_at_other")
     return (
-        pairs.with_columns(
+        pairs.lazy()
+        .with_columns(
             **span,
             available_at=pl.max_horizontal(_both("available_at")),
             until=pl.min_horizontal(_both("until")),

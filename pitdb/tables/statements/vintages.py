@@ -1,6 +1,6 @@
 """Which reports of a figure count, and which of them are on one accounting basis.
 
-A `series` numbers one item of one company in one unit, and a span is the months that a period `opens` and `closes`.
+A `series` is a hash that stands for one item of one company in one unit, and a span is the months that a period `opens` and `closes`.
 """
 
 from collections.abc import Sequence
@@ -82,7 +82,7 @@ def with_vintages(flows: pl.DataFrame) -> pl.DataFrame:
             for_year=year + back
         )
         for back in range(_BASIS_YEARS_BACK + 1)
-    ).with_columns(series=-(pl.col("series").cast(pl.Int64) * 10_000 + pl.col("for_year")))
+    ).with_columns(series=pl.struct("series", "for_year").hash())
     breaks = _breaks(yearly.filter(is_change).select("series", "before", "available_at", "change"))
     operands = yearly.filter(pl.col("closes") >= pl.date(pl.col("for_year") - _BASIS_YEARS_BACK, 12, 31))
     dated = operands.sort("available_at").join_asof(
