@@ -6,8 +6,11 @@ docstring rebuilds nothing.
 
 import ast
 import hashlib
+import json
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
+from importlib.util import cache_from_source
 from pathlib import Path
 
 from pitdb.store.parts import digest
@@ -43,6 +46,7 @@ def _library_versions() -> list[str]:
     return [version(library) for library in _LIBRARIES]
 
 
+@cache
 def _path_of(module: str) -> Path | None:
     stem = _ROOT.joinpath(*module.split("."))
     return next((path for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()), None)
@@ -53,17 +57,30 @@ def _meaning(module: str) -> tuple[str, list[str]]:
     """A module's checksum, with the data files beside it that it names, and the modules of pitdb that it imports."""
     if (path := _path_of(module)) is None:
         return "", []
-    tree, checksum, imported = ast.parse(path.read_bytes()), hashlib.sha256(), []
+    source = path.read_bytes()
+    # Reading the trees takes a second, so the results are kept beside the bytecode.
+    kept = Path(cache_from_source(str(path))).with_suffix(f".{hashlib.sha256(source).hexdigest()[:16]}.json")
+    try:
+        checksum, imported, data_files = json.loads(kept.read_bytes())
+    except (OSError, ValueError):
+        checksum, imported, data_files = read = _read_tree(source)
+        with suppress(OSError):
+            kept.write_text(json.dumps(read))
+    data = [file.read_bytes() for name in data_files if (file := path.parent / name).is_file()]
+    return digest([checksum, data]), [name for name in imported if name != "pitdb" and _path_of(name)]
+
+
+def _read_tree(source: bytes) -> tuple[str, list[str], list[str]]:
+    tree, imported, data_files = ast.parse(source), [], []
     for node in ast.walk(tree):
         match node:
             case ast.ImportFrom(module=str(package)) if package.partition(".")[0] == "pitdb":
                 imported += [package, *(f"{package}.{alias.name}" for alias in node.names)]
-            case ast.Constant(value=str(name)) if name.endswith(_DATA_SUFFIXES) and (path.parent / name).is_file():
-                checksum.update((path.parent / name).read_bytes())
+            case ast.Constant(value=str(name)) if name.endswith(_DATA_SUFFIXES):
+                data_files.append(name)
             case ast.Module() | ast.ClassDef() | ast.FunctionDef():
                 node.body = [statement for statement in node.body if not _is_docstring(statement)]
-    checksum.update(ast.dump(tree).encode())
-    return checksum.hexdigest(), [name for name in imported if name != "pitdb" and _path_of(name)]
+    return digest(ast.dump(tree)), imported, data_files
 
 
 def _is_docstring(statement: ast.stmt) -> bool:

@@ -14,7 +14,7 @@ from pitdb.contract.visibility import as_stored_at
 from pitdb.engine.splice import Shelf
 from pitdb.engine.views import Views
 
-_MOST_BATCH_ROWS = 400_000
+_MOST_BATCH_ROWS = 250_000
 # At a step's peak, for each row of its first input and of the others.
 _BYTES_PER_ROW, _BYTES_PER_SIDE_ROW = 1200, 40
 

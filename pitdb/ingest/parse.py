@@ -29,7 +29,7 @@ from pitdb.store.storage import Storage
 
 _BATCH_BYTES = 64 << 20
 _ENTRIES_AT_ONCE = 100_000
-_TASK_BYTES = 128 << 20
+_TASK_BYTES = 96 << 20
 _BYTES_PER_FILE = 50_000
 """What opening and parsing a file costs, however small it is, as the bytes that would take as long."""
 _SHARE_BYTES = 400 << 20

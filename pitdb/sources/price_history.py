@@ -11,6 +11,7 @@ from pitdb.datasets.prices import ACTIONS, BARS, COVERED_DAYS, SPLIT_ADJUSTED_FI
 from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Parsed
 from pitdb.sources.records import from_unix
+from pitdb.sources.repeating import with_text
 from pitdb.symbols import canonical_symbol
 
 Kind = Literal["split", "dividend"]
@@ -65,13 +66,13 @@ def actions_beside_bars(rows: pl.DataFrame, kind: Kind, column: str, *, until: d
 
 def action_list(capture: Capture, rows: pl.DataFrame, kind: Kind, *, since: object = None) -> Parsed:
     """A list of `symbol`, `ex_date` and `value`, which covers the days from `since` that were asked for."""
-    yield ACTIONS, rows.select("symbol", "ex_date", "value", kind=pl.lit(kind))
-    symbols = rows["symbol"].drop_nulls().unique()
-    if symbols.len() > 1:
+    yield ACTIONS, with_text(rows["symbol", "ex_date", "value"], kind=kind)
+    symbols = {*rows["symbol"].to_list()} - {None}
+    if len(symbols) > 1:
         return  # A calendar of many stocks says nothing about the other days of any.
     starts = [str(day) for day in (since, capture.params.get("from")) if day]
     span = {
-        "symbol": canonical_symbol(capture.symbol(symbols[0] if symbols.len() else None)),
+        "symbol": canonical_symbol(capture.symbol(min(symbols, default=None))),
         "kind": kind,
         "start_date": max(starts, default=None),
         "end_date": min(str(capture.day), capture.params.get("to", str(date.max))),

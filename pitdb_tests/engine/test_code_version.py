@@ -15,6 +15,7 @@ def version_of(tmp_path, monkeypatch):
 
     monkeypatch.setattr(module, "_ROOT", tmp_path)
     monkeypatch.setattr(module, "_meaning", module._meaning.__wrapped__)
+    monkeypatch.setattr(module, "_path_of", module._path_of.__wrapped__)
     return version
 
 

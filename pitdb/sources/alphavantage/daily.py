@@ -11,6 +11,7 @@ from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, Crawl, each_symbol_with
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.price_history import actions_beside_bars
+from pitdb.sources.repeating import with_text
 from pitdb.symbols import canonical_symbol
 
 _BAR = ("open", "high", "low", "close", "volume")
@@ -74,5 +75,5 @@ def _read(capture: Capture, fields: tuple[str, ...]) -> pl.DataFrame:
         rows.columns = names
         rows = rows.with_columns(date=pl.Series(list(series.days), dtype=pl.String))
     else:
-        rows = pl.read_csv(capture.body, infer_schema=False).select(*names, date="timestamp")
-    return rows.with_columns(symbol=pl.lit(canonical_symbol(capture.symbol(symbol))))
+        rows = pl.scan_csv(capture.body, infer_schema=False).select(*names, date="timestamp").collect()
+    return with_text(rows, symbol=canonical_symbol(capture.symbol(symbol)))

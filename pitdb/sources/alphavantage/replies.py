@@ -7,6 +7,7 @@ import polars as pl
 
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
+from pitdb.sources.repeating import with_text
 from pitdb.symbols import canonical_symbol
 
 _MISSING = ["None", "null", "n/a"]
@@ -32,4 +33,4 @@ def read_rows(capture: Capture, fields: Sequence[str], under: str = "data") -> p
         rows = pl.read_csv(capture.body, infer_schema=False).select(fields)
     if any(word.encode() in capture.body for word in _MISSING):  # Seldom, and the call costs more than the reading.
         rows = rows.with_columns(pl.exclude("symbol").replace(_MISSING, None))
-    return rows if "symbol" in fields else rows.with_columns(symbol=pl.lit(canonical_symbol(capture.symbol(symbol))))
+    return rows if "symbol" in fields else with_text(rows, symbol=canonical_symbol(capture.symbol(symbol)))

@@ -1,8 +1,5 @@
 """Every XBRL fact of one company. `fy`, `fp` and `frame` are left out: they label the filing, or look ahead."""
 
-from functools import cache
-from typing import Any
-
 import msgspec
 import polars as pl
 
@@ -22,8 +19,6 @@ _COLUMNS = {
     "filed": "filing_date",
 }
 _FACT_SCHEMA = pl.Schema(dict.fromkeys(("accn", "start", "end", "val", "form", "filed"), pl.String))
-_USUAL_KEYS = pl.Schema(dict.fromkeys(("start", "end", "val", "accn", "fy", "fp", "form", "filed"), pl.String))
-_RAGGED_LINES: dict[str, Any] = {"truncate_ragged_lines": True, "missing_columns": "insert", "extra_columns": "ignore"}
 _LABELS = pl.Schema({"taxonomy": pl.String, "concept": pl.String, "unit": pl.String})
 
 
@@ -86,41 +81,5 @@ def _facts(capture: Capture) -> pl.DataFrame:
     if not rows:
         return pl.DataFrame()
     # The rows stay bytes until Polars reads them all at once, with one on each line.
-    lines = b"\n".join(rows)
-    if (values := _in_the_usual_layout(lines)) is None:
-        values = pl.read_ndjson(lines, schema=_FACT_SCHEMA)
-    return values.rename(_COLUMNS).hstack(repeated(labels, _LABELS, counts)).with_columns(cik=int(company.cik))
-
-
-def _in_the_usual_layout(lines: bytes) -> pl.DataFrame | None:
-    """Typed rows, read as CSV, which is faster. None unless all are sound and have their keys in the SEC's order."""
-    if b"\\" in lines:
-        return None
-    aligned = lines.replace(b'{"end"', b',"end"')
-    fields = pl.scan_csv(aligned, has_header=False, quote_char=None, schema=_USUAL_KEYS, **_RAGGED_LINES)
-    read = fields.select(*_FACT_SCHEMA).collect()
-    rows = read.select(_values_of_fields(" " if b'": ' in lines[:12] else ""))
-    instants = rows.height - lines.count(b'"start"')
-    return rows if sum(rows.null_count().row(0)) == read["start"].null_count() == instants else None
-
-
-@cache
-def _values_of_fields(gap: str) -> list[pl.Expr]:
-    """From `"end":"2020-06-30"` to a date, and so on. `gap` follows each colon and comma. Null for any other text."""
-
-    def day(field: pl.Expr, key: str) -> pl.Expr:
-        return field.str.to_date(f'{key}:{gap}"%Y-%m-%d"', strict=False)
-
-    def text(name: str, quote: str = '"') -> pl.Expr:
-        key, field = f'{gap}"{name}":{gap}{quote}', pl.col(name)
-        is_framed = field.str.starts_with(key) & field.str.ends_with(quote)
-        return pl.when(is_framed).then(field.str.strip_prefix(key).str.strip_suffix(quote))
-
-    return [
-        day(pl.col("start"), '{"start"'),
-        day(pl.col("end").str.strip_prefix(gap), '"end"'),
-        day(pl.col("filed").str.strip_suffix("}"), f'{gap}"filed"'),
-        text("val", quote="").cast(pl.Float64, strict=False),
-        text("accn"),
-        text("form"),
-    ]
+    values = pl.read_ndjson(b"\n".join(rows), schema=_FACT_SCHEMA).rename(_COLUMNS)
+    return values.hstack(repeated(labels, _LABELS, counts)).with_columns(cik=int(company.cik))

@@ -1,6 +1,6 @@
 """Which reports of a figure count, and which of them are on one accounting basis.
 
-A `series` is a hash that stands for one item of one company in one unit, and a span is the months that a period `opens` and `closes`.
+A `series` stands for one item of one company in one unit. A span is the months that a period `opens` and `closes`.
 """
 
 from collections.abc import Sequence
