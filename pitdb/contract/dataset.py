@@ -24,6 +24,8 @@ that day's symbol, and null where the symbol is that of the row's own day."""
 class Fold:
     """How a source's repeats of a key are dropped: of each run of equal copies, the first and the last stay."""
 
+    subject: str | None = None
+    """The column of the key by which rivals are sought, in batches. Default: its first."""
     keeps_last: bool = True
     """False where no step asks when a value was last seen, so that a refetch changes nothing at all."""
     apart: tuple[pl.Expr, ...] = ()

@@ -1,6 +1,6 @@
 import polars as pl
 
-from pitdb.contract.dataset import Dataset
+from pitdb.contract.dataset import Dataset, Fold
 
 SYMBOL_EVIDENCE = Dataset(
     "symbol_evidence",
@@ -26,7 +26,7 @@ SYMBOL_EVIDENCE = Dataset(
     key=("evidence", "symbol", "date"),
     dated_by="date",
     looks_ahead=True,
-    fold=None,  # Each day's list is new evidence.
+    fold=Fold(subject="date", keeps_last=False),
 )
 
 ISSUERS = Dataset(

@@ -16,7 +16,7 @@ from pitdb.ingest.cache import YEAR, Folded, ParsedFile, write_parsed
 from pitdb.store.parts import require_sound
 from pitdb.store.storage import Storage
 
-_BATCH_ROWS = 1_000_000
+_BATCH_ROWS = 500_000
 _SMALL_FILE_ROWS = 50_000
 _MOST_SMALL_FILES = 16
 
@@ -27,15 +27,17 @@ class LateCapture(Exception):
 
 def fold_in(storage: Storage, dataset: Dataset, folded: Folded, new: Sequence[ParsedFile]) -> Folded:
     """The dataset with the new files' rows. Its rows are the same in whatever order and groups files arrive."""
+    if (fold := dataset.fold) is None:
+        return Folded(_compacted(storage, dataset, [*folded.files, *new]))
     years = {year for file in new for year in file.rows_by_year}
-    touched = [file for file in folded.files if dataset.fold and not years.isdisjoint(file.rows_by_year)]
+    touched = [file for file in folded.files if not years.isdisjoint(file.rows_by_year)]
     require_sound(storage, [file.key for file in touched])
     files = [*touched, *new]
-    rows = storage.scan([file.key for file in files]).with_row_index("_row")
+    rows = storage.scan([file.key for file in files]).with_row_index("_row").filter(pl.col(YEAR).is_in(years))
     rows = rows.with_columns(_is_new=pl.col("_row") >= sum(file.rows for file in touched))
     stays, last_repeat_at = pl.repeat(True, sum(file.rows for file in files), eager=True), folded.last_repeat_at
-    for batch in _contested(rows.filter(pl.col(YEAR).is_in(years)), dataset.key[0]) if dataset.fold else ():
-        if (repeats := _repeats(batch, dataset, dataset.fold or Fold(), folded.last_repeat_at)).height:
+    for batch in _contested(rows, fold.subject or dataset.key[0]):
+        if (repeats := _repeats(batch, dataset, fold, folded.last_repeat_at)).height:
             stays.scatter(repeats["_row"], False)
             last_repeat_at = max(filter(None, [last_repeat_at, repeats.select(pl.max("captured_at")).item()]))
     kept = [*(file for file in folded.files if file not in touched), *_thinned(storage, dataset, files, stays)]
@@ -44,8 +46,9 @@ def fold_in(storage: Storage, dataset: Dataset, folded: Folded, new: Sequence[Pa
 
 def _contested(rows: pl.LazyFrame, subject: str) -> Iterator[pl.DataFrame]:
     """Batches of all the rows of the subjects that have a new capture and another."""
-    captures = rows.group_by(subject, "captured_at", "raw_sha256").agg(pl.len(), pl.col("_is_new").any())
-    subjects = captures.group_by(subject).agg(pl.sum("len"), is_contested=pl.col("_is_new").any() & (pl.len() > 1))
+    new_subjects = rows.filter("_is_new").select(subject).unique().collect(engine="streaming").to_series()
+    captures = rows.filter(pl.col(subject).is_in(new_subjects.implode())).group_by(subject, "captured_at", "raw_sha256")
+    subjects = captures.len().group_by(subject).agg(pl.sum("len"), is_contested=pl.len() > 1)
     for batch in batches_of(subjects.filter("is_contested").collect(engine="streaming"), subject, _BATCH_ROWS):
         yield rows.filter(pl.col(subject).is_in(batch.implode())).collect(engine="streaming")
 
