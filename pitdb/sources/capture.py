@@ -6,7 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
-from typing import IO
+from typing import IO, TypeVar
+
+import msgspec
 
 from pitdb import limits
 from pitdb.clock.instants import as_day
@@ -14,6 +16,7 @@ from pitdb.errors import UnreadableFile
 
 UNDATED_IMPORT = "undated"
 _HEAD_BYTES = 8192
+T = TypeVar("T")
 
 
 @dataclass
@@ -52,6 +55,9 @@ class Capture:
         require_fits_in_memory("it", self.size)
         self.file.seek(0)
         return self.file.read()
+
+    def json(self, kind: type[T]) -> T:
+        return msgspec.json.decode(self.body, type=kind)
 
     @property
     def is_json(self) -> bool:

@@ -31,7 +31,7 @@ _QUARTERLY = 3 * MONTHLY
 )
 def overview(capture: Capture) -> Parsed:
     yield PROFILES, read_records(capture, _PROFILE)
-    record = msgspec.json.decode(capture.body, type=dict[str, object])
+    record = capture.json(dict[str, object])
     yield METRICS, metrics([record], {"symbol": "Symbol"}, without=("CIK",))
 
 

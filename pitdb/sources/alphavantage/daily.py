@@ -68,7 +68,7 @@ def _read(capture: Capture, fields: tuple[str, ...]) -> pl.DataFrame:
     names = [field.replace(" ", "_") for field in fields]
     symbol = None
     if capture.is_json:
-        series = msgspec.json.decode(capture.body, type=_Series)
+        series = capture.json(_Series)
         symbol = series.about.get("2. Symbol")
         numbered = {f"{place}. {field}": pl.String for place, field in enumerate(fields, 1)}
         rows = pl.read_json(b"[" + b",".join(series.days.values()) + b"]", schema=numbered)

@@ -1,6 +1,5 @@
 """The latest bar."""
 
-import msgspec
 import polars as pl
 
 from pitdb.datasets.prices import BARS
@@ -29,7 +28,7 @@ def _is_quote(capture: Capture) -> bool:
 def quote(capture: Capture) -> Parsed:
     """The daily series has the same bar, and calls are few."""
     if capture.is_json:
-        fields = msgspec.json.decode(capture.body, type=dict[str, dict[str, str]])["Global Quote"]
+        fields = capture.json(dict[str, dict[str, str]])["Global Quote"]
         if not fields:
             raise UnreadableFile("the quote is empty, as for an unknown symbol")
         rows = pl.DataFrame({name.partition(". ")[2]: text for name, text in fields.items()})

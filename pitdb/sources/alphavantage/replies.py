@@ -24,7 +24,7 @@ def read_rows(capture: Capture, fields: Sequence[str], under: str = "data") -> p
     """The fields as text, with the `symbol` that they are about."""
     symbol = None
     if capture.is_json:
-        reply = msgspec.json.decode(capture.body, type=dict[str, msgspec.Raw])
+        reply = capture.json(dict[str, msgspec.Raw])
         if under not in reply:
             raise UnreadableFile(f"the reply has no {under!r}")
         symbol = msgspec.json.decode(reply["symbol"], type=str) if "symbol" in reply else None

@@ -85,7 +85,7 @@ def _last_quarter(scope: Scope) -> Iterator[Params]:
     crawl=Crawl(_last_quarter, refresh=MONTHLY, priority=95),
 )
 def transcript(capture: Capture) -> Parsed:
-    call = msgspec.json.decode(capture.body, type=_Call)
+    call = capture.json(_Call)
     year, _, quarter = call.quarter.partition("Q")
     if text := "\n".join(f"{speech.speaker}: {speech.content}" for speech in call.transcript):
         row = {"symbol": canonical_symbol(call.symbol), "fiscal_year": year, "fiscal_quarter": quarter, "text": text}

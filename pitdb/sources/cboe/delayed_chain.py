@@ -50,7 +50,7 @@ def _reporting_now(scope: Scope) -> Iterable[Params]:
     crawl=Crawl(_reporting_now, refresh=DAILY, priority=55),
 )
 def delayed_chain(capture: Capture) -> Parsed:
-    reply = msgspec.json.decode(capture.body, type=_Reply)
+    reply = capture.json(_Reply)
     day, taken_at = pl.lit(reply.data.last_trade_time.date()), reply.timestamp.replace(tzinfo=UTC)
     is_early = calendar.close_of(day) > taken_at - _DELAY
     too_early = pl.when(is_early).then(pl.lit("the chain was captured before the close"))

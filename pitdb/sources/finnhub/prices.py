@@ -1,6 +1,5 @@
 """The latest quote, which is free, and the candles, splits and dividends of the paid plans."""
 
-import msgspec
 import polars as pl
 
 from pitdb.clock import calendar
@@ -42,7 +41,7 @@ def quote(capture: Capture) -> Parsed:
 )
 def candles(capture: Capture) -> Parsed:
     """Not crawled: every split rewrites them. Only the URL tells daily candles from others."""
-    reply = msgspec.json.decode(capture.body, type=dict[str, list[float] | str])
+    reply = capture.json(dict[str, list[float] | str])
     if reply.get("s") != "ok":
         raise UnreadableFile("Finnhub has no candles for those days")
     rows = pl.DataFrame({ours: reply[field] for ours, field in {**_BAR, "volume": "v"}.items()})

@@ -37,7 +37,7 @@ class _Metrics(msgspec.Struct):
 )
 def profile(capture: Capture) -> Parsed:
     yield PROFILES, read_records(capture, _PROFILE)
-    record = msgspec.json.decode(capture.body, type=dict[str, object])
+    record = capture.json(dict[str, object])
     rows = metrics([record], {"symbol": "ticker"}, without=("phone",))
     yield METRICS, _in_whole_units(rows)
 
@@ -51,7 +51,7 @@ def profile(capture: Capture) -> Parsed:
 )
 def key_metrics(capture: Capture) -> Parsed:
     """Its `series` of past ratios is left out: they are restated, and `fundamentals` gives them as first filed."""
-    reply = msgspec.json.decode(capture.body, type=_Metrics)
+    reply = capture.json(_Metrics)
     record = {**reply.metric, "symbol": capture.symbol(reply.symbol)}
     yield METRICS, _in_whole_units(metrics([record], {"symbol": "symbol"}))
 
@@ -64,7 +64,7 @@ def key_metrics(capture: Capture) -> Parsed:
     crawl=Crawl(each_symbol, refresh=MONTHLY, priority=85, paid=True),
 )
 def price_target_consensus(capture: Capture) -> Parsed:
-    yield METRICS, metrics([msgspec.json.decode(capture.body, type=dict[str, object])], {"symbol": "symbol"})
+    yield METRICS, metrics([capture.json(dict[str, object])], {"symbol": "symbol"})
 
 
 @endpoint(

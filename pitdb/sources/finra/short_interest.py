@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from datetime import date
 
-import msgspec
 import polars as pl
 
 from pitdb.clock import calendar
@@ -85,7 +84,7 @@ def short_interest_query(capture: Capture) -> Parsed:
     if not capture.is_json:
         yield from _datasets(_delimited(capture))
         return
-    records = msgspec.json.decode(capture.body, type=list[dict[str, str | int | float | None]])
+    records = capture.json(list[dict[str, str | int | float | None]])
     yield from _datasets(pl.DataFrame(records, schema=dict.fromkeys(_FIELDS, pl.String)))
 
 

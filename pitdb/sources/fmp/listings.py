@@ -19,7 +19,7 @@ _ALL_CHANGES = "100000"
 
 
 def _next_page(capture: Capture) -> Iterator[tuple[str, Params]]:
-    if len(msgspec.json.decode(capture.body, type=list[msgspec.Raw])) >= _PAGE_ROWS:
+    if len(capture.json(list[msgspec.Raw])) >= _PAGE_ROWS:
         yield delisted_companies.name, _FIRST_PAGE | {"page": str(int(capture.params.get("page", 0)) + 1)}
 
 

@@ -31,7 +31,7 @@ def history_records(capture: Capture, fields: Mapping[str, str]) -> pl.DataFrame
     """The rows with their `symbol`, which the stable API gives on each row, and v3 once, around them."""
     if not has_fields("historical")(capture):
         return read_records(capture, {"symbol": "symbol", **fields})
-    symbol = canonical_symbol(capture.symbol(msgspec.json.decode(capture.body, type=_Wrapped).symbol))
+    symbol = canonical_symbol(capture.symbol(capture.json(_Wrapped).symbol))
     return read_records(capture, fields, under="historical").with_columns(symbol=pl.lit(symbol))
 
 

@@ -1,6 +1,5 @@
 """What FMP knows only as of today, or has worked out from today's figures."""
 
-import msgspec
 import polars as pl
 
 from pitdb.datasets.profiles import METRICS, PROFILES
@@ -63,7 +62,7 @@ def totals(capture: Capture) -> Parsed:
 
 
 def _metrics(capture: Capture) -> pl.DataFrame:
-    records = msgspec.json.decode(capture.body, type=list[dict[str, object]])
+    records = capture.json(list[dict[str, object]])
     return metrics(records, {"symbol": "symbol", "date": "date"}, _NOT_FIGURES).with_columns(date_part(pl.col("date")))
 
 

@@ -62,7 +62,7 @@ def _requests(scope: Scope) -> Iterator[Params]:
     crawl=Crawl(_requests, refresh=MONTHLY, priority=75, recent=_LATEST, fallback=_LATEST),
 )
 def statements(capture: Capture) -> Parsed:
-    if reports := msgspec.json.decode(capture.body, type=list[dict[str, object]]):
+    if reports := capture.json(list[dict[str, object]]):
         rows = figures(((report, report) for report in reports), _HEADING)
         yield LINE_ITEMS, line_items.standardized(_headed(rows), _statement(capture))
 

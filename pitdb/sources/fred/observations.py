@@ -72,7 +72,7 @@ def observations(capture: Capture) -> Parsed:
         rows = read_records(capture, _FIELDS)
         window_start = pl.min("vintage_date")
     else:
-        request = msgspec.json.decode(capture.body, type=_Request)
+        request = capture.json(_Request)
         if request.units != "lin" or request.output_type in (2, 3) or "frequency" in capture.params:
             raise UnreadableFile(_RESHAPED)
         rows = read_records(capture, _FIELDS, under="observations")

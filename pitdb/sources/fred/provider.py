@@ -41,7 +41,7 @@ def next_page(endpoint: str) -> Follow:
     """Asks for the rest of a reply. Only `count` shows that it was cut."""
 
     def follow(capture: Capture) -> Iterator[tuple[str, Params]]:
-        page = msgspec.json.decode(capture.body, type=_Page)
+        page = capture.json(_Page)
         if page.offset < (reached := page.offset + page.limit) < page.count:
             yield endpoint, {**capture.params, "offset": str(reached)}
 

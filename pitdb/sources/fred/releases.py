@@ -30,7 +30,7 @@ def _windows(capture: Capture) -> Iterator[tuple[str, Params]]:
 
     Each begins on the last vintage of the one before, which tells that day's releases from clipped rows.
     """
-    listed = msgspec.json.decode(capture.body, type=_Vintages)
+    listed = capture.json(_Vintages)
     days = listed.vintage_dates
     for first in range(0, len(days), _MAX_VINTAGES - 1):
         window = days[first : first + _MAX_VINTAGES]
@@ -49,7 +49,7 @@ def _windows(capture: Capture) -> Iterator[tuple[str, Params]]:
     ),
 )
 def vintage_dates(capture: Capture) -> Parsed:
-    days = pl.Series("date", msgspec.json.decode(capture.body, type=_Vintages).vintage_dates, pl.String)
+    days = pl.Series("date", capture.json(_Vintages).vintage_dates, pl.String)
     times = {f"series {series}": at for series, at in RELEASE_TIMES.items()}
     yield ECONOMIC_EVENTS, _scheduled(days.to_frame(), pl.lit(f"series {series_asked(capture)}"), times)
 

@@ -72,7 +72,7 @@ class _Filer(msgspec.Struct, rename="camel"):
 
 
 def _older_pages(capture: Capture) -> Iterator[tuple[str, Params]]:
-    for page in msgspec.json.decode(capture.body, type=_Filer).filings.files:
+    for page in capture.json(_Filer).filings.files:
         if match := _PAGE_NAME.match(page.name):
             yield submissions_page.name, match.groupdict()
 
@@ -141,7 +141,7 @@ def submissions_zip(capture: Capture) -> Parsed:
 
 
 def _main_file(capture: Capture) -> _File:
-    filer = msgspec.json.decode(capture.body, type=_Filer)
+    filer = capture.json(_Filer)
     if not 0 <= int(filer.cik) < 10**10:
         raise UnreadableFile("its CIK is out of range")
     dates = filer.filings.recent.filing_date
@@ -154,7 +154,7 @@ def _page(capture: Capture) -> _File:
     named = _PAGE_NAME.search(capture.name)
     if (cik := capture.params.get("cik") or (named and named["cik"])) is None:
         raise UnreadableFile("an overflow page names no filer; keep the SEC's file name, or give its URL with --list")
-    return _File(int(cik), msgspec.json.decode(capture.body, type=_Filings), capture.day, None)
+    return _File(int(cik), capture.json(_Filings), capture.day, None)
 
 
 def _rows(files: list[_File]) -> Parsed:

@@ -27,7 +27,7 @@ class _Columnar(msgspec.Struct):
     recognises=lambda capture: capture.is_json and b'"cik_str"' in capture.head,
 )
 def company_tickers(capture: Capture) -> Parsed:
-    listed = msgspec.json.decode(capture.body, type=dict[str, dict[str, _Cell]])
+    listed = capture.json(dict[str, dict[str, _Cell]])
     rows = pl.DataFrame(list(listed.values()), schema=dict.fromkeys(("cik_str", "ticker", "title"), pl.String))
     yield SYMBOL_EVIDENCE, _evidence(rows.rename({"cik_str": "cik", "title": "name"}), "ticker_file", capture)
 
@@ -40,7 +40,7 @@ def company_tickers(capture: Capture) -> Parsed:
     crawl=Crawl(once, refresh=DAILY, priority=10),
 )
 def company_tickers_exchange(capture: Capture) -> Parsed:
-    listed = msgspec.json.decode(capture.body, type=_Columnar)
+    listed = capture.json(_Columnar)
     rows = pl.DataFrame(listed.data, schema=dict.fromkeys(listed.fields, pl.String), orient="row")
     yield SYMBOL_EVIDENCE, _evidence(rows, "ticker_file", capture)
 
