@@ -115,5 +115,5 @@ def builds(
     Any other step is called once, so it should see little of the large tables.
     """
     loaded = {tables[0]: loads} if isinstance(loads, Dataset) else dict(loads or {})
-    declared = tuple(each if isinstance(each, Use) else Use(each) for each in (*loaded.values(), *uses))
+    declared = tuple(used if isinstance(used, Use) else Use(used) for used in (*loaded.values(), *uses))
     return lambda build: Step(build, tables, declared, loaded, yearly, by, horizon)

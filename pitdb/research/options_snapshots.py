@@ -15,7 +15,7 @@ from pitdb.tables.earnings.contracts import EARNINGS, REPORT_DATE, first_version
 from pitdb.tables.option_quotes import OPTION_QUOTES
 from pitdb.tables.prices import PRICES
 
-FARTHEST_STRIKE = 0.05
+FARTHEST_STRIKE_SHARE = 0.05
 """As a share of the spot. Farther out, a straddle's price is mostly intrinsic value."""
 FARTHEST_EXPIRY_DAYS = 60
 
@@ -34,7 +34,7 @@ OPTIONS_SNAPSHOTS = Table(
         Column("is_before_news", pl.Boolean, "Whether that day's close surely came before the news."),
         Column("spot", pl.Float64, "The stock's close as traded.", nullable=True),
         Column("expiry", pl.Date, f"Within {FARTHEST_EXPIRY_DAYS} days.", nullable=True),
-        Column("strike", pl.Float64, f"Within {FARTHEST_STRIKE:.0%} of the spot.", nullable=True),
+        Column("strike", pl.Float64, f"Within {FARTHEST_STRIKE_SHARE:.0%} of the spot.", nullable=True),
         *(Column(name, pl.Float64, f"The closing {name.replace('_', ' ')}.", nullable=True) for name in _LEGS),
         feature("implied_move", "(call mid + put mid) / spot."),
         Column("missing_reason", pl.String, "Why there is no implied move.", nullable=True),
@@ -122,7 +122,9 @@ def _at_the_money(days: pl.LazyFrame, straddles: pl.LazyFrame) -> pl.LazyFrame:
         .sort("expiry", distance, "strike")
         .unique(_ROW, keep="first", maintain_order=True)
         .select(
-            *_ROW, "expiry", pl.when(distance <= FARTHEST_STRIKE).then(pl.col("strike", *_LEGS, "premium")).name.keep()
+            *_ROW,
+            "expiry",
+            pl.when(distance <= FARTHEST_STRIKE_SHARE).then(pl.col("strike", *_LEGS, "premium")).name.keep(),
         )
     )
     one_sided = (pl.min_horizontal("call_bid", "put_bid") == 0) & (pl.col("quote_date") < pl.col("reaction_date"))

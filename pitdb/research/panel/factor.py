@@ -46,10 +46,10 @@ def lag(value: pl.Expr, months: int) -> pl.Expr:
 
 
 def trailing_sum(value: pl.Expr, months: int, *, needed: int = 1) -> pl.Expr:
-    """Over this month and those before it. Null with fewer than `needed` values."""
+    """The sum over this month and those before it. Null with fewer than `needed` values."""
     return value.rolling_sum(months, min_samples=needed).over("security_id")
 
 
 def ratio(numerator: pl.Expr, denominator: pl.Expr) -> pl.Expr:
-    """Null unless the denominator is positive: a loss over negative equity is no profit."""
+    """The quotient, or null unless the denominator is positive: a loss over negative equity is no profit."""
     return pl.when(denominator > 0).then(numerator / denominator)

@@ -33,7 +33,7 @@ def _table(factors: Sequence[Factor]) -> Table:
         "the month's last close, and next month's return.",
         columns=(
             *(SECURITY_ID, held.MONTH_END, held.CUTOFF_AT),
-            *(feature(each.name, each.definition) for each in factors),
+            *(feature(factor.name, factor.definition) for factor in factors),
             *LABELS,
             *(*held.CONTEXT, held.MARKET_STOCKS, window_end),
             *(*held.SOURCE_TIMES, announcement_at),
@@ -101,7 +101,7 @@ def _with_factors(inputs: Inputs, since: int) -> pl.LazyFrame:
         months_from(since - YEARS_OF_HISTORY)
         .select(
             *STOCK_MONTH,
-            *(each.column for each in LOOKING_BACK),
+            *(factor.column for factor in LOOKING_BACK),
             period_end_market_equity=pl.col("market_equity").gather(pl.when(row >= 0).then(row)),
         )
         .filter(year >= since)
@@ -109,9 +109,9 @@ def _with_factors(inputs: Inputs, since: int) -> pl.LazyFrame:
     )
     return (
         months_from(since)
-        .drop((each.name for each in LOOKING_BACK), strict=False)
+        .drop((factor.name for factor in LOOKING_BACK), strict=False)
         .join(looking_back.lazy(), on=STOCK_MONTH)
-        .with_columns(each.column for each in OF_ONE_ROW)
+        .with_columns(factor.column for factor in OF_ONE_ROW)
     )
 
 
@@ -126,7 +126,7 @@ def _with_announcements(stocks: pl.LazyFrame, announcements: pl.LazyFrame) -> pl
     return (
         stocks.sort("cutoff_at")
         .join_asof(newest, left_on="cutoff_at", right_on="announcement_at", by="security_id", check_sortedness=False)
-        .with_columns(pl.when(is_fresh).then(pl.col([each.name for each in held.ANNOUNCEMENT])))
+        .with_columns(pl.when(is_fresh).then(pl.col([column.name for column in held.ANNOUNCEMENT])))
     )
 
 

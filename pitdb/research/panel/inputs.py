@@ -109,7 +109,7 @@ ANNOUNCEMENT = (
 
 
 def book_equity(when: str = "") -> pl.Expr:
-    """Null unless positive, as in the literature."""
+    """Book equity, or null unless it is positive, as in the literature."""
     deferred_taxes, preferred = (pl.col(f"{name}{when}").fill_null(0) for name in ("deferred_taxes", "preferred_stock"))
     value = pl.col(f"equity{when}") + deferred_taxes - preferred
     return pl.when(value > 0).then(value)
@@ -119,7 +119,7 @@ def not_after_cutoff(*times: Column) -> Rule:
     return Rule(
         "no_feature_later_than_its_cutoff",
         "Every source of a feature was public by `cutoff_at`.",
-        pl.max_horizontal(each.name for each in times) <= pl.col("cutoff_at"),
+        pl.max_horizontal(column.name for column in times) <= pl.col("cutoff_at"),
     )
 
 

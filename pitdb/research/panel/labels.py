@@ -30,7 +30,7 @@ LABELS = (
     Column(
         "fwd_ret_status",
         pl.String,
-        f"One of {', '.join(f'`{each}`' for each in STATUSES)}; null until next month is over.",
+        f"One of {', '.join(f'`{status}`' for status in STATUSES)}; null until next month is over.",
         nullable=True,
         known_at="fwd_ret_known_at",
     ),
@@ -52,7 +52,7 @@ LABEL_IS_HINDSIGHT = Rule(
 
 
 def labels(months: pl.LazyFrame, delistings: pl.LazyFrame) -> pl.LazyFrame:
-    """Takes the monthly returns of a year and the next."""
+    """Each stock-month's labels, from the monthly returns of a year and the next."""
     rows = _with_next_month(months)
     rows = rows.join(_delistings_of(rows.filter(~col.goes_on), delistings), on=STOCK_MONTH, how="left")
     is_delisted = col.delisted_at.is_not_null()

@@ -26,7 +26,7 @@ _WINDOW = (-2, -1, 0, 1)
 
 
 def _is_in_reach(year: int) -> pl.Expr:
-    """A report's window can begin in the old year."""
+    """Whether the year needs a row: a report's window can begin in the old year."""
     return col.date >= (date(year - 1, 12, 20) if year > FIRST_YEAR else date.min)
 
 
@@ -170,14 +170,14 @@ def _market_months(market: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _announcement_returns(days: pl.LazyFrame, earnings: pl.LazyFrame) -> pl.LazyFrame:
-    """Dated by the window's last day. Dating it by the report would leak that day into the month before."""
+    """Returns around reports, dated by the window's last day. The report's own date would be look-ahead bias."""
     reports = (
         earnings.group_by("security_id", "reaction_date")
         .agg(reported_at=col.available_at.min())
         .with_columns(announcement_date=calendar.trading_days_after(col.reaction_date, _WINDOW[-1]))
     )
     window = pl.concat(
-        reports.with_columns(date=calendar.trading_days_after(col.reaction_date, each)) for each in _WINDOW
+        reports.with_columns(date=calendar.trading_days_after(col.reaction_date, offset)) for offset in _WINDOW
     )
     abnormal = col.ret - col.market
     return (

@@ -38,7 +38,7 @@ def insider_trades(stocks: pl.LazyFrame, trades: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def holdings(stocks: pl.LazyFrame, positions: pl.LazyFrame, basis: ShareBasis) -> pl.LazyFrame:
-    """A quarter is read once, at the first cutoff after its deadline, and serves for three months."""
+    """13F holdings by month. A quarter is read at the first cutoff after its deadline, and serves three months."""
     next_quarter = months_after(col.month_end, 1 - _MONTHS_UNTIL_13FS_ARE_IN).dt.truncate("1q")
     quarter_end = months_after(next_quarter, -1)
     months = stocks.select("month_end").unique().with_columns(holdings_date=quarter_end)

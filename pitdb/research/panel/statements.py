@@ -62,7 +62,7 @@ def with_statements(stocks: pl.DataFrame, fundamentals: pl.LazyFrame) -> pl.Lazy
     figures = states.hstack(_side_by_side(_values(newest, periods, facts), states.height))
     ends = newest.group_by("state").agg(
         pl.col("unit").first().cast(pl.String).alias("currency"),
-        *(pl.col("latest_end").filter(period=each).max().alias(f"{each}_end") for each in _PERIOD.categories),
+        *(pl.col("latest_end").filter(period=period).max().alias(f"{period}_end") for period in _PERIOD.categories),
     )
     return _unless_expired(dated.join(figures.lazy().join(ends, on="state", how="left"), on=_STATE, how="left"))
 

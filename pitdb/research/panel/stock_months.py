@@ -65,7 +65,7 @@ def stock_months(inputs: Inputs) -> pl.LazyFrame:
 
 
 def _universe(inputs: Inputs) -> pl.LazyFrame:
-    """A stock is in the months in which it has a bar, whatever became of it."""
+    """Each stock in the months in which it has a bar, whatever became of it, so without survivorship bias."""
     last_bars = (
         inputs[PRICES]
         .group_by("security_id", month=month_number(pl.col("date")))

@@ -14,11 +14,11 @@ from pitdb.research.panel.factor import Factor
 
 
 def load_factors(modules: Iterable[str], home: Path, taken: Container[str]) -> list[Factor]:
-    """Each module is run afresh, so that a long-running Dagster sees an edit."""
+    """The factors of the user's modules. Each is run afresh, so that a long-running Dagster sees an edit."""
     factors: dict[str, Factor] = {}
     for module in modules:
         listed = _run(module, home).get("FACTORS")
-        if not isinstance(listed, list | tuple) or not all(isinstance(each, Factor) for each in listed):
+        if not isinstance(listed, list | tuple) or not all(isinstance(entry, Factor) for entry in listed):
             raise UsageError(f"{module} must have a list of pitdb.Factor named FACTORS.")
         for factor in listed:
             if factor.name in taken or factor.name in factors:
@@ -33,7 +33,7 @@ def version_of(factors: Iterable[Factor]) -> str:
 
 
 def evaluated(factors: Sequence[Factor], rows: pl.DataFrame) -> pl.DataFrame:
-    """One after the other, so that a factor can use those before it."""
+    """Adds the factors one after the other, so that a factor can use those before it."""
     for factor in factors:
         for name in sorted(set(factor.expression.meta.root_names()) - set(rows.columns)):
             raise UsageError(f"The factor {factor.name} uses {name!r}, which is no input.{suggest(name, rows.columns)}")
@@ -52,7 +52,7 @@ def _run(module: str, home: Path) -> dict[str, Any]:
     try:
         return runpy.run_path(str(path)) if is_file else runpy.run_module(module)
     except Exception as error:
-        own = [each for each in traceback.extract_tb(error.__traceback__) if each.name == "<module>"]
+        own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == "<module>"]
         where = f"{own[0].filename}, line {own[0].lineno}" if own else f"The factor module {module}"
         raise UsageError(f"{where}: {type(error).__name__}: {error}") from error
 

@@ -30,7 +30,7 @@ def _time(name: str, description: str) -> Column:
 
 
 def _outcome(name: str, description: str, known_at: str | None = None) -> Column:
-    """Without `known_at`, it comes out with the report itself."""
+    """An outcome's column. Without `known_at`, it comes out with the report itself."""
     return Column(name, pl.Float64, description, nullable=True, known_at=known_at, role="label")
 
 

@@ -48,15 +48,15 @@ def with_credit_spread(reports: pl.LazyFrame, series: pl.LazyFrame) -> pl.LazyFr
         reports = _latest(reports, prints, f"{series_id}_at", _SPREAD_EXPIRES)
     return reports.with_columns(
         credit_spread=pl.coalesce(CREDIT_SPREADS),
-        credit_spread_at=pl.coalesce(f"{each}_at" for each in CREDIT_SPREADS),
+        credit_spread_at=pl.coalesce(f"{series}_at" for series in CREDIT_SPREADS),
         credit_spread_series=pl.coalesce(
-            pl.when(pl.col(each).is_not_null()).then(pl.lit(each)) for each in CREDIT_SPREADS
+            pl.when(pl.col(series).is_not_null()).then(pl.lit(series)) for series in CREDIT_SPREADS
         ),
     )
 
 
 def with_estimate_revision(reports: pl.LazyFrame, estimates: pl.LazyFrame, actions: pl.LazyFrame) -> pl.LazyFrame:
-    """From two captures of one vendor, so never from a vendor's later account of what was expected."""
+    """Adds the estimate's change between two captures of one vendor. Its later account would be look-ahead bias."""
     captures = estimates.filter(item="eps", period="Q").select(
         "security_id", "source", "mean", "available_at", estimated_period="period_end"
     )

@@ -14,7 +14,7 @@ FEWEST_QUARTERS = 4
 _A_YEAR_IN_DAYS = (320, 410)
 _TWO_YEARS_IN_DAYS = 775
 # Identical surprises leave a deviation that is only rounding.
-_NO_DEVIATION = 1e-9
+_NEGLIGIBLE_DEVIATION = 1e-9
 
 SURPRISES = Table(
     "work.surprises",
@@ -52,7 +52,7 @@ def surprises(inputs: Inputs) -> pl.LazyFrame:
         in_order.with_columns(change=pl.col("earned") - year_ago)
         .with_columns(unexpected=change - _if_enough(_past("change"), _past("change").list.mean()))
         .with_columns(deviation=_if_enough(_past("unexpected"), _past("unexpected").list.std()))
-        .with_columns(sue=pl.when(pl.col("deviation") > _NO_DEVIATION).then(unexpected / pl.col("deviation")))
+        .with_columns(sue=pl.when(pl.col("deviation") > _NEGLIGIBLE_DEVIATION).then(unexpected / pl.col("deviation")))
     )
 
 

@@ -34,7 +34,7 @@ def _beta() -> pl.Expr:
         pl.when(col.ret.is_not_null()).then(col.market_ret),
     )
     months = trailing_sum(stock.is_not_null().cast(pl.Int32), 60)
-    x, y, xy, xx = (trailing_sum(each, 60, needed=36) for each in (market, stock, market * stock, market * market))
+    x, y, xy, xx = (trailing_sum(term, 60, needed=36) for term in (market, stock, market * stock, market * market))
     return ratio(xy - x * y / months, xx - x * x / months)
 
 

@@ -8,7 +8,7 @@ from pitdb.research.panel.inputs import book_equity
 
 
 def _sum_of_reported(*parts: pl.Expr) -> pl.Expr:
-    """A statement leaves out the lines that it has nothing for, but one with none of them says nothing."""
+    """The sum of the lines given, or null if none is: a statement leaves out the lines that it has nothing for."""
     return pl.when(pl.any_horizontal(part.is_not_null() for part in parts)).then(pl.sum_horizontal(parts))
 
 
