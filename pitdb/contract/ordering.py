@@ -21,6 +21,13 @@ def continues(key: Sequence[str]) -> pl.Expr:
     return pl.all_horizontal(pl.int_range(pl.len()) > 0, *same)
 
 
+def so_far(value: pl.Expr, key: Sequence[str]) -> pl.Expr:
+    """In sorted rows, the key's latest value that is not null. Far cheaper than a window over many small groups."""
+    row = pl.int_range(pl.len())
+    found_at = pl.when(value.is_not_null()).then(row).forward_fill()
+    return pl.when(found_at >= pl.when(~continues(key)).then(row).forward_fill()).then(value.forward_fill())
+
+
 def without_repeats(rows: pl.DataFrame, key: Sequence[str], values: Sequence[str]) -> pl.DataFrame:
     """The versions of each key that differ from the one before."""
     return rows.sort(*key, "available_at").filter(~continues([*key, *values]))

@@ -55,7 +55,7 @@ def _changes(holders: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_linked_security(rows: pl.DataFrame, inputs: Inputs, day: str) -> pl.DataFrame:
-    """Null where the CUSIP is not known."""
+    """Adds the security that each CUSIP stands for; null where the CUSIP is not known."""
     on = pl.col(day)
     linked = (
         rows.select("cusip", day)

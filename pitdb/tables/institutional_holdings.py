@@ -13,7 +13,7 @@ from pitdb.tables.prices import PRICES
 _REPORT = ("manager_cik", "period_end")
 _POSITION = (*_REPORT, "cusip", "kind")
 
-_TOLERANCE = 0.1
+_RELATIVE_TOLERANCE = 0.1
 _ROUNDING_DOLLARS = 1000
 # A filing in the wrong unit is off by 1,000; this is about halfway there.
 _WRONG_UNIT_FACTOR = 30
@@ -58,7 +58,7 @@ def institutional_holdings(inputs: Inputs) -> pl.DataFrame:
 
 
 def _with_value_status(positions: pl.DataFrame, prices: pl.LazyFrame) -> pl.DataFrame:
-    """Flags, and changes nothing. A wrong unit is the whole filing's fault, so it also marks lines with no close."""
+    """Adds `value_status` and changes no value. A wrong unit marks the whole filing, even lines with no close."""
     days = positions.select("period_end").unique().with_columns(date=trading_day_on_or_before(pl.col("period_end")))
     closes = (
         prices.join(days.lazy(), on="date")
@@ -74,7 +74,7 @@ def _with_value_status(positions: pl.DataFrame, prices: pl.LazyFrame) -> pl.Data
     in_right_unit = pl.coalesce(
         ratio.is_between(1 / _WRONG_UNIT_FACTOR, _WRONG_UNIT_FACTOR), price.is_between(*_USUAL_PRICES)
     )
-    agrees = (value - expected).abs() <= _TOLERANCE * expected + _ROUNDING_DOLLARS
+    agrees = (value - expected).abs() <= _RELATIVE_TOLERANCE * expected + _ROUNDING_DOLLARS
     status = (
         pl.when(~in_right_unit)
         .then(pl.lit("wrong_unit"))
@@ -88,29 +88,29 @@ def _with_value_status(positions: pl.DataFrame, prices: pl.LazyFrame) -> pl.Data
 
 
 def _versions(positions: pl.DataFrame) -> pl.DataFrame:
-    """Most reports are never amended, and need no sorting."""
-    amended = _editions(positions).filter(pl.len().over(_REPORT) > 1)
+    """Each position's versions. Most 13F reports are never amended, and need no sorting."""
+    amended = _in_filing_order(positions).filter(pl.len().over(_REPORT) > 1)
     alone = positions.join(amended, on="accession", how="anti")
     rivals = positions.join(amended.drop(_REPORT), on="accession").sort(*_POSITION, "turn")
     return pl.concat([_without_repeats(_accumulated(rivals)), alone], how="diagonal")
 
 
-def _editions(positions: pl.DataFrame) -> pl.DataFrame:
-    """Each filing's turn, and its edition: an original or a restatement, with the additions that follow it."""
+def _in_filing_order(positions: pl.DataFrame) -> pl.DataFrame:
+    """Each 13F's `turn`, and its `base_filing`: the number of the original or restatement that it is or adds to."""
     filings = positions.group_by("accession").agg(pl.first(*_REPORT, "amendment_number", "adds", "available_at"))
     at, replaces = pl.col("available_at"), ~pl.col("adds")
     return filings.sort(*_REPORT, "available_at", "amendment_number", "accession").select(
         *_REPORT,
         "accession",
         turn=pl.int_range(pl.len()),
-        edition=replaces.cum_sum().over(_REPORT),
+        base_filing=replaces.cum_sum().over(_REPORT),
         replaced_at=pl.when(replaces).then(at).shift(-1).backward_fill().over(_REPORT),
     )
 
 
 def _accumulated(rivals: pl.DataFrame) -> pl.DataFrame:
-    """Managers often repeat standing lines among their new holdings. The very same amount adds nothing."""
-    position = (*_POSITION, "edition")
+    """Each position's running total over amendments. Managers often repeat standing lines, which add nothing."""
+    position = (*_POSITION, "base_filing")
     return (
         rivals.unique([*position, "amount"], keep="first", maintain_order=True)
         .with_columns(
@@ -129,7 +129,7 @@ def _worst_status_so_far(position: tuple[str, ...]) -> pl.Expr:
 
 
 def _without_repeats(versions: pl.DataFrame) -> pl.DataFrame:
-    """A position that a restatement leaves as it was is no new version."""
+    """The versions that changed a position: one that a restatement leaves as it was is no new version."""
     unchanged = (pl.col(name) == pl.col(name).shift() for name in (*_POSITION, "amount", "value"))
     repeats = pl.all_horizontal(*unchanged, pl.col("available_at") == pl.col("superseded_at").shift()).fill_null(False)
     return (

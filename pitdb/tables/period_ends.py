@@ -32,7 +32,7 @@ PERIOD_ENDS = Table(
 
 @builds(PERIOD_ENDS, uses=[FACTS, Use(FILINGS, where=lambda _: IS_PERIODIC_REPORT)], yearly=True)
 def period_ends(inputs: Inputs) -> pl.LazyFrame:
-    """Of several days around one month end, the one that is named most often."""
+    """Each company's period ends: of several days around one month end, the one that is named most often."""
     exact = inputs[FACTS].filter(pl.col("has_rounded_dates").is_null())
     periods = exact.group_by("cik", "period_start", "period_end").agg(pl.min("filing_date"), mentions=pl.len())
     periods = periods.filter(IS_QUARTER | IS_YEAR).collect(engine="streaming").lazy()

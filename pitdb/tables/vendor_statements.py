@@ -112,7 +112,7 @@ def _with_filer_of_stamp(rows: pl.DataFrame, reports: pl.LazyFrame) -> pl.DataFr
 
 
 def _with_filing(rows: pl.DataFrame, reports: pl.LazyFrame) -> pl.DataFrame:
-    """The filer's first report on the period."""
+    """Adds the filer's first report on the period."""
     firsts = (
         reports.sort("report_date", "available_at", "accession")
         .unique(["cik", "report_date"], keep="first", maintain_order=True)

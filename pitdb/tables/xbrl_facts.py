@@ -38,7 +38,7 @@ XBRL_FACTS = Table(
 
 @builds(XBRL_FACTS, loads=FACTS, uses=[FILING_TIMES, Use(PERIOD_ENDS, back=2)], yearly=True, by="cik")
 def xbrl_facts(inputs: Inputs) -> Load:
-    """Each fact in every version. A filing is taken from one source, and the one with exact dates comes first."""
+    """Each XBRL fact in every version. A filing is taken from one source, and that with exact dates comes first."""
     is_rounded, filing = pl.col("has_rounded_dates"), ("cik", "accession")
     facts = inputs.load(FACTS).with_columns(is_rounded.fill_null(False))
     if facts.rows["has_rounded_dates"].any():

@@ -49,7 +49,7 @@ def test_fourth_quarters_are_derived_and_known_only_with_the_10_k(full):
     assert millions(now, COSTCO, "net_income", "Q", "2024-09-01") == [2354]
 
 
-def test_vintages_never_mix(full):
+def test_accounting_bases_never_mix(full):
     assert millions(full.history("fundamentals"), APPLE, "revenue", "Q", "2009-09-26") == [9870, 12_207]
 
 

@@ -15,7 +15,7 @@ _DAY, _TIMING, _ACCEPTED = pl.col("report_date"), pl.col("timing"), pl.col("acce
 
 
 def with_timing(reports: pl.DataFrame) -> pl.DataFrame:
-    """Takes `report_date` and, where known, the vendor's `timing` and the 8-K's `accepted_at` and `filed_at`."""
+    """Adds each report's timing, from `report_date` and any vendor's `timing` or 8-K's `accepted_at`, `filed_at`."""
     opens, closes = calendar.open_of(_DAY), calendar.close_of(_DAY)
     told = pl.when((_TIMING != "before_open") | (_DAY >= _PRE_MARKET_TRUSTED_FROM)).then(_TIMING)
     same_day = pl.when(day_of(_ACCEPTED) == _DAY).then(_ACCEPTED)

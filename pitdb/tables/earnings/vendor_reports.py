@@ -52,7 +52,7 @@ def _with_filed_period(rows: pl.DataFrame, periods: pl.DataFrame) -> pl.DataFram
 
 
 def _with_8k(rows: pl.DataFrame, eight_ks: pl.DataFrame) -> pl.DataFrame:
-    """The first 8-K within a trading day. One from the day before proves that the news was out by then."""
+    """Adds the first 8-K within a trading day. One from the day before proves that the news was out by then."""
     filed = eight_ks.select("cik", "accession", "accepted_at", "filed_at", "filed_on").sort(
         "filed_on", "filed_at", "accession"
     )
@@ -72,7 +72,7 @@ def _with_8k(rows: pl.DataFrame, eight_ks: pl.DataFrame) -> pl.DataFrame:
 
 
 def _agreed(rows: pl.DataFrame) -> pl.DataFrame:
-    """A date that an 8-K bears out wins, then the best vendor's newest capture."""
+    """Each report's one date: that which an 8-K bears out, else that of the best vendor's newest capture."""
     by_date = rows.sort("security_id", "report_date", maintain_order=True)
     follows = (pl.col("security_id") == pl.col("security_id").shift()) & (
         (_DAY.shift().dt.offset_by(SAME_REPORT) >= _DAY) | (pl.col("period_end") == pl.col("period_end").shift())

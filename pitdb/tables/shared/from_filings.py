@@ -9,7 +9,7 @@ _RICHEST_FIRST = pl.col("endpoint").replace_strict({"complete_submission": 0, "x
 
 
 def one_copy_of_each_filing(load: Load) -> Load:
-    """A filing never changes, so all its rows come from one file. Its other copies are duplicates."""
+    """Keeps each filing's rows from one file. A filing never changes, so its other copies are duplicates."""
     filed = load.with_columns(_filing=pl.coalesce("accession", "raw_sha256"))
     best = (
         filed.rows.select("_filing", "raw_sha256", "captured_at", "endpoint")

@@ -22,7 +22,7 @@ def derive(flows: pl.DataFrame) -> pl.DataFrame:
         oldest_at="available_at",
         all_changed=pl.col("changed_at").is_not_null(),
         own_changed=pl.col("changed_at").is_not_null(),
-        basis=flows.select("series", "vintage", "stand_in").hash_rows(),
+        basis=flows.select("series", "basis_since", "stand_in").hash_rows(),
         labelled_by="report",
         oldest_report="report",
     ).select(_PIECE)
@@ -45,7 +45,7 @@ def _without_first_part(reported: pl.DataFrame) -> pl.DataFrame:
 
 
 def _trailing_years(latest: pl.DataFrame, pieces: pl.DataFrame) -> pl.DataFrame:
-    """Puts earlier pieces in front until they make a year. One is enough, unless the year end changed."""
+    """TTMs, made by putting earlier pieces in front until they fill a year. One does, unless the year end changed."""
     years, whole, growing = [], latest.filter(IS_YEAR), latest.filter(IS_SHORT_OF_A_YEAR)
     for _ in range(_MOST_PIECES - 1):
         years.append(_before_any(_lengthened(growing, pieces, YEAR_DAYS), whole))

@@ -8,7 +8,7 @@ STATUSES = ("reconciles", "flagged", "insufficient")
 _PARTS = ("assets", "liabilities", "total_equity", "temporary_equity", "liabilities_and_equity")
 _SUBTOTALS = ("current_liabilities", "noncurrent_liabilities")
 _ROUNDING_STEPS = 2
-_MOST_ROUNDING = 0.001
+_MOST_ROUNDING_SHARE = 0.001
 _ASSETS, _LIABILITIES, _EQUITY, _TEMPORARY, _TOTAL = map(pl.col, _PARTS)
 
 
@@ -53,9 +53,9 @@ def _latest_sheets(items: pl.DataFrame) -> pl.DataFrame:
 
 
 def _beyond_rounding(difference: pl.Expr) -> pl.Expr:
-    """A statement in millions can be off by a million or two with nothing wrong."""
+    """Whether a difference is more than rounding. A statement in millions can be off by a million or two."""
     step = pl.max_horizontal(
         pl.when(pl.all_horizontal(pl.col(_PARTS).fill_null(0) % size == 0)).then(size).otherwise(1)
         for size in (1e3, 1e5, 1e6)
     )
-    return difference.abs() > pl.min_horizontal(step * _ROUNDING_STEPS, _ASSETS.abs() * _MOST_ROUNDING)
+    return difference.abs() > pl.min_horizontal(step * _ROUNDING_STEPS, _ASSETS.abs() * _MOST_ROUNDING_SHARE)

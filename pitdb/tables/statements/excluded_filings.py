@@ -5,7 +5,7 @@ import polars as pl
 from pitdb.tables.statements.extract_items import Statements
 from pitdb.tables.statements.periods import END, IS_PERIODIC_REPORT, nearest_month_end
 
-_SAME_COMPANY = (0.8, 1.25)
+_SAME_COMPANY_RATIOS = (0.8, 1.25)
 _SCALE_TOLERANCE = 0.01
 """In powers of ten."""
 
@@ -48,6 +48,6 @@ def _compared(assets: pl.DataFrame, facts: pl.LazyFrame) -> pl.DataFrame:
         .filter(pl.col("earlier_at") < pl.col("available_at"))
         .filter((pl.col("filing_date").dt.year() - pl.col("earlier_year")).is_between(0, 1))
         .group_by("filing")
-        .agg(all_differ=(~ratio.is_between(*_SAME_COMPANY)).all(), all_rescaled=is_rescaled.all())
+        .agg(all_differ=(~ratio.is_between(*_SAME_COMPANY_RATIOS)).all(), all_rescaled=is_rescaled.all())
         .collect()
     )

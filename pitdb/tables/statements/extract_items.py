@@ -11,8 +11,8 @@ from pitdb.tables.statements.share_counts import COVER_COUNT, with_sound_counts
 from pitdb.tables.statements.tag_selection import TAGS, choose_items
 
 _FILING = ("cik", "accession")
-_EDITION = (*_FILING, "available_at")
-_QUARTERS_OFF_BY = 0.02
+_FILING_VERSION = (*_FILING, "available_at")
+_QUARTERS_RELATIVE_TOLERANCE = 0.02
 _CURRENCY = pl.col("unit").str.head(3)
 
 
@@ -26,7 +26,7 @@ def read_statements(all_facts: pl.LazyFrame) -> Statements:
     facts = all_facts.join(TAGS.lazy(), on=["taxonomy", "concept"]).filter(START.is_null() == pl.col("is_balance"))
     # A period cannot be reported on its own last day: such a date is a slip. A cover page's count can be of that day.
     facts = facts.filter((pl.col("period_end") < day_of(pl.col("available_at"))) | (pl.col("concept") == COVER_COUNT))
-    filings, facts_by_filing = _editions(all_facts, facts.collect())
+    filings, facts_by_filing = _filing_versions(all_facts, facts.collect())
     filings = filings.join(_reporting_currencies(facts_by_filing), on="filing", how="left", maintain_order="left")
     usable = _in_reporting_currency(facts_by_filing, filings)
     contexts = usable.select("filing", "period_start", "period_end").unique().sort(pl.all()).with_row_index("context")
@@ -67,25 +67,24 @@ def _without_partial_quarters(items: pl.DataFrame) -> pl.DataFrame:
     unequal = (
         flows.filter(IS_YEAR, pl.col("fiscal_quarter") == 4)
         .join(quarters.filter(count=4), on=year)
-        .filter((value - pl.col("sum")).abs() > pl.col("size") * _QUARTERS_OFF_BY)
+        .filter((value - pl.col("sum")).abs() > pl.col("size") * _QUARTERS_RELATIVE_TOLERANCE)
         .select(*year, is_quarter=True)
     )
     return items.with_columns(is_quarter=IS_QUARTER).join(unequal, on=unequal.columns, how="anti").drop("is_quarter")
 
 
-def _editions(all_facts: pl.LazyFrame, facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _filing_versions(all_facts: pl.LazyFrame, facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Numbers the filings, and gives each the facts that stood in it at its time."""
     filings = (
-        all_facts.group_by(_EDITION)
+        all_facts.group_by(_FILING_VERSION)
         .agg(pl.col("form", "filing_date", "available_rule", "source", "raw_sha256").first())
-        .sort(_EDITION)
+        .sort(_FILING_VERSION)
         .with_row_index("filing")
         .collect()
     )
-    stands = (pl.col("available_at") <= pl.col("edition")) & (pl.col("superseded_at") > pl.col("edition")).fill_null(
-        True
-    )
-    by_filing = facts.lazy().join(filings.lazy().select(*_FILING, "filing", edition="available_at"), on=_FILING)
+    version_at = pl.col("version_at")
+    stands = (pl.col("available_at") <= version_at) & (pl.col("superseded_at") > version_at).fill_null(True)
+    by_filing = facts.lazy().join(filings.lazy().select(*_FILING, "filing", version_at="available_at"), on=_FILING)
     kept = ("filing", "tag", "measure", "unit", "period_start", "period_end", "value")
     return filings, by_filing.filter(stands).select(kept).collect()
 

@@ -19,7 +19,7 @@ IS_PERIODIC_REPORT = (IS_ANNUAL_REPORT | IS_QUARTERLY_REPORT).fill_null(False)
 
 
 def nearest_month_end(day: pl.Expr) -> pl.Expr:
-    """Filers give one period slightly different dates, and the data sets round them. This is what they share."""
+    """The month end nearest a day. Filers give one period slightly different dates, and the data sets round them."""
     return (day - pl.duration(days=15)).dt.month_end()
 
 
@@ -51,7 +51,7 @@ def statement_periods(contexts: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_fiscal_labels(periods: pl.LazyFrame) -> pl.LazyFrame:
-    """A fiscal year is named for the calendar year in which it ends; early January counts as December."""
+    """Adds the fiscal labels. A year is named for the calendar year of its end; early January counts as December."""
     is_current = pl.col("closes") == nearest_month_end(pl.col("report_end"))
     to_date = START.filter(is_current & ~(IS_QUARTERLY_REPORT & IS_YEAR)).min().over("filing") - pl.duration(days=1)
     year_end = pl.when(IS_ANNUAL_REPORT).then("report_end").otherwise(to_date)

@@ -8,11 +8,10 @@ from pitdb.tables.statements.versions import FIGURE
 
 REVISIONS = ("original", "restatement", "split", "rounding", "sign_or_scale", "currency", "method")
 _SAME_REPORT = ("cik", "available_at", "period", "period_end")
-_ODD_SPLITS = (5 / 4, 4 / 3, 3 / 2, 5 / 2)
-_LARGEST_SPLIT = 500
-"""A factor of a thousand is a corrected scale."""
-_SMALLEST_SPLIT = 1.015
-_TOLERANCE = 0.005
+_ODD_SPLIT_RATIOS = (5 / 4, 4 / 3, 3 / 2, 5 / 2)
+_LARGEST_SPLIT_RATIO = 500  # A factor of a thousand is a corrected scale.
+_SMALLEST_SPLIT_RATIO = 1.015
+_RELATIVE_TOLERANCE = 0.005
 _HALF_A_CENT = 0.00501
 _OLD, _NEW, _ITEM = pl.col("old_value"), pl.col("value"), pl.col("item")
 
@@ -48,7 +47,8 @@ def _with_split_evidence(changes: pl.DataFrame) -> pl.DataFrame:
         income_changed=((_ITEM == "net_income") & ~_is_rounding()).any().over(_SAME_REPORT),
     )
     factor = pl.col("count_factor")
-    follows = has_unit("per_share") & _rescaled_by(factor) & ~factor.is_between(1 / _SMALLEST_SPLIT, _SMALLEST_SPLIT)
+    is_too_small = factor.is_between(1 / _SMALLEST_SPLIT_RATIO, _SMALLEST_SPLIT_RATIO)
+    follows = has_unit("per_share") & _rescaled_by(factor) & ~is_too_small
     return counted.with_columns(follows_count=follows.fill_null(False)).with_columns(
         eps_follows=pl.col("follows_count").any().over("cik", "available_at", "period_end")
     )
@@ -57,26 +57,27 @@ def _with_split_evidence(changes: pl.DataFrame) -> pl.DataFrame:
 def _is_split() -> pl.Expr:
     """Counts and EPS moved by one factor in opposite ways; or, with only one of them, by a usual split ratio."""
     size = pl.max_horizontal(_NEW / _OLD, _OLD / _NEW)
-    ratios = [size.round().clip(2, _LARGEST_SPLIT), *map(pl.lit, _ODD_SPLITS)]
-    usual_count = pl.any_horizontal((size / ratio - 1).abs() < _TOLERANCE for ratio in ratios)
+    ratios = [size.round().clip(2, _LARGEST_SPLIT_RATIO), *map(pl.lit, _ODD_SPLIT_RATIOS)]
+    usual_count = pl.any_horizontal((size / ratio - 1).abs() < _RELATIVE_TOLERANCE for ratio in ratios)
     usual_amount = pl.any_horizontal(_rescaled_by(factor) for ratio in ratios for factor in (ratio, 1 / ratio))
     count = has_unit("shares") & (usual_count | pl.col("eps_follows"))
     amount = has_unit("per_share") & (pl.col("follows_count") | (usual_amount & ~pl.col("income_changed")))
-    return (count | amount) & (size > _SMALLEST_SPLIT)
+    return (count | amount) & (size > _SMALLEST_SPLIT_RATIO)
 
 
 def _rescaled_by(factor: pl.Expr) -> pl.Expr:
-    """Both the old and the new amount were rounded to cents."""
-    return (_OLD / factor - _NEW).abs() <= _HALF_A_CENT * (1 + 1 / factor) + _NEW.abs() * _TOLERANCE
+    """Whether the new amount is the old one over `factor`, given that both were rounded to cents."""
+    return (_OLD / factor - _NEW).abs() <= _HALF_A_CENT * (1 + 1 / factor) + _NEW.abs() * _RELATIVE_TOLERANCE
 
 
 def _is_sign_or_scale() -> pl.Expr:
-    """One of the two was tagged wrongly, and the accounts themselves did not change."""
-    return pl.any_horizontal((_NEW / _OLD / factor - 1).abs() < _TOLERANCE for factor in (-1, 1e-6, 1e-3, 1e3, 1e6))
+    """Whether only the sign or the scale differs: an XBRL tagging error, and no change in the accounts."""
+    mistakes = (-1, 1e-6, 1e-3, 1e3, 1e6)
+    return pl.any_horizontal((_NEW / _OLD / factor - 1).abs() < _RELATIVE_TOLERANCE for factor in mistakes)
 
 
 def _is_rounding() -> pl.Expr:
-    """One is the other in thousands or millions."""
+    """Whether one value is the other rounded to thousands or millions."""
     gap = (_NEW - _OLD).abs()
     coarser = (((_NEW % step == 0) | (_OLD % step == 0)) & (gap <= step / 2) for step in (1e3, 1e5, 1e6, 1e8))
-    return pl.any_horizontal(coarser) & (gap < _OLD.abs() * _TOLERANCE)
+    return pl.any_horizontal(coarser) & (gap < _OLD.abs() * _RELATIVE_TOLERANCE)

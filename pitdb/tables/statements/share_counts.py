@@ -6,7 +6,7 @@ from pitdb.tables.statements.items import has_unit
 from pitdb.tables.statements.periods import END, START, nearest_month_end
 
 COVER_COUNT = "EntityCommonStockSharesOutstanding"
-_WRONG_SCALE = 300
+_WRONG_SCALE_FACTOR = 300
 _ITEM, _VALUE = pl.col("item"), pl.col("value")
 _LABELS = ("report_end", "fiscal_year", "fiscal_quarter")
 
@@ -35,7 +35,7 @@ def _of_the_right_scale(counts: pl.DataFrame, current: pl.DataFrame) -> pl.DataF
     votes = pl.concat([counts.select("filing", witness.alias("witness"), "value"), implied])
     by_witness = votes.group_by("filing", "witness").agg(_VALUE.max())
     typical = by_witness.group_by("filing").agg(typical=_VALUE.quantile(0.5, "higher"), witnesses=pl.len())
-    is_near = (_VALUE / pl.col("typical")).is_between(1 / _WRONG_SCALE, _WRONG_SCALE)
+    is_near = (_VALUE / pl.col("typical")).is_between(1 / _WRONG_SCALE_FACTOR, _WRONG_SCALE_FACTOR)
     return counts.join(typical, on="filing").filter(is_near | (pl.col("witnesses") == 1)).select(counts.columns)
 
 

@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from pitdb.contract.ordering import continues, in_order
+from pitdb.contract.ordering import continues, in_order, so_far
+from pitdb.tables.statements.accounting_basis import authoritative, with_accounting_basis, with_settled_dates
 from pitdb.tables.statements.arithmetic import derive
 from pitdb.tables.statements.items import ITEMS, has_unit
 from pitdb.tables.statements.periods import IS_QUARTER, IS_YEAR, START
-from pitdb.tables.statements.vintages import authoritative, so_far, with_settled_dates, with_vintages
 
 FIGURE = ("cik", "item", "period", "period_end")
 _PERIOD = pl.Enum(["FY", "Q", "TTM", "instant"])
@@ -47,10 +47,8 @@ def _as_reported(reports: pl.DataFrame) -> pl.DataFrame:
         "FY": IS_YEAR & (pl.col("fiscal_quarter") == 4),
         "TTM": IS_YEAR,
     }
-    each_kind = (
-        reports.lazy().filter(holds).with_columns(period=pl.lit(name, _PERIOD)) for name, holds in kinds.items()
-    )
-    return pl.concat(each_kind).select(_CANDIDATE).collect()
+    by_kind = (reports.lazy().filter(holds).with_columns(period=pl.lit(name, _PERIOD)) for name, holds in kinds.items())
+    return pl.concat(by_kind).select(_CANDIDATE).collect()
 
 
 def _derived(reports: pl.DataFrame) -> pl.DataFrame:
@@ -61,7 +59,9 @@ def _derived(reports: pl.DataFrame) -> pl.DataFrame:
         stand_in=pl.when("is_fallback").then("concept").hash(),
         series=pl.struct("cik", "item", "unit").hash(),
     )
-    results = derive(with_vintages(narrow.collect())).cast({"period": _PERIOD}).select(*_CANDIDATE, *_DERIVATION)
+    results = (
+        derive(with_accounting_basis(narrow.collect())).cast({"period": _PERIOD}).select(*_CANDIDATE, *_DERIVATION)
+    )
     may_be_negative = ~reports["item"].is_in(_NEVER_NEGATIVE)[results["report"]]
     return results.filter((_VALUE >= 0) | may_be_negative).with_columns(_VALUE.round(6))
 

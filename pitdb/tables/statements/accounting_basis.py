@@ -3,24 +3,15 @@
 A `series` stands for one item of one company in one unit. A span is the months that a period `opens` and `closes`.
 """
 
-from collections.abc import Sequence
-
 import polars as pl
 
-from pitdb.contract.ordering import continues, in_order
+from pitdb.contract.ordering import continues, in_order, so_far
 
-_ROUNDING, _MATERIAL = 0.001, 0.01
+_ROUNDING_CHANGE, _MATERIAL_CHANGE = 0.001, 0.01
 _SAME_DATE_DAYS = 7
 _BASIS_YEARS_BACK = 2
 _AT, _VALUE = pl.col("available_at"), pl.col("value")
 SPAN = ("series", "opens", "closes")
-
-
-def so_far(value: pl.Expr, key: Sequence[str]) -> pl.Expr:
-    """In sorted rows, the key's latest value that is not null. Far cheaper than a window over many small groups."""
-    row = pl.int_range(pl.len())
-    found_at = pl.when(value.is_not_null()).then(row).forward_fill()
-    return pl.when(found_at >= pl.when(~continues(key)).then(row).forward_fill()).then(value.forward_fill())
 
 
 def with_settled_dates(reports: pl.DataFrame) -> pl.DataFrame:
@@ -59,8 +50,8 @@ def authoritative(reports: pl.DataFrame) -> pl.DataFrame:
     return kept.filter(~continues(["figure", "available_at"]).shift(-1, fill_value=False)).drop("figure")
 
 
-def with_vintages(flows: pl.DataFrame) -> pl.DataFrame:
-    """Adds `vintage`, when the report's basis began; `until`, its next report; and `changed_at`, its last change.
+def with_accounting_basis(flows: pl.DataFrame) -> pl.DataFrame:
+    """Adds `basis_since`, when the report's basis began; `until`, its next report; and `changed_at`, its last change.
 
     A restatement of 2020 says nothing of the basis of 2012. So a series that was ever restated becomes one series
     `for_year` each of its years, with the operands of that year and the changes to it and the two before.
@@ -74,25 +65,25 @@ def with_vintages(flows: pl.DataFrame) -> pl.DataFrame:
         changed_at=so_far(pl.when(changed).then(_AT), SPAN),
         change=pl.when(changed).then((_VALUE / _VALUE.shift() - 1).abs()),
     )
-    year, is_restated = pl.col("closes").dt.year(), (pl.col("change") > _MATERIAL).any().over("series")
+    year, is_restated = pl.col("closes").dt.year(), (pl.col("change") > _MATERIAL_CHANGE).any().over("series")
     steady, restated = rows.filter(~is_restated), rows.filter(is_restated)
-    is_change = pl.col("change") > _ROUNDING
+    is_change = pl.col("change") > _ROUNDING_CHANGE
     yearly = pl.concat(
         restated.filter(is_change | (back < _BASIS_YEARS_BACK) | (pl.col("closes").dt.month() == 12)).with_columns(
             for_year=year + back
         )
         for back in range(_BASIS_YEARS_BACK + 1)
     ).with_columns(series=pl.struct("series", "for_year").hash())
-    breaks = _breaks(yearly.filter(is_change).select("series", "before", "available_at", "change"))
+    starts = _basis_starts(yearly.filter(is_change).select("series", "before", "available_at", "change"))
     operands = yearly.filter(pl.col("closes") >= pl.date(pl.col("for_year") - _BASIS_YEARS_BACK, 12, 31))
     dated = operands.sort("available_at").join_asof(
-        breaks, left_on="available_at", right_on="vintage", by="series", check_sortedness=False
+        starts, left_on="available_at", right_on="basis_since", by="series", check_sortedness=False
     )
     return pl.concat([dated, steady], how="diagonal_relaxed").drop("before", "change")
 
 
-def _breaks(changes: pl.DataFrame) -> pl.DataFrame:
-    """The `vintage` of each series: when a filing began a new basis.
+def _basis_starts(changes: pl.DataFrame) -> pl.DataFrame:
+    """Each series' `basis_since`: the times at which a filing began a new accounting basis.
 
     FY2008 goes from 32 to 37 in January: a new basis. Q1 goes from 10 to 12 in April: the same one, since Q1 was last
     given before January and only catches up.
@@ -102,5 +93,5 @@ def _breaks(changes: pl.DataFrame) -> pl.DataFrame:
         first = _AT.min().over("series")
         found.append(changes.filter(first == _AT))
         changes = changes.filter(pl.col("before") >= first)
-    material = pl.concat(found).filter(pl.col("change") > _MATERIAL)
-    return material.select("series", vintage="available_at").unique().sort("vintage")
+    material = pl.concat(found).filter(pl.col("change") > _MATERIAL_CHANGE)
+    return material.select("series", basis_since="available_at").unique().sort("basis_since")
