@@ -27,6 +27,11 @@ def available(at: pl.Expr, rule: str | pl.Expr) -> Availability:
     return Availability(at.cast(INSTANT).alias("available_at"), name.alias("available_rule"))
 
 
+def as_dated() -> Availability:
+    """The availability that the row has already."""
+    return available(pl.col("available_at"), pl.col("available_rule"))
+
+
 def either(condition: pl.Expr, then: Availability, otherwise: Availability) -> Availability:
     return available(
         pl.when(condition).then(then.at).otherwise(otherwise.at),

@@ -6,8 +6,7 @@ from typing import Any, Self
 
 import polars as pl
 
-from pitdb.clock.availability import at_capture, either
-from pitdb.clock.availability import available as stamped
+from pitdb.clock.availability import as_dated, at_capture, either
 from pitdb.contract.dataset import row_key
 from pitdb.contract.ordering import continues
 
@@ -91,8 +90,7 @@ class Load:
         seen = rivals.sort(*stamp, "captured_at", "raw_sha256", maintain_order=True)
         seen = seen.filter(~continues([*stamp, *values]))
         rewritten = continues(stamp) & (pl.col("captured_at") > pl.col("available_at"))
-        own = stamped(pl.col("available_at"), pl.col("available_rule"))
-        dated = seen.with_columns(either(rewritten, at_capture(), own))
+        dated = seen.with_columns(either(rewritten, at_capture(), as_dated()))
         versions = dated.sort(*stamp, -pl.col("captured_at").dt.epoch(), "raw_sha256", maintain_order=True)
         versions = versions.filter(~continues(stamp)).filter(~continues([*key, *values]))
         dropped = rivals.filter(~pl.col("_row").is_in(versions["_row"].implode()))

@@ -1,8 +1,11 @@
 """Sorting, and what sorted rows make cheap."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import polars as pl
+
+Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
 
 def in_order(rows: pl.DataFrame, *by: str | pl.Expr) -> pl.DataFrame:
@@ -31,6 +34,13 @@ def so_far(value: pl.Expr, key: Sequence[str]) -> pl.Expr:
 def without_repeats(rows: pl.DataFrame, key: Sequence[str], values: Sequence[str]) -> pl.DataFrame:
     """The versions of each key that differ from the one before."""
     return rows.sort(*key, "available_at").filter(~continues([*key, *values]))
+
+
+def join_nearest(rows: Frame, others: Frame, day: str, other_day: str, *, by: str, within: str) -> Frame:
+    """Each row beside the other row whose day is nearest, if one is that near. Both must be sorted by their days."""
+    return rows.join_asof(
+        others, left_on=day, right_on=other_day, by=by, strategy="nearest", tolerance=within, check_sortedness=False
+    )
 
 
 def batches_of(sizes: pl.DataFrame, entity: str, most_rows: int) -> list[pl.Series]:

@@ -59,10 +59,10 @@ COVERED_DAYS = Dataset(
 )
 """The days on which a file would have shown an action, had there been one."""
 
-_SMALLEST_TELLING_SPLIT = 1.2
+_SMALLEST_TELLING_SPLIT_RATIO = 1.2
 
 
 def shows_no_jump(close_ratio: pl.Expr, split: pl.Expr) -> pl.Expr:
     """Whether the closes around a split were adjusted for it already. Null where the split is too small to tell."""
-    is_telling = (split > 0) & (pl.max_horizontal(split, 1 / split) > _SMALLEST_TELLING_SPLIT)
+    is_telling = (split > 0) & (pl.max_horizontal(split, 1 / split) > _SMALLEST_TELLING_SPLIT_RATIO)
     return pl.when(is_telling).then(close_ratio.log().abs() < (close_ratio * split).log().abs() / 2)

@@ -3,10 +3,10 @@
 import polars as pl
 
 from pitdb.clock.availability import (
+    as_dated,
     at_capture,
     at_end_of_next_trading_day,
     at_release,
-    available,
     by_capture_at_latest,
     either,
 )
@@ -69,4 +69,4 @@ def _lag_market_rates(rows: pl.DataFrame) -> pl.DataFrame:
     lagged = at_end_of_next_trading_day(pl.col("date"))
     is_first = pl.col("available_at") == pl.min("available_at").over(_KEY)
     applies = pl.col("is_market_rate") & lagged.at.is_not_null() & (is_first | (pl.col("available_at") < lagged.at))
-    return rows.with_columns(either(applies, lagged, available(pl.col("available_at"), pl.col("available_rule"))))
+    return rows.with_columns(either(applies, lagged, as_dated()))

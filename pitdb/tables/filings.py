@@ -1,6 +1,6 @@
 import polars as pl
 
-from pitdb.clock.availability import at_filing, available, either
+from pitdb.clock.availability import as_dated, at_filing, available, either
 from pitdb.clock.instants import INSTANT
 from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, PROVENANCE, Column
 from pitdb.contract.load import Load
@@ -70,7 +70,7 @@ def _hold_back_private_filings(rows: pl.DataFrame) -> pl.DataFrame:
         available(pl.col("first_seen_at"), "captured"),
     )
     private = pl.col("form").str.contains(_PRIVATE_AT_FIRST) & (released.at > pl.col("available_at"))
-    return rows.with_columns(either(private, released, available(pl.col("available_at"), pl.col("available_rule"))))
+    return rows.with_columns(either(private, released, as_dated()))
 
 
 FILING_TIMES = Use(FILINGS, columns=("accession", "filing_date", "available_at", "available_rule"), on="accession")

@@ -5,7 +5,7 @@ from datetime import date
 
 import polars as pl
 
-from pitdb.clock.availability import at_latest_input, available, either
+from pitdb.clock.availability import as_dated, at_latest_input, either
 from pitdb.clock.instants import INSTANT, day_of
 from pitdb.contract.columns import ACCESSION, AVAILABILITY, PROVENANCE, RAW_SHA256, Column
 from pitdb.contract.dataset import ORIGIN
@@ -132,7 +132,7 @@ def holding_covers(inputs: Inputs) -> pl.DataFrame:
 
 def _amendments_after_originals(covers: pl.DataFrame) -> pl.DataFrame:
     """Where only the original's date is known, an amendment timed on that day waits for it."""
-    own = available(pl.col("available_at"), pl.col("available_rule"))
+    own = as_dated()
     latest = at_latest_input(own.at.cum_max().over("manager_cik", "period_end", "filing_date"))
     return covers.sort("amendment_number", "available_at").with_columns(either(latest.at > own.at, latest, own))
 

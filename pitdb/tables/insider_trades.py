@@ -3,7 +3,7 @@ from datetime import date
 
 import polars as pl
 
-from pitdb.clock.availability import at_capture, available, either
+from pitdb.clock.availability import as_dated, at_capture, either
 from pitdb.clock.instants import day_of
 from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SUPERSEDED_AT, Column
 from pitdb.contract.load import Load
@@ -73,7 +73,7 @@ def _dated(lines: pl.DataFrame, filings: pl.LazyFrame) -> pl.DataFrame:
     days = known.group_by("accession").agg(_filed=pl.min("filing_date"))
     lines = lines.join(days, on="accession", how="left", maintain_order="left")
     dated = with_filing_availability(lines.with_columns(pl.coalesce("filing_date", "_filed")), known.lazy())
-    filed = available(pl.col("available_at"), pl.col("available_rule"))
+    filed = as_dated()
     return dated.with_columns(either(filed.at.is_null(), at_capture(), filed))
 
 

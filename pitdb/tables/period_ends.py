@@ -3,6 +3,7 @@
 import polars as pl
 
 from pitdb.contract.columns import CIK, Column
+from pitdb.contract.ordering import join_nearest
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.facts import FACTS
@@ -70,18 +71,5 @@ def with_exact_dates(facts: pl.DataFrame, period_ends: pl.LazyFrame) -> pl.DataF
 
 def _nearest(facts: pl.DataFrame, date: pl.Expr, known: pl.DataFrame, within: str) -> pl.Series:
     asked = facts.select("cik", near=date)
-    found = (
-        asked.drop_nulls()
-        .unique()
-        .sort("near")
-        .join_asof(
-            known,
-            left_on="near",
-            right_on="day",
-            by="cik",
-            strategy="nearest",
-            tolerance=within,
-            check_sortedness=False,
-        )
-    )
+    found = join_nearest(asked.drop_nulls().unique().sort("near"), known, "near", "day", by="cik", within=within)
     return asked.join(found, on=["cik", "near"], how="left", maintain_order="left")["day"]

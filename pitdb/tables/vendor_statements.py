@@ -2,10 +2,11 @@
 
 import polars as pl
 
-from pitdb.clock.availability import at_capture, at_filing, available, either
+from pitdb.clock.availability import as_dated, at_capture, at_filing, available, either
 from pitdb.clock.instants import day_of
 from pitdb.contract.columns import AVAILABILITY, CIK, PROVENANCE, SUPERSEDED_AT, Column
 from pitdb.contract.load import Load
+from pitdb.contract.ordering import join_nearest
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.vendor_statements import LINE_ITEMS
@@ -119,15 +120,8 @@ def _with_filing(rows: pl.DataFrame, reports: pl.LazyFrame) -> pl.DataFrame:
         .select("cik", "report_date", "accession", "form", _filed_at="available_at", _filed_rule="available_rule")
     )
     periods = rows.lazy().select("cik", "period_end").drop_nulls().unique().sort("period_end")
-    matches = periods.join_asof(
-        firsts,
-        left_on="period_end",
-        right_on="report_date",
-        by="cik",
-        strategy="nearest",
-        tolerance=_NEAR,
-        check_sortedness=False,
-    ).filter(day_of(pl.col("_filed_at")) >= pl.col("period_end"))
+    matches = join_nearest(periods, firsts, "period_end", "report_date", by="cik", within=_NEAR)
+    matches = matches.filter(day_of(pl.col("_filed_at")) >= pl.col("period_end"))
     return rows.join(matches.collect(), on=["cik", "period_end"], how="left", maintain_order="left")
 
 
@@ -145,5 +139,5 @@ def _without_new_stamps(rows: pl.DataFrame) -> pl.DataFrame:
     """A stamp that the first capture did not have is not believed: a rewritten value could slip in under it."""
     first_seen = pl.min("captured_at")
     is_new = first_seen.over(*_KEY, "available_at") > first_seen.over(_KEY)
-    own = available(pl.col("available_at"), pl.col("available_rule"))
+    own = as_dated()
     return rows.with_columns(either(is_new & (pl.col("captured_at") > own.at), at_capture(), own))

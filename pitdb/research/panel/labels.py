@@ -7,8 +7,7 @@ from pitdb.contract.columns import Column, hindsight_time
 from pitdb.contract.table import Rule
 from pitdb.research.panel.months import STOCK_MONTH, cutoff_of, last_session, latest, months_after
 
-PERFORMANCE_DELISTING_RETURN = -0.30
-"""Shumway 1997."""
+PERFORMANCE_DELISTING_RETURN = -0.30  # Shumway 1997.
 
 # A stop is given a name only after this wait, so that news that comes later never changes a label that was known.
 _MONTHS_TO_WAIT_FOR_NEWS = 2

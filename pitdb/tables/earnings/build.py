@@ -4,6 +4,7 @@ from pitdb.clock import calendar
 from pitdb.clock.availability import at_capture, available, either
 from pitdb.clock.instants import day_of, start_of_day
 from pitdb.contract.load import Load
+from pitdb.contract.ordering import join_nearest
 from pitdb.contract.step import Inputs, Result, System, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.earnings import VENDOR_REPORTS
@@ -103,15 +104,7 @@ def _reports_without_a_vendor(
     told = by_vendor.select("security_id", told_on="report_date").sort("told_on")
     untold = (
         reports.join(by_vendor, on=["security_id", "period_end"], how="anti", maintain_order="left")
-        .join_asof(
-            told,
-            left_on="report_date",
-            right_on="told_on",
-            by="security_id",
-            strategy="nearest",
-            tolerance=SAME_REPORT,
-            check_sortedness=False,
-        )
+        .pipe(join_nearest, told, "report_date", "told_on", by="security_id", within=SAME_REPORT)
         .filter(pl.col("told_on").is_null())
         .unique(_REPORT, keep="first", maintain_order=True)
     )

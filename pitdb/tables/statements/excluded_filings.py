@@ -6,8 +6,7 @@ from pitdb.tables.statements.extract_items import Statements
 from pitdb.tables.statements.periods import END, IS_PERIODIC_REPORT, nearest_month_end
 
 _SAME_COMPANY_RATIOS = (0.8, 1.25)
-_SCALE_TOLERANCE = 0.01
-"""In powers of ten."""
+_SCALE_LOG10_TOLERANCE = 0.01
 
 
 def screened(statements: Statements, facts: pl.LazyFrame) -> Statements:
@@ -41,7 +40,7 @@ def _compared(assets: pl.DataFrame, facts: pl.LazyFrame) -> pl.DataFrame:
     )
     ratio = pl.col("value") / pl.col("earlier")
     powers = ratio.log10().abs()
-    is_rescaled = pl.any_horizontal((powers - power).abs() < _SCALE_TOLERANCE for power in (3, 6))
+    is_rescaled = pl.any_horizontal((powers - power).abs() < _SCALE_LOG10_TOLERANCE for power in (3, 6))
     return (
         assets.lazy()
         .join(earlier, on=["cik", "currency", "closes"])

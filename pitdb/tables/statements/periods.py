@@ -2,10 +2,8 @@
 
 import polars as pl
 
-QUARTER_DAYS = (77, 119)
-"""From 11 to 17 weeks."""
-YEAR_DAYS = (357, 378)
-"""From 51 to 54 weeks."""
+QUARTER_DAYS = (77, 119)  # From 11 to 17 weeks.
+YEAR_DAYS = (357, 378)  # From 51 to 54 weeks.
 _DAYS_A_QUARTER = 365.25 / 4
 
 START, END = pl.col("period_start"), pl.col("period_end")
