@@ -71,7 +71,7 @@ class _Crawl(NamedTuple):
         yield from self._fetch(self._market_urls(), now)
         for company in market.companies:
             if self.first or company.removed_on >= market.today:
-                yield from self._submissions(company.cik, self._has_news("filings", company), now)
+                yield from self._submissions(company, now)
                 yield from self._fetch(self._company_urls(company), now)
 
     def _fetch(self, urls: Iterable[str], now: datetime) -> Iterator[Fetched]:
@@ -81,9 +81,9 @@ class _Crawl(NamedTuple):
             elif reply.status not in (403, 404):  # those only say that there is no such file
                 raise UsageError(f"{url}: {reply.body.decode()}")
 
-    def _submissions(self, cik: int, due: bool, now: datetime) -> Iterator[Fetched]:
-        if due and "submissions" in self.groups:
-            pages = list(sec.submission_pages(self.market, cik).items())
+    def _submissions(self, company: Company, now: datetime) -> Iterator[Fetched]:
+        if "submissions" in self.groups and self._has_news("filings", company):
+            pages = list(sec.submission_pages(self.market, company.cik).items())
             for name, body in pages if self.first else pages[:1]:
                 yield Fetched(f"https://data.sec.gov/submissions/{name}", now, body)
 
