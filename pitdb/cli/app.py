@@ -15,7 +15,7 @@ def application(arguments: Sequence[str] = ()) -> typer.Typer:
     """Loads only the command that is asked for, so that `pitdb sql` does not wait for Dagster."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_options)
-    modules = {each.name.rstrip("_"): each.name for each in pkgutil.iter_modules(commands.__path__)}
+    modules = {module.name.rstrip("_"): module.name for module in pkgutil.iter_modules(commands.__path__)}
     asked = [name for name in arguments[:1] if name in modules]
     for name in [] if "--version" in arguments[:1] else asked or modules:
         command = importlib.import_module(f"{commands.__name__}.{modules[name]}").command

@@ -28,9 +28,9 @@ def step_of(table: Table) -> Step:
 @cache
 def upstream_of(step: Step) -> tuple[Step, ...]:
     inputs = [use.input for use in step.uses]
-    builders = [step_of(each) for each in inputs if isinstance(each, Table)]
+    builders = [step_of(used) for used in inputs if isinstance(used, Table)]
     if System.LOG in inputs or System.COUNTS in inputs:
-        builders += [each for each in _declared() if each.loads]
+        builders += [loader for loader in _declared() if loader.loads]
     return tuple(dict.fromkeys(builders))
 
 

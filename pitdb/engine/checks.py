@@ -54,7 +54,7 @@ def checks_of(step: Step, table: Table) -> dict[str, str]:
 def replayed_tables(step: Step) -> tuple[Table, ...]:
     """The tables with `available_at` that a step derives from others that have it."""
     inputs = [use.input for use in step.uses]
-    erasable = any(isinstance(each, Table) and "available_at" in each.schema for each in inputs)
+    erasable = any(isinstance(used, Table) and "available_at" in used.schema for used in inputs)
     if step.loads or not erasable or System.ID_LEDGER in inputs:
         return ()
     return tuple(table for table in step.tables if "available_at" in table.schema)

@@ -49,7 +49,7 @@ def _differs(name: str, dtype: pl.DataType) -> pl.Expr:
 
 def _text(values: pl.Series) -> pl.Series:
     if values.dtype.is_nested():
-        return pl.Series([str(each) for each in values.to_list()])
+        return pl.Series([str(value) for value in values.to_list()])
     return values.cast(pl.String).fill_null("null")
 
 

@@ -23,7 +23,7 @@ class Proof:
     violations: list[Violation] = field(default_factory=list)
 
     def verdict(self, table: Table) -> str:
-        if any(each.table is table for each in self.violations):
+        if any(violation.table is table for violation in self.violations):
             return "differs"
         return "same" if self.replays else "no rows"
 

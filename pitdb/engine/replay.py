@@ -28,7 +28,7 @@ def replay(batch: Batch, stored: Mapping[Table, pl.DataFrame], cutoffs: Iterable
         violations = []
         for table, rows in stored.items():
             replayed = in_year(table, rows_of(table, results[table]), year)
-            then = (as_stored_at(each.lazy(), table.hindsight, cutoff).collect() for each in (rows, replayed))
+            then = (as_stored_at(side.lazy(), table.hindsight, cutoff).collect() for side in (rows, replayed))
             if (cells := differences(table, *then)).height:
                 detail = _describe(workspace, table, cells, cutoff)
                 violations.append(Violation(table, REPLAY_CHECK, year, detail, cells.head(SAMPLE_ROWS)))

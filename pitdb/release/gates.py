@@ -24,7 +24,7 @@ class Candidate:
 
 def nothing_is_stale(candidate: Candidate) -> Iterator[str]:
     if waiting := candidate.workspace.parsed.unparsed:
-        yield f"raw files of {', '.join(sorted({each.source for each in waiting}))} are not parsed yet"
+        yield f"raw files of {', '.join(sorted({segment.source for segment in waiting}))} are not parsed yet"
     for step, years in candidate.workspace.stale().items():
         when = "" if years == [UNDATED] else f" in {', '.join(map(str, years))}"
         yield f"{step.tables[0].name} is stale{when}"

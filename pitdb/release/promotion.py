@@ -81,7 +81,8 @@ def _described(workspace: Workspace, table: Table) -> ReleasedTable:
     table = workspace.as_configured(step).tables[step.tables.index(table)]
     parts = parts or [write_part(workspace.storage, f"{TABLES}/{table.name}", table.empty(), UNDATED)]
     columns = [
-        ReleasedColumn(each.name, each.description, each.known_at, each.role, each.nullable) for each in table.columns
+        ReleasedColumn(column.name, column.description, column.known_at, column.role, column.nullable)
+        for column in table.columns
     ]
     return ReleasedTable(
         table.schema_name, table.description, columns, list(table.key), table.dated_by, parts, table.measures

@@ -17,12 +17,12 @@ def prunable(releases: Releases, keep: int, names: Sequence[str] = ()) -> list[s
     if not names:
         every = [release.id for release in releases.all()]
         spared = {*every[-keep:], *pinned, current.id, current.previous if keep > 1 else None}
-        return [each for each in every if each not in spared]
+        return [release_id for release_id in every if release_id not in spared]
     named = list(dict.fromkeys(releases.get(name).id for name in names))
-    for each in named:
-        if each == current.id or each in pinned:
+    for release_id in named:
+        if release_id == current.id or release_id in pinned:
             raise UsageError(
-                f"Release {each} is {'current' if each == current.id else 'pinned'}, so nothing was pruned."
+                f"Release {release_id} is {'current' if release_id == current.id else 'pinned'}, so nothing was pruned."
             )
     return named
 

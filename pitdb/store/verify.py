@@ -50,7 +50,7 @@ def verify_archive(
     found.mismatched += [page for page in pages if not page_is_sound(storage, page)]
     expected = {*listed, *(release.segments + release.ledger_pages if release else ())}
     found.missing = sorted(expected - present) or absent_pages(pages)
-    found.unlisted = sorted(present.difference(listed, pages, (each.key for each in segments), [FORMAT_KEY]))
+    found.unlisted = sorted(present.difference(listed, pages, (segment.key for segment in segments), [FORMAT_KEY]))
     for key in bodies(sorted(listed.keys() & present)):
         if archive.is_sound(listed[key]):
             found.matched += 1
