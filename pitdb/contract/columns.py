@@ -27,6 +27,11 @@ def feature(name: str, description: str) -> Column:
     return Column(name, pl.Float64, description, nullable=True, role="feature")
 
 
+def label(name: str, description: str, known_at: str | None = None) -> Column:
+    """An outcome's column. Without `known_at`, it comes out with its row."""
+    return Column(name, pl.Float64, description, nullable=True, known_at=known_at, role="label")
+
+
 def hindsight_time(name: str, description: str) -> Column:
     """The instant at which hindsight columns become known, which is itself hindsight."""
     return Column(name, INSTANT, description, nullable=True, known_at=name)
@@ -43,3 +48,5 @@ AVAILABILITY = (
 SUPERSEDED_AT = hindsight_time("superseded_at", "When a later version replaced this one.")
 RAW_SHA256 = Column("raw_sha256", pl.String, "The raw file that the row came from; see `meta.manifest`.")
 PROVENANCE = (Column("source", pl.String, "The provider of that file."), RAW_SHA256)
+VERSION_COLUMNS = (*AVAILABILITY, SUPERSEDED_AT, *PROVENANCE)
+"""What a table with revisions ends in: from when to when a version stood, and where it came from."""

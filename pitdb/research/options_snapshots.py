@@ -6,7 +6,7 @@ import polars as pl
 
 from pitdb.clock import calendar
 from pitdb.clock.availability import at_latest_input
-from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column, feature, hindsight_time
+from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column, feature, hindsight_time, label
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.contract.years import FIRST_YEAR
@@ -38,13 +38,10 @@ OPTIONS_SNAPSHOTS = Table(
         *(Column(name, pl.Float64, f"The closing {name.replace('_', ' ')}.", nullable=True) for name in _LEGS),
         feature("implied_move", "(call mid + put mid) / spot."),
         Column("missing_reason", pl.String, "Why there is no implied move.", nullable=True),
-        Column(
+        label(
             "straddle_ret",
-            pl.Float64,
             "For a row before the news: this straddle's return, mid to mid, to the first close after the news.",
-            nullable=True,
             known_at="straddle_known_at",
-            role="label",
         ),
         Column("straddle_missing_reason", pl.String, "Why there is none.", nullable=True, known_at="straddle_known_at"),
         hindsight_time("straddle_known_at", "That close."),

@@ -2,7 +2,7 @@ import polars as pl
 
 from pitdb.clock.availability import at_capture
 from pitdb.clock.instants import day_of
-from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SECURITY_ID, SUPERSEDED_AT, Column
+from pitdb.contract.columns import SECURITY_ID, VERSION_COLUMNS, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
@@ -23,9 +23,7 @@ ANALYST_ESTIMATES = Table(
         Column("low", pl.Float64, "The lowest.", nullable=True),
         Column("high", pl.Float64, "The highest.", nullable=True),
         Column("analysts", pl.Int64, "How many there are.", nullable=True),
-        *AVAILABILITY,
-        SUPERSEDED_AT,
-        *PROVENANCE,
+        *VERSION_COLUMNS,
     ),
     key=(*_KEY, "available_at"),
 )

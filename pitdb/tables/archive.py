@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from pitdb.clock.availability import at_capture
-from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SUPERSEDED_AT, Column
+from pitdb.contract.columns import VERSION_COLUMNS, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, Result, System, builds
 from pitdb.contract.table import Table
@@ -13,7 +13,6 @@ from pitdb.datasets.economy import ECONOMIC_DESCRIPTIONS
 from pitdb.datasets.profiles import METRICS, PROFILES
 
 _SYMBOL = Column("symbol", pl.String, "The symbol when it was fetched, which another company may have held before.")
-_CAPTURED = (*AVAILABILITY, SUPERSEDED_AT, *PROVENANCE)
 
 COMPANY_PROFILES = Table(
     "archive.company_profiles",
@@ -28,7 +27,7 @@ COMPANY_PROFILES = Table(
         Column("industry", pl.String, "In the vendor's own scheme.", nullable=True),
         Column("website", pl.String, "Its address.", nullable=True),
         Column("description", pl.String, "What it does.", nullable=True),
-        *_CAPTURED,
+        *VERSION_COLUMNS,
     ),
     key=("symbol", "source", "available_at"),
 )
@@ -41,7 +40,7 @@ COMPANY_METRICS = Table(
         Column("metric", pl.String, "The vendor's name for it, in snake case."),
         Column("date", pl.Date, "The day that it describes, where the vendor says.", nullable=True),
         Column("value", pl.Float64, "Money and shares are in whole units; ratios are as the vendor gives them."),
-        *_CAPTURED,
+        *VERSION_COLUMNS,
     ),
     key=("symbol", "metric", "date", "source", "available_at"),
 )
@@ -56,7 +55,7 @@ ECONOMIC_CATALOG = Table(
         Column("frequency", pl.String, "Of a series.", nullable=True),
         Column("units", pl.String, "Of a series.", nullable=True),
         Column("seasonal_adjustment", pl.String, "Of a series.", nullable=True),
-        *_CAPTURED,
+        *VERSION_COLUMNS,
     ),
     key=("kind", "id", "source", "available_at"),
 )

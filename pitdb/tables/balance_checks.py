@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, PROVENANCE, SUPERSEDED_AT, Column
+from pitdb.contract.columns import ACCESSION, CIK, VERSION_COLUMNS, Column
 from pitdb.contract.load import supersede
 from pitdb.contract.ordering import without_repeats
 from pitdb.contract.table import Rule, Table
@@ -27,9 +27,7 @@ BALANCE_CHECKS = Table(
         Column("temporary_equity", pl.Float64, "Redeemable stock and interests.", nullable=True),
         Column("unit", pl.String, "The filing's reporting currency.", nullable=True),
         Column("left_out", pl.String, "Why `fundamentals` does not use the filing.", nullable=True),
-        *AVAILABILITY,
-        SUPERSEDED_AT,
-        *PROVENANCE,
+        *VERSION_COLUMNS,
     ),
     key=("cik", "accession", "available_at"),
     dated_by="filing_date",

@@ -2,7 +2,7 @@ import polars as pl
 
 from pitdb.clock.availability import at_capture, at_release, by_capture_at_latest, either
 from pitdb.clock.instants import INSTANT
-from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SUPERSEDED_AT, Column
+from pitdb.contract.columns import VERSION_COLUMNS, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
@@ -23,9 +23,7 @@ ECONOMIC_RELEASES = Table(
         Column("estimate", pl.Float64, "The consensus.", nullable=True),
         Column("previous", pl.Float64, "The period before's figure.", nullable=True),
         Column("unit", pl.String, "As the source writes it.", nullable=True),
-        *AVAILABILITY,
-        SUPERSEDED_AT,
-        *PROVENANCE,
+        *VERSION_COLUMNS,
     ),
     key=(*_KEY, "available_at"),
 )

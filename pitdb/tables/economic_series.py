@@ -11,7 +11,7 @@ from pitdb.clock.availability import (
     either,
 )
 from pitdb.clock.instants import at_time, end_of_day
-from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SUPERSEDED_AT, Column
+from pitdb.contract.columns import VERSION_COLUMNS, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
@@ -28,9 +28,7 @@ ECONOMIC_SERIES = Table(
         Column("series_id", pl.String, "FRED's id, such as `GDP`."),
         Column("date", pl.Date, "The day, or the first day of the month or quarter."),
         Column("value", pl.Float64, "In the series' own unit; null in a version that withdraws it.", nullable=True),
-        *AVAILABILITY,
-        SUPERSEDED_AT,
-        *PROVENANCE,
+        *VERSION_COLUMNS,
     ),
     key=(*_KEY, "available_at"),
     measures="date",

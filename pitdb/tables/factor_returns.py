@@ -1,7 +1,7 @@
 import polars as pl
 
 from pitdb.clock.availability import at_capture
-from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SUPERSEDED_AT, Column
+from pitdb.contract.columns import VERSION_COLUMNS, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
@@ -16,9 +16,7 @@ FACTOR_RETURNS = Table(
         Column("frequency", pl.String, "daily or monthly."),
         Column("date", pl.Date, "The day, or the calendar month's last day."),
         Column("value", pl.Float64, "The return, as a fraction."),
-        *AVAILABILITY,
-        SUPERSEDED_AT,
-        *PROVENANCE,
+        *VERSION_COLUMNS,
     ),
     key=(*FACTOR_VALUES.key, "available_at"),
     measures="date",

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import polars as pl
 
-from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, PROVENANCE, SUPERSEDED_AT, Column
+from pitdb.contract.columns import ACCESSION, CIK, VERSION_COLUMNS, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
@@ -22,9 +22,7 @@ INDUSTRY_HISTORY = Table(
         Column("ff12", pl.String, "The industry among Fama and French's 12, such as `BusEq`."),
         Column("ff49", pl.String, "The industry among their 49, such as `Hardw`."),
         ACCESSION,
-        *AVAILABILITY,
-        SUPERSEDED_AT,
-        *PROVENANCE,
+        *VERSION_COLUMNS,
     ),
     key=("cik", "available_at"),
 )

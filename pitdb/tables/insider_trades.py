@@ -5,7 +5,7 @@ import polars as pl
 
 from pitdb.clock.availability import as_dated, at_capture, either
 from pitdb.clock.instants import day_of
-from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SUPERSEDED_AT, Column
+from pitdb.contract.columns import VERSION_COLUMNS, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
@@ -42,9 +42,7 @@ INSIDER_TRADES = Table(
         Column("accession", pl.String, "The filing; null for a bare form that came without it.", nullable=True),
         Column("line", pl.Int32, "The transaction's place on the form."),
         Column("filing_date", pl.Date, "The filing's official date, where it is known.", nullable=True),
-        *AVAILABILITY,
-        SUPERSEDED_AT,
-        *PROVENANCE,
+        *VERSION_COLUMNS,
     ),
     key=("cik", "transaction_date", "accession", "line", "raw_sha256", "available_at"),
     dated_by="transaction_date",

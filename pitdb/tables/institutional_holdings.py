@@ -3,7 +3,7 @@ from datetime import date
 import polars as pl
 
 from pitdb.clock.calendar import trading_day_on_or_before
-from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SUPERSEDED_AT, Column
+from pitdb.contract.columns import VERSION_COLUMNS, Column
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
 from pitdb.tables.cusip_links import LINKING, with_linked_security
@@ -28,9 +28,7 @@ INSTITUTIONAL_HOLDINGS = Table(
         Column("security_id", pl.Int64, "The security; null where the CUSIP cannot be linked.", nullable=True),
         Column("shares", pl.Float64, "Shares held outright; null for options and bonds.", nullable=True),
         Column("value_status", pl.String, "`value` against the close: agrees, disagrees, wrong_unit or unchecked."),
-        *AVAILABILITY,
-        SUPERSEDED_AT,
-        *PROVENANCE,
+        *VERSION_COLUMNS,
     ),
     key=(*_POSITION, "available_at"),
     dated_by="period_end",

@@ -2,7 +2,7 @@ import polars as pl
 
 from pitdb.clock.availability import available, by_capture_at_latest
 from pitdb.clock.instants import INSTANT, day_of
-from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SECURITY_ID, SUPERSEDED_AT, Column
+from pitdb.contract.columns import SECURITY_ID, VERSION_COLUMNS, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
@@ -21,9 +21,7 @@ NEWS = Table(
         Column("publisher", pl.String, "Who published it.", nullable=True),
         Column("title", pl.String, "The headline."),
         Column("summary", pl.String, "The opening, or a summary.", nullable=True),
-        *AVAILABILITY,
-        SUPERSEDED_AT,
-        *PROVENANCE,
+        *VERSION_COLUMNS,
     ),
     key=(*_KEY, "available_at"),
     dated_by="published_at",

@@ -6,7 +6,7 @@ import polars as pl
 
 from pitdb.clock.availability import at_capture, at_end_of, available, by_capture_at_latest, either
 from pitdb.clock.instants import day_of
-from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SECURITY_ID, SUPERSEDED_AT, Column
+from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SECURITY_ID, VERSION_COLUMNS, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
@@ -41,9 +41,7 @@ FUND_HOLDINGS = Table(
         Column("shares", pl.Float64, "Shares held.", nullable=True),
         Column("value", pl.Float64, "In dollars.", nullable=True),
         Column("weight", pl.Float64, "Its fraction of the fund.", nullable=True),
-        *AVAILABILITY,
-        SUPERSEDED_AT,
-        *PROVENANCE,
+        *VERSION_COLUMNS,
     ),
     key=(*_POSITION, "lot", "available_at"),
     measures="date",

@@ -2,7 +2,7 @@ import polars as pl
 
 from pitdb.clock.availability import at_end_of, by_capture_at_latest
 from pitdb.clock.instants import day_of
-from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SECURITY_ID, SUPERSEDED_AT, Column
+from pitdb.contract.columns import SECURITY_ID, VERSION_COLUMNS, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
@@ -20,9 +20,7 @@ TRANSCRIPTS = Table(
         Column("fiscal_quarter", pl.Int32, "1 to 4."),
         Column("date", pl.Date, "The day of the call.", nullable=True),
         Column("text", pl.String, "A line for each speech, beginning with the speaker."),
-        *AVAILABILITY,
-        SUPERSEDED_AT,
-        *PROVENANCE,
+        *VERSION_COLUMNS,
     ),
     key=(*_KEY, "available_at"),
 )

@@ -4,7 +4,7 @@ import polars as pl
 
 from pitdb.clock.availability import as_dated, at_capture, at_filing, available, either
 from pitdb.clock.instants import day_of
-from pitdb.contract.columns import AVAILABILITY, CIK, PROVENANCE, SUPERSEDED_AT, Column
+from pitdb.contract.columns import CIK, VERSION_COLUMNS, Column
 from pitdb.contract.load import Load
 from pitdb.contract.ordering import join_nearest
 from pitdb.contract.step import Inputs, Use, builds
@@ -34,9 +34,7 @@ VENDOR_STATEMENTS = Table(
         Column("value", pl.Float64, "In whole units. Shares are on the split basis of the day they were fetched."),
         Column("currency", pl.String, "Where the vendor says.", nullable=True),
         Column("accession", pl.String, "The filing that it matches.", nullable=True),
-        *AVAILABILITY,
-        SUPERSEDED_AT,
-        *PROVENANCE,
+        *VERSION_COLUMNS,
     ),
     key=(*_KEY, "available_at"),
     dated_by="period_end",

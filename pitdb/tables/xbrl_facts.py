@@ -1,7 +1,7 @@
 import polars as pl
 
 from pitdb.clock.instants import day_of
-from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, PROVENANCE, SUPERSEDED_AT, Column
+from pitdb.contract.columns import ACCESSION, CIK, VERSION_COLUMNS, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
@@ -26,9 +26,7 @@ XBRL_FACTS = Table(
         Column("value", pl.Float64, "In whole units."),
         Column("form", pl.String, "The filing's form type.", nullable=True),
         Column("filing_date", pl.Date, "The filing's official date."),
-        *AVAILABILITY,
-        SUPERSEDED_AT,
-        *PROVENANCE,
+        *VERSION_COLUMNS,
     ),
     key=(*_FACT, "available_at"),
     dated_by="filing_date",

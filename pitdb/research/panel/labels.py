@@ -3,7 +3,7 @@
 import polars as pl
 from polars import col
 
-from pitdb.contract.columns import Column, hindsight_time
+from pitdb.contract.columns import Column, hindsight_time, label
 from pitdb.contract.table import Rule
 from pitdb.research.panel.months import STOCK_MONTH, cutoff_of, last_session, latest, months_after
 
@@ -23,9 +23,7 @@ STATUSES = {
 }
 
 LABELS = (
-    Column(
-        "fwd_ret_1m", pl.Float64, "Next month's total return.", nullable=True, known_at="fwd_ret_known_at", role="label"
-    ),
+    label("fwd_ret_1m", "Next month's total return.", known_at="fwd_ret_known_at"),
     Column(
         "fwd_ret_status",
         pl.String,

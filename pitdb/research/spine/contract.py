@@ -4,7 +4,7 @@ import polars as pl
 
 from pitdb.clock import calendar
 from pitdb.clock.instants import INSTANT, start_of_day
-from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column, feature, hindsight_time
+from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column, feature, hindsight_time, label
 from pitdb.contract.table import Rule, Table
 from pitdb.research.panel.factor_panel import FACTOR_PANEL
 from pitdb.research.panel.inputs import not_after_cutoff
@@ -29,11 +29,6 @@ def _time(name: str, description: str) -> Column:
     return Column(name, INSTANT, description, nullable=True)
 
 
-def _outcome(name: str, description: str, known_at: str | None = None) -> Column:
-    """An outcome's column. Without `known_at`, it comes out with the report itself."""
-    return Column(name, pl.Float64, description, nullable=True, known_at=known_at, role="label")
-
-
 FEATURES = (
     *(_OF_THE_PANEL[name] for name in FROM_THE_PANEL),
     feature("run_up_ret", f"The return over the {RUN_UP_DAYS} trading days before the cutoff."),
@@ -55,23 +50,23 @@ SOURCE_TIMES = (
 OUTCOMES = (
     replace(_OF_EARNINGS["eps_actual"], role="label"),
     *(_OF_EARNINGS[name] for name in ("eps_basis", "eps_estimate", "estimate_is_pit", "estimate_at")),
-    _outcome("eps_surprise", "`eps_actual` - `eps_estimate`.", "estimate_at"),
-    _outcome(
+    label("eps_surprise", "`eps_actual` - `eps_estimate`.", "estimate_at"),
+    label(
         "sue",
         f"The change in EPS over a year, less its mean over {QUARTERS} quarters, over the deviation of that "
         "difference in them. On net income for a report with no vendor.",
     ),
-    _outcome("excess_ret_before", f"Over {DAYS_BEFORE} trading days to `base_date`, less the market's."),
-    _outcome("gap_ret", "From that close to the first open after the news, where the timing is known.", "reaction_at"),
-    _outcome("reaction_ret", "The return from `base_date` to `reaction_date`.", "reaction_at"),
-    _outcome("reaction_excess_ret", "That return less the market's.", "reaction_at"),
+    label("excess_ret_before", f"Over {DAYS_BEFORE} trading days to `base_date`, less the market's."),
+    label("gap_ret", "From that close to the first open after the news, where the timing is known.", "reaction_at"),
+    label("reaction_ret", "The return from `base_date` to `reaction_date`.", "reaction_at"),
+    label("reaction_excess_ret", "That return less the market's.", "reaction_at"),
     hindsight_time("reaction_at", "When those three were known."),
     *(
         column
         for days in DRIFT_DAYS
         for column in (
-            _outcome(f"ret_after_{days}d", f"Over the {days} trading days after `reaction_date`.", f"drift_{days}d_at"),
-            _outcome(f"drift_{days}d", "That return less the market's.", f"drift_{days}d_at"),
+            label(f"ret_after_{days}d", f"Over the {days} trading days after `reaction_date`.", f"drift_{days}d_at"),
+            label(f"drift_{days}d", "That return less the market's.", f"drift_{days}d_at"),
             hindsight_time(f"drift_{days}d_at", "When those two were known."),
         )
     ),

@@ -1,7 +1,12 @@
 import polars as pl
 
 from pitdb.clock.instants import INSTANT
-from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SECURITY_ID, SUPERSEDED_AT, Column, hindsight_time
+from pitdb.contract.columns import (
+    SECURITY_ID,
+    VERSION_COLUMNS,
+    Column,
+    hindsight_time,
+)
 from pitdb.contract.table import Rule, Table
 
 PERIOD_END = Column("period_end", pl.Date, "The quarter's last day, as filed where a filing is known.", nullable=True)
@@ -39,9 +44,7 @@ EARNINGS = Table(
         *EPS,
         Column("cik", pl.Int64, "The issuer at the time.", nullable=True),
         Column("accession", pl.String, "The 8-K that carried the news.", nullable=True),
-        *AVAILABILITY,
-        SUPERSEDED_AT,
-        *PROVENANCE,
+        *VERSION_COLUMNS,
     ),
     key=("security_id", "report_date", "available_at"),
     dated_by="report_date",
@@ -66,9 +69,7 @@ EARNINGS_CALENDAR = Table(
         Column("timing", pl.String, "`before_open`, `during` or `after_close`.", nullable=True),
         Column("eps_estimate", pl.Float64, "On the split basis of the capture day.", nullable=True),
         Column("revenue_estimate", pl.Float64, "In whole currency units.", nullable=True),
-        *AVAILABILITY,
-        SUPERSEDED_AT,
-        *PROVENANCE,
+        *VERSION_COLUMNS,
     ),
     key=("security_id", "source", "report_date", "available_at"),
     dated_by="available_at",
