@@ -1,35 +1,31 @@
 """Splits and dividends, each as a list of all that Alpha Vantage knows."""
 
 from pitdb.datasets.prices import ACTIONS, COVERED_DAYS
-from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE, QUERY
+from pitdb.sources.alphavantage.provider import QUERY, current_symbol_endpoint
 from pitdb.sources.alphavantage.replies import has_field, read_rows
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import WEEKLY, Crawl, each_symbol
-from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.endpoint import Parsed
 from pitdb.sources.price_history import Kind, action_list
 
 # The vendor's lists, like its prices, reach back no further: IBM's omit its split of 1997.
 _FIRST_DAY = "1999-11-01"
 
 
-@endpoint(
-    ALPHA_VANTAGE,
+@current_symbol_endpoint(
     f"{QUERY}SPLITS&symbol={{symbol}}",
     yields=(ACTIONS, COVERED_DAYS),
     recognises=has_field("split_factor"),
-    symbols_of="capture_day",
     crawl=Crawl(each_symbol, refresh=WEEKLY, priority=31),
 )
 def splits(capture: Capture) -> Parsed:
     return _actions(capture, "split", ex_date="effective_date", value="split_factor")
 
 
-@endpoint(
-    ALPHA_VANTAGE,
+@current_symbol_endpoint(
     f"{QUERY}DIVIDENDS&symbol={{symbol}}",
     yields=(ACTIONS, COVERED_DAYS),
     recognises=has_field("ex_dividend_date"),
-    symbols_of="capture_day",
     crawl=Crawl(each_symbol, refresh=WEEKLY, priority=32),
 )
 def dividends(capture: Capture) -> Parsed:

@@ -5,7 +5,7 @@ import polars as pl
 
 from pitdb.datasets.profiles import METRICS, PROFILES
 from pitdb.datasets.vendor_statements import LINE_ITEMS
-from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE, QUERY
+from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE, QUERY, current_symbol_endpoint
 from pitdb.sources.alphavantage.replies import has_field, read_rows
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, Crawl, each_symbol
@@ -35,12 +35,10 @@ def overview(capture: Capture) -> Parsed:
     yield METRICS, metrics([record], {"symbol": "Symbol"}, without=("CIK",))
 
 
-@endpoint(
-    ALPHA_VANTAGE,
+@current_symbol_endpoint(
     f"{QUERY}INCOME_STATEMENT&symbol={{symbol}}",
     yields=(LINE_ITEMS,),
     recognises=has_fields("fiscalDateEnding", "totalRevenue"),
-    symbols_of="capture_day",
     crawl=Crawl(each_symbol, refresh=_QUARTERLY, priority=90),
 )
 def income_statements(capture: Capture) -> Parsed:

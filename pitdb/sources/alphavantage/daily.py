@@ -6,10 +6,10 @@ import msgspec
 import polars as pl
 
 from pitdb.datasets.prices import ACTIONS, BARS, COVERED_DAYS
-from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE, QUERY
+from pitdb.sources.alphavantage.provider import QUERY, current_symbol_endpoint
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, Crawl, each_symbol_with
-from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.endpoint import Parsed
 from pitdb.sources.price_history import actions_beside_bars
 from pitdb.sources.repeating import with_text
 from pitdb.symbols import canonical_symbol
@@ -36,24 +36,20 @@ def _is_series(capture: Capture, *, adjusted: bool) -> bool:
     return is_daily and adjusted == (b"split coefficient" in capture.head.replace(b"_", b" "))
 
 
-@endpoint(
-    ALPHA_VANTAGE,
+@current_symbol_endpoint(
     f"{QUERY}TIME_SERIES_DAILY&symbol={{symbol}}",
     yields=(BARS,),
     recognises=lambda capture: _is_series(capture, adjusted=False),
-    symbols_of="capture_day",
     crawl=Crawl(_FULL_HISTORIES, refresh=DAILY, priority=30, recent=_LAST_100_DAYS, fallback=_LAST_100_DAYS),
 )
 def daily(capture: Capture) -> Parsed:
     yield BARS, _read(capture, _BAR)
 
 
-@endpoint(
-    ALPHA_VANTAGE,
+@current_symbol_endpoint(
     f"{QUERY}TIME_SERIES_DAILY_ADJUSTED&symbol={{symbol}}",
     yields=(BARS, ACTIONS, COVERED_DAYS),
     recognises=lambda capture: _is_series(capture, adjusted=True),
-    symbols_of="capture_day",
     crawl=Crawl(_FULL_HISTORIES, refresh=DAILY, priority=30, recent=_LAST_100_DAYS, paid=True, is_spare=True),
 )
 def daily_adjusted(capture: Capture) -> Parsed:

@@ -3,11 +3,11 @@
 import polars as pl
 
 from pitdb.datasets.earnings import VENDOR_REPORTS
-from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE, QUERY
+from pitdb.sources.alphavantage.provider import QUERY, current_symbol_endpoint
 from pitdb.sources.alphavantage.replies import has_field, read_rows
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import WEEKLY, Crawl, each_symbol
-from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.endpoint import Parsed
 
 TIMINGS = {"pre-market": "before_open", "post-market": "after_close"}
 
@@ -20,12 +20,10 @@ _NAMES = {
 }
 
 
-@endpoint(
-    ALPHA_VANTAGE,
+@current_symbol_endpoint(
     f"{QUERY}EARNINGS&symbol={{symbol}}",
     yields=(VENDOR_REPORTS,),
     recognises=has_field("annualEarnings"),
-    symbols_of="capture_day",
     crawl=Crawl(each_symbol, refresh=WEEKLY, priority=40),
 )
 def earnings(capture: Capture) -> Parsed:

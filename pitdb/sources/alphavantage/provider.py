@@ -1,6 +1,7 @@
 import re
+from functools import partial
 
-from pitdb.sources.endpoint import Cause, Provider, Refusal
+from pitdb.sources.endpoint import Cause, Provider, Refusal, endpoint
 from pitdb.symbols import with_dashes
 
 QUERY = "https://www.alphavantage.co/query?function="
@@ -41,3 +42,5 @@ ALPHA_VANTAGE = Provider(
     spell=lambda symbol: with_dashes(symbol, preferred="-P-"),
     refusal=_refusal,
 )
+current_symbol_endpoint = partial(endpoint, ALPHA_VANTAGE, symbols_of="capture_day")
+"""Declares an endpoint whose rows, however old, carry the symbol of the day on which they are fetched."""

@@ -4,10 +4,10 @@ import polars as pl
 
 from pitdb.datasets.prices import BARS
 from pitdb.errors import UnreadableFile
-from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE, QUERY
+from pitdb.sources.alphavantage.provider import QUERY, current_symbol_endpoint
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, Crawl, each_symbol
-from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.endpoint import Parsed
 from pitdb.symbols import canonical
 
 _FIELDS = ("symbol", "open", "high", "low", "price", "volume")
@@ -17,12 +17,10 @@ def _is_quote(capture: Capture) -> bool:
     return b'"Global Quote"' in capture.head or capture.head.startswith(",".join((*_FIELDS, "latestDay")).encode())
 
 
-@endpoint(
-    ALPHA_VANTAGE,
+@current_symbol_endpoint(
     f"{QUERY}GLOBAL_QUOTE&symbol={{symbol}}",
     yields=(BARS,),
     recognises=_is_quote,
-    symbols_of="capture_day",
     crawl=Crawl(each_symbol, refresh=DAILY, priority=30, is_quote=True, is_spare=True),
 )
 def quote(capture: Capture) -> Parsed:

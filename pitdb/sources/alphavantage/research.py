@@ -9,11 +9,11 @@ from pitdb.datasets.analysts import ESTIMATES
 from pitdb.datasets.earnings import VENDOR_REPORTS
 from pitdb.datasets.text import CALLS
 from pitdb.sources.alphavantage.earnings import TIMINGS
-from pitdb.sources.alphavantage.provider import ALPHA_VANTAGE, QUERY
+from pitdb.sources.alphavantage.provider import QUERY, current_symbol_endpoint
 from pitdb.sources.alphavantage.replies import read_rows
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, WEEKLY, Crawl, Params, Scope, each_symbol, each_watched_symbol, once
-from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.endpoint import Parsed
 from pitdb.sources.records import has_fields
 from pitdb.symbols import canonical, canonical_symbol
 
@@ -31,12 +31,10 @@ class _Call(msgspec.Struct):
     transcript: list[_Speech]
 
 
-@endpoint(
-    ALPHA_VANTAGE,
+@current_symbol_endpoint(
     f"{QUERY}EARNINGS_CALENDAR",
     yields=(VENDOR_REPORTS,),
     recognises=lambda capture: capture.head.startswith(b"symbol,name,reportDate,"),
-    symbols_of="capture_day",
     crawl=Crawl(once, refresh=WEEKLY, priority=41),
 )
 def earnings_calendar(capture: Capture) -> Parsed:
@@ -53,12 +51,10 @@ def earnings_calendar(capture: Capture) -> Parsed:
     yield VENDOR_REPORTS, reports
 
 
-@endpoint(
-    ALPHA_VANTAGE,
+@current_symbol_endpoint(
     f"{QUERY}EARNINGS_ESTIMATES&symbol={{symbol}}",
     yields=(ESTIMATES,),
     recognises=has_fields("eps_estimate_average"),
-    symbols_of="capture_day",
     crawl=Crawl(each_symbol, refresh=WEEKLY, priority=55),
 )
 def estimates(capture: Capture) -> Parsed:
@@ -76,12 +72,10 @@ def _last_quarter(scope: Scope) -> Iterator[Params]:
     return ({**params, "quarter": f"{year}Q{quarter + 1}"} for params in each_watched_symbol(scope))
 
 
-@endpoint(
-    ALPHA_VANTAGE,
+@current_symbol_endpoint(
     f"{QUERY}EARNINGS_CALL_TRANSCRIPT&symbol={{symbol}}&quarter={{quarter}}",
     yields=(CALLS,),
     recognises=has_fields("quarter", "transcript"),
-    symbols_of="capture_day",
     crawl=Crawl(_last_quarter, refresh=MONTHLY, priority=95),
 )
 def transcript(capture: Capture) -> Parsed:

@@ -11,7 +11,7 @@ from pitdb.sources.calendars import economic_events, halves, weeks_around
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, Crawl, Params, Scope, each_symbol_with
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.finnhub.provider import API, FINNHUB
+from pitdb.sources.finnhub.provider import API, FINNHUB, current_symbol_endpoint
 from pitdb.sources.records import from_unix, has_fields, read_records
 
 # No cap is documented. These lie below the sizes at which replies were seen to be cut: 246 and 1,297 rows.
@@ -43,12 +43,10 @@ def _reports_due(scope: Scope) -> Iterable[Params]:
     return weeks if scope.whole_market else each_symbol_with(**span)(scope)
 
 
-@endpoint(
-    FINNHUB,
+@current_symbol_endpoint(
     f"{API}calendar/earnings",
     yields=(VENDOR_REPORTS,),
     recognises=has_fields("earningsCalendar"),
-    symbols_of="capture_day",
     crawl=Crawl(
         _reports_due, refresh=DAILY, priority=40, follow=halves("earnings_calendar", _CALENDAR_CAP, "earningsCalendar")
     ),
@@ -79,12 +77,10 @@ def _recent_news(scope: Scope) -> Iterable[Params]:
     return ({"symbol": symbol, **week} for symbol in scope.watchlist for week in weeks_around(scope, back=1, ahead=0))
 
 
-@endpoint(
-    FINNHUB,
+@current_symbol_endpoint(
     f"{API}company-news?symbol={{symbol}}",
     yields=(ARTICLES,),
     recognises=has_fields("datetime", "headline", "related"),
-    symbols_of="capture_day",
     crawl=Crawl(_recent_news, refresh=DAILY, priority=80, follow=halves("news", _NEWS_CAP)),
 )
 def news(capture: Capture) -> Parsed:

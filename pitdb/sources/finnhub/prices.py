@@ -7,8 +7,8 @@ from pitdb.datasets.prices import ACTIONS, BARS, COVERED_DAYS, SPLIT_ADJUSTED_FI
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, each_symbol, each_symbol_with
-from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.finnhub.provider import API, FINNHUB
+from pitdb.sources.endpoint import Parsed
+from pitdb.sources.finnhub.provider import API, current_symbol_endpoint
 from pitdb.sources.price_history import Kind, action_list, history, number, quoted_bars
 from pitdb.sources.records import has_fields, read_records
 from pitdb.symbols import canonical_symbol
@@ -21,23 +21,19 @@ def _symbol(capture: Capture) -> pl.Expr:
     return pl.lit(canonical_symbol(capture.symbol())).alias("symbol")
 
 
-@endpoint(
-    FINNHUB,
+@current_symbol_endpoint(
     f"{API}quote?symbol={{symbol}}",
     yields=(BARS,),
     recognises=has_fields("c", "pc", "t"),
-    symbols_of="capture_day",
     crawl=Crawl(each_symbol, refresh=DAILY, priority=30, is_quote=True),
 )
 def quote(capture: Capture) -> Parsed:
     yield BARS, quoted_bars(read_records(capture, _BAR).with_columns(_symbol(capture)))
 
 
-@endpoint(
-    FINNHUB,
+@current_symbol_endpoint(
     f"{API}stock/candle?symbol={{symbol}}&resolution=D",
     yields=(BARS, SPLIT_ADJUSTED_FILES),
-    symbols_of="capture_day",
 )
 def candles(capture: Capture) -> Parsed:
     """Not crawled: every split rewrites them. Only the URL tells daily candles from others."""
@@ -49,12 +45,10 @@ def candles(capture: Capture) -> Parsed:
     return history(rows.with_columns(_symbol(capture), date=day_in_utc), "split")
 
 
-@endpoint(
-    FINNHUB,
+@current_symbol_endpoint(
     f"{API}stock/split?symbol={{symbol}}",
     yields=(ACTIONS, COVERED_DAYS),
     recognises=has_fields("fromFactor", "toFactor"),
-    symbols_of="capture_day",
     crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=31, paid=True),
 )
 def splits(capture: Capture) -> Parsed:
@@ -62,12 +56,10 @@ def splits(capture: Capture) -> Parsed:
     return _asked_days(capture, rows.with_columns(value=number("new") / number("old")), "split")
 
 
-@endpoint(
-    FINNHUB,
+@current_symbol_endpoint(
     f"{API}stock/dividend?symbol={{symbol}}",
     yields=(ACTIONS, COVERED_DAYS),
     recognises=has_fields("amount", "adjustedAmount"),
-    symbols_of="capture_day",
     crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=32, paid=True),
 )
 def dividends(capture: Capture) -> Parsed:

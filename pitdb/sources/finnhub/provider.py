@@ -1,6 +1,7 @@
 import re
+from functools import partial
 
-from pitdb.sources.endpoint import Cause, Provider, Refusal
+from pitdb.sources.endpoint import Cause, Provider, Refusal, endpoint
 
 API = "https://finnhub.io/api/v1/"
 
@@ -28,3 +29,5 @@ FINNHUB = Provider(
     per_minute=60,
     refusal=_refusal,
 )
+current_symbol_endpoint = partial(endpoint, FINNHUB, symbols_of="capture_day")
+"""Declares an endpoint whose rows, however old, carry the symbol of the day on which they are fetched."""

@@ -5,8 +5,8 @@ import polars as pl
 from pitdb.datasets.analysts import RATINGS, SENTIMENT
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, WEEKLY, Crawl, Params, Scope, each_symbol
-from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.finnhub.provider import API, FINNHUB
+from pitdb.sources.endpoint import Parsed
+from pitdb.sources.finnhub.provider import API, current_symbol_endpoint
 from pitdb.sources.records import from_unix, has_fields, read_records
 
 _COUNTS = {"strong_buy": "strongBuy", "buy": "buy", "hold": "hold", "sell": "sell", "strong_sell": "strongSell"}
@@ -22,12 +22,10 @@ _GRADES = {
 }
 
 
-@endpoint(
-    FINNHUB,
+@current_symbol_endpoint(
     f"{API}stock/recommendation?symbol={{symbol}}",
     yields=(SENTIMENT,),
     recognises=has_fields("strongBuy", "period"),
-    symbols_of="capture_day",
     crawl=Crawl(each_symbol, refresh=WEEKLY, priority=60),
 )
 def recommendations(capture: Capture) -> Parsed:
@@ -40,12 +38,10 @@ def _this_year_and_last(scope: Scope) -> list[Params]:
     return [{"symbol": symbol, **years} for symbol in scope.symbols]
 
 
-@endpoint(
-    FINNHUB,
+@current_symbol_endpoint(
     f"{API}stock/insider-sentiment?symbol={{symbol}}",
     yields=(SENTIMENT,),
     recognises=has_fields("mspr"),
-    symbols_of="capture_day",
     crawl=Crawl(_this_year_and_last, refresh=MONTHLY, priority=75),
 )
 def insider_sentiment(capture: Capture) -> Parsed:
@@ -54,12 +50,10 @@ def insider_sentiment(capture: Capture) -> Parsed:
     yield SENTIMENT, rows.unpivot(list(_INSIDERS), index=["symbol", "month"], variable_name="measure")
 
 
-@endpoint(
-    FINNHUB,
+@current_symbol_endpoint(
     f"{API}stock/upgrade-downgrade?symbol={{symbol}}",
     yields=(RATINGS,),
     recognises=has_fields("gradeTime"),
-    symbols_of="capture_day",
     crawl=Crawl(each_symbol, refresh=WEEKLY, priority=70, paid=True),
 )
 def grades(capture: Capture) -> Parsed:

@@ -6,8 +6,8 @@ import polars as pl
 from pitdb.datasets.vendor_statements import LINE_ITEMS
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, Crawl, each_symbol
-from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.finnhub.provider import API, FINNHUB
+from pitdb.sources.endpoint import Parsed
+from pitdb.sources.finnhub.provider import API, current_symbol_endpoint
 from pitdb.sources.line_items import as_reported
 from pitdb.sources.records import acceptance_time, date_part, has_fields
 from pitdb.sources.wide_records import Fields, figures
@@ -24,12 +24,10 @@ _HEADING = {
 }
 
 
-@endpoint(
-    FINNHUB,
+@current_symbol_endpoint(
     f"{API}stock/financials-reported?symbol={{symbol}}",
     yields=(LINE_ITEMS,),
     recognises=has_fields("accessNumber", "report"),
-    symbols_of="capture_day",
     crawl=Crawl(each_symbol, refresh=3 * MONTHLY, priority=90),
 )
 def statements(capture: Capture) -> Parsed:

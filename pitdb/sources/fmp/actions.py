@@ -10,7 +10,7 @@ from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, each_symbol_with
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.fmp.prices import history_records
-from pitdb.sources.fmp.provider import CALENDAR_CAP, FMP, STABLE, V3
+from pitdb.sources.fmp.provider import CALENDAR_CAP, FMP, STABLE, V3, current_symbol_endpoint
 from pitdb.sources.price_history import action_list, number
 from pitdb.sources.records import has_fields
 
@@ -24,13 +24,11 @@ def _calendar(name: str) -> Crawl:
     return Crawl(weeks, refresh=DAILY, priority=33, follow=halves(name, CALENDAR_CAP), is_spare=True)
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}splits?symbol={{symbol}}",
     f"{V3}historical-price-full/stock_split/{{symbol}}",
     yields=(ACTIONS, COVERED_DAYS),
     recognises=has_fields("numerator", "denominator"),
-    symbols_of="capture_day",
     crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=31, row_cap=_ROW_CAP),
 )
 def splits(capture: Capture) -> Parsed:
@@ -39,13 +37,11 @@ def splits(capture: Capture) -> Parsed:
     return action_list(capture, rows, "split", since=rows["ex_date"].min() if is_cut_short else None)
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}dividends?symbol={{symbol}}",
     f"{V3}historical-price-full/stock_dividend/{{symbol}}",
     yields=(ACTIONS, COVERED_DAYS),
     recognises=has_fields("adjDividend", "dividend"),
-    symbols_of="capture_day",
     crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=32, row_cap=_ROW_CAP),
 )
 def dividends(capture: Capture) -> Parsed:

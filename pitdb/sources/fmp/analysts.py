@@ -7,8 +7,8 @@ from pitdb.datasets.analysts import ESTIMATES, RATINGS, SENTIMENT
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, WEEKLY, Crawl, each_symbol, each_symbol_with
-from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.fmp.provider import FMP, STABLE
+from pitdb.sources.endpoint import Parsed
+from pitdb.sources.fmp.provider import STABLE, current_symbol_endpoint
 from pitdb.sources.records import has_fields, read_records
 
 _PERIODS = {"annual": "FY", "quarter": "Q"}
@@ -36,12 +36,10 @@ _COUNTS = {
 }
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}analyst-estimates?symbol={{symbol}}&period=annual",
     yields=(ESTIMATES,),
     recognises=has_fields("epsAvg"),
-    symbols_of="capture_day",
     crawl=Crawl(each_symbol_with(limit="10"), refresh=WEEKLY, priority=50),
 )
 def analyst_estimates(capture: Capture) -> Parsed:
@@ -53,11 +51,9 @@ def analyst_estimates(capture: Capture) -> Parsed:
             yield ESTIMATES, rows.with_columns(item=pl.lit(item), period=pl.lit(_period(capture, rows)))
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}analyst-estimates?symbol={{symbol}}&period=quarter",
     yields=(ESTIMATES,),
-    symbols_of="capture_day",
     crawl=Crawl(each_symbol_with(limit="40"), refresh=WEEKLY, priority=50, paid=True),
 )
 def quarterly_estimates(capture: Capture) -> Parsed:
@@ -74,24 +70,20 @@ def _period(capture: Capture, rows: pl.DataFrame) -> str:
     return "FY" if gap > 300 else "Q"
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}grades?symbol={{symbol}}",
     yields=(RATINGS,),
     recognises=has_fields("gradingCompany", "date"),
-    symbols_of="capture_day",
     crawl=Crawl(each_symbol, refresh=WEEKLY, priority=70),
 )
 def grades(capture: Capture) -> Parsed:
     yield RATINGS, read_records(capture, _GRADES).with_columns(pl.col("action").replace("initialise", "initiate"))
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}price-target-news?symbol={{symbol}}",
     yields=(RATINGS,),
     recognises=has_fields("adjPriceTarget"),
-    symbols_of="capture_day",
     crawl=Crawl(each_symbol_with(limit="100"), refresh=WEEKLY, priority=72, paid=True),
 )
 def price_targets(capture: Capture) -> Parsed:
@@ -99,12 +91,10 @@ def price_targets(capture: Capture) -> Parsed:
     yield RATINGS, read_records(capture, _TARGETS).with_columns(date=day, action=pl.lit("price_target"))
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}grades-historical?symbol={{symbol}}",
     yields=(SENTIMENT,),
     recognises=has_fields("analystRatingsBuy"),
-    symbols_of="capture_day",
     crawl=Crawl(each_symbol, refresh=MONTHLY, priority=85),
 )
 def grade_counts(capture: Capture) -> Parsed:

@@ -8,7 +8,7 @@ from pitdb.sources.calendars import economic_events, halves, weeks_around
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, each_symbol_with
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.fmp.provider import CALENDAR_CAP, FMP, STABLE, is_listed_abroad
+from pitdb.sources.fmp.provider import CALENDAR_CAP, FMP, STABLE, current_symbol_endpoint, is_listed_abroad
 from pitdb.sources.records import has_fields, read_records
 
 _TIMINGS = {"bmo": "before_open", "amc": "after_close"}
@@ -25,12 +25,10 @@ _REPORTS = {
 }
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}earnings?symbol={{symbol}}",
     yields=(VENDOR_REPORTS,),
     recognises=has_fields("epsActual", "epsEstimated"),
-    symbols_of="capture_day",
     crawl=Crawl(
         each_symbol_with(limit="1000", includeReportTimes="true"), refresh=WEEKLY, priority=40, fallback={"limit": "5"}
     ),
@@ -43,11 +41,9 @@ def earnings(capture: Capture) -> Parsed:
     yield VENDOR_REPORTS, rows
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}earnings-calendar",
     yields=(VENDOR_REPORTS,),
-    symbols_of="capture_day",
     crawl=Crawl(
         lambda scope: weeks_around(scope, back=1, ahead=2) if scope.whole_market else (),
         refresh=DAILY,

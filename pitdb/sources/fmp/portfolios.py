@@ -8,7 +8,7 @@ from pitdb.datasets.portfolios import DISCLOSED_TRADES, FUND_POSITIONS, INDEX_MO
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, WEEKLY, Crawl, Params, Scope, each_symbol, once
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.fmp.provider import FMP, STABLE, V3, is_listed_abroad
+from pitdb.sources.fmp.provider import FMP, STABLE, V3, current_symbol_endpoint, is_listed_abroad
 from pitdb.sources.records import acceptance_time, date_part, has_fields, read_records
 from pitdb.symbols import canonical, canonical_symbol
 
@@ -61,13 +61,11 @@ def _each_fund_and_quarter(scope: Scope) -> Iterator[Params]:
             yield {**fund, "year": str(year), "quarter": str(quarter + 1)}
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}etf/holdings?symbol={{symbol}}",
     f"{V3}etf-holder/{{symbol}}",
     yields=(FUND_POSITIONS,),
     recognises=has_fields("asset", "sharesNumber"),
-    symbols_of="capture_day",
     crawl=Crawl(_each_fund, refresh=WEEKLY, priority=80, paid=True),
 )
 def etf_holdings(capture: Capture) -> Parsed:
@@ -77,12 +75,10 @@ def etf_holdings(capture: Capture) -> Parsed:
         yield FUND_POSITIONS, _positions(rows, capture.symbol(rows["fund"][0]))
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}funds/disclosure?symbol={{symbol}}&year={{year}}&quarter={{quarter}}",
     yields=(FUND_POSITIONS,),
     recognises=has_fields("valUsd", "pctVal"),
-    symbols_of="capture_day",
     crawl=Crawl(_each_fund_and_quarter, refresh=MONTHLY, priority=85, paid=True),
 )
 def fund_disclosure(capture: Capture) -> Parsed:

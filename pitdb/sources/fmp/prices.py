@@ -10,8 +10,8 @@ from pitdb.datasets.prices import BARS, SPLIT_ADJUSTED_FILES
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, Crawl, each_symbol_with
-from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.fmp.provider import FMP, STABLE, V3
+from pitdb.sources.endpoint import Parsed
+from pitdb.sources.fmp.provider import STABLE, V3, current_symbol_endpoint
 from pitdb.sources.price_history import history, quoted_bars
 from pitdb.sources.records import has_fields, read_records
 from pitdb.symbols import canonical_symbol
@@ -43,12 +43,10 @@ _HISTORIES = Crawl(
 _ADJUSTED_HISTORIES = replace(_HISTORIES, is_spare=True)
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{_EOD}non-split-adjusted?symbol={{symbol}}",
     yields=(BARS, SPLIT_ADJUSTED_FILES),
     recognises=has_fields("adjOpen", "adjClose", without="close"),
-    symbols_of="capture_day",
     crawl=_HISTORIES,
 )
 def prices_as_traded(capture: Capture) -> Parsed:
@@ -59,24 +57,20 @@ def prices_as_traded(capture: Capture) -> Parsed:
     return history(history_records(capture, _ADJ_BAR), basis)
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{_EOD}dividend-adjusted?symbol={{symbol}}",
     yields=(BARS,),
-    symbols_of="capture_day",
     crawl=_ADJUSTED_HISTORIES,
 )
 def prices_dividend_adjusted(capture: Capture) -> Parsed:
     return history(history_records(capture, _ADJ_BAR), "total")
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{_EOD}full?symbol={{symbol}}",
     f"{V3}historical-price-full/{{symbol}}",
     yields=(BARS, SPLIT_ADJUSTED_FILES),
     recognises=has_fields("date", "close", "changePercent", "vwap"),
-    symbols_of="capture_day",
     crawl=_ADJUSTED_HISTORIES,
 )
 def prices_split_adjusted(capture: Capture) -> Parsed:
@@ -84,13 +78,11 @@ def prices_split_adjusted(capture: Capture) -> Parsed:
     return history(rows, "split", total="adj_close" if rows["adj_close"].count() else None)
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}quote?symbol={{symbol}}",
     f"{V3}quote/{{symbol}}",
     yields=(BARS,),
     recognises=has_fields("dayHigh", "dayLow", "previousClose", "timestamp"),
-    symbols_of="capture_day",
 )
 def quote(capture: Capture) -> Parsed:
     """Not crawled: the daily history has the same bar, and calls are few."""

@@ -1,8 +1,9 @@
 import re
+from functools import partial
 
 import polars as pl
 
-from pitdb.sources.endpoint import Cause, Provider, Refusal
+from pitdb.sources.endpoint import Cause, Provider, Refusal, endpoint
 from pitdb.symbols import with_dashes
 
 CALENDAR_CAP = 4000
@@ -38,6 +39,8 @@ FMP = Provider(
     spell=lambda symbol: with_dashes(symbol, preferred="-P"),
     refusal=_refusal,
 )
+current_symbol_endpoint = partial(endpoint, FMP, symbols_of="capture_day")
+"""Declares an endpoint whose rows, however old, carry the symbol of the day on which they are fetched."""
 
 
 def is_listed_abroad(symbol_as_written: pl.Expr) -> pl.Expr:

@@ -10,8 +10,8 @@ from pitdb.errors import UnreadableFile
 from pitdb.sources import line_items
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, Crawl, Params, Scope
-from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.fmp.provider import FMP, STABLE, V3
+from pitdb.sources.endpoint import Parsed
+from pitdb.sources.fmp.provider import STABLE, V3, current_symbol_endpoint
 from pitdb.sources.records import acceptance_time, date_part, has_fields
 from pitdb.sources.wide_records import figures
 from pitdb.symbols import canonical
@@ -52,13 +52,11 @@ def _requests(scope: Scope) -> Iterator[Params]:
                 yield {"statement": path, "symbol": symbol, "period": period, "limit": _ALL_PERIODS}
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}{{statement}}-statement?symbol={{symbol}}",
     f"{V3}{{statement}}-statement/{{symbol}}",
     yields=(LINE_ITEMS,),
     recognises=lambda capture: has_fields("date", "period", "acceptedDate")(capture) and bool(_statement_in(capture)),
-    symbols_of="capture_day",
     crawl=Crawl(_requests, refresh=MONTHLY, priority=75, recent=_LATEST, fallback=_LATEST),
 )
 def statements(capture: Capture) -> Parsed:
@@ -67,12 +65,10 @@ def statements(capture: Capture) -> Parsed:
         yield LINE_ITEMS, line_items.standardized(_headed(rows), _statement(capture))
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}{{statement}}-statement-as-reported?symbol={{symbol}}",
     yields=(LINE_ITEMS,),
     recognises=has_fields("fiscalYear", "period", "reportedCurrency", "data"),
-    symbols_of="capture_day",
     crawl=Crawl(_requests, refresh=MONTHLY, priority=90, paid=True, recent=_LATEST),
 )
 def statements_as_reported(capture: Capture) -> Parsed:

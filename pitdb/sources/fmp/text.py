@@ -10,7 +10,7 @@ from pitdb.sources.calendars import halves, weeks_around
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, Params, each_watched_symbol
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.fmp.provider import FMP, STABLE
+from pitdb.sources.fmp.provider import FMP, STABLE, current_symbol_endpoint
 from pitdb.sources.records import date_part, has_fields, read_records, wall_time
 
 _NEWS_CAP = 250
@@ -25,12 +25,10 @@ _ARTICLES = {
 _CALLS = {"symbol": "symbol", "fiscal_year": "year", "fiscal_quarter": "period", "date": "date", "text": "content"}
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}news/stock?symbols={{symbols}}",
     yields=(ARTICLES,),
     recognises=has_fields("publishedDate", "site", "text"),
-    symbols_of="capture_day",
     crawl=Crawl(
         lambda scope: (
             {"symbols": symbol, **week, "limit": str(_NEWS_CAP)}
@@ -66,12 +64,10 @@ def transcript_dates(capture: Capture) -> Parsed:
     return ()
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}earning-call-transcript?symbol={{symbol}}&year={{year}}&quarter={{quarter}}",
     yields=(CALLS,),
     recognises=has_fields("period", "year", "content"),
-    symbols_of="capture_day",
     crawl=Crawl(None, refresh=None, priority=95, paid=True),
 )
 def transcript(capture: Capture) -> Parsed:
