@@ -7,6 +7,7 @@ import polars as pl
 from pitdb.clock import calendar
 from pitdb.clock.availability import at_latest_input
 from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column, feature, hindsight_time, label
+from pitdb.contract.statuses import first_that_holds
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.contract.years import FIRST_YEAR
@@ -135,7 +136,7 @@ def _at_the_money(days: pl.LazyFrame, straddles: pl.LazyFrame) -> pl.LazyFrame:
     return (
         days.join(nearest, on=_ROW, how="left")
         .with_columns(
-            missing_reason=_first_that_holds(reasons), is_before_news=pl.col("quote_date") <= pl.col("base_date")
+            missing_reason=first_that_holds(reasons), is_before_news=pl.col("quote_date") <= pl.col("base_date")
         )
         .with_columns(implied_move=pl.when(pl.col("missing_reason").is_null()).then(pl.col("premium") / pl.col("spot")))
     )
@@ -155,7 +156,7 @@ def _held_through_the_news(
     )
     expires = calendar.trading_day_on_or_before(pl.col("expiry")) == pl.col("reaction_date")
     worth = pl.coalesce("exit_premium", pl.when(expires).then((pl.col("exit_spot") - pl.col("strike")).abs()))
-    reason = _first_that_holds(
+    reason = first_that_holds(
         {
             "not before the news": ~pl.col("is_before_news"),
             "no entry quote": pl.col("implied_move").is_null(),
@@ -173,7 +174,3 @@ def _held_through_the_news(
             straddle_known_at=pl.max_horizontal("available_at", calendar.close_of(pl.col("reaction_date"))),
         )
     )
-
-
-def _first_that_holds(reasons: dict[str, pl.Expr]) -> pl.Expr:
-    return pl.coalesce(pl.when(holds).then(pl.lit(reason)) for reason, holds in reasons.items())

@@ -7,6 +7,7 @@ import polars as pl
 
 from pitdb.clock import calendar
 from pitdb.clock.instants import day_of
+from pitdb.contract.statuses import first_that_holds
 from pitdb.datasets.prices import ACTIONS, BARS, COVERED_DAYS, SPLIT_ADJUSTED_FILES
 from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Parsed
@@ -83,13 +84,11 @@ def action_list(capture: Capture, rows: pl.DataFrame, kind: Kind, *, since: obje
 def quoted_bars(quotes: pl.DataFrame) -> pl.DataFrame:
     """A quote is dated by its own `timestamp`, in Unix seconds, and is that day's bar if taken at the close."""
     taken = from_unix(pl.col("timestamp"))
-    problem = (
-        pl.when(number("close") == 0)
-        .then(pl.lit("the quote is zero, as for an unknown symbol"))
-        .when(taken < calendar.close_of(day_of(taken)) - _CLOSING_MINUTE)
-        .then(pl.lit("the quote was taken before the close"))
-    )
-    return quotes.with_columns(date=day_of(taken), problem=problem)
+    problems = {
+        "the quote is zero, as for an unknown symbol": number("close") == 0,
+        "the quote was taken before the close": taken < calendar.close_of(day_of(taken)) - _CLOSING_MINUTE,
+    }
+    return quotes.with_columns(date=day_of(taken), problem=first_that_holds(problems))
 
 
 def _day(rows: pl.DataFrame) -> pl.Expr:

@@ -4,6 +4,7 @@ import polars as pl
 
 from pitdb.clock import calendar
 from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column
+from pitdb.contract.statuses import first_that_holds
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.contract.years import FIRST_YEAR
@@ -138,20 +139,16 @@ def _status() -> pl.Expr:
     has_dividends = (pl.col("uses_own") & pl.col("own_is_total")) | (
         pl.col("knows_dividends") & pl.col("payout").is_not_null()
     )
-    return (
-        pl.when("is_first")
-        .then(pl.lit("first_day"))
-        .when(~pl.col("follows"))
-        .then(pl.lit("gap"))
-        .when(pl.col("growth").is_null())
-        .then(pl.lit("mixed_bases"))
-        .when(from_closes & ~pl.col("knows_splits") & _is_large(pl.col("growth")))
-        .then(pl.lit("break"))
-        .when(from_closes & shows_no_jump(pl.col("close") / pl.col("last_close"), pl.col("split")))
-        .then(pl.lit("suspected_double_adjustment"))
-        .when(pl.col("suspicion").is_not_null() & ~is_vouched_for)
-        .then("suspicion")
-        .when(has_dividends)
-        .then(pl.lit("total"))
-        .otherwise(pl.lit("price_only"))
+    was_adjusted_already = shows_no_jump(pl.col("close") / pl.col("last_close"), pl.col("split"))
+    statuses = {
+        "first_day": pl.col("is_first"),
+        "gap": ~pl.col("follows"),
+        "mixed_bases": pl.col("growth").is_null(),
+        "break": from_closes & ~pl.col("knows_splits") & _is_large(pl.col("growth")),
+        "suspected_double_adjustment": from_closes & was_adjusted_already,
+    }
+    return pl.coalesce(
+        first_that_holds(statuses),
+        pl.when(~is_vouched_for).then("suspicion"),
+        first_that_holds({"total": has_dividends}, otherwise="price_only"),
     )

@@ -4,6 +4,7 @@ import polars as pl
 
 from pitdb.clock.calendar import trading_day_on_or_before
 from pitdb.contract.columns import VERSION_COLUMNS, Column
+from pitdb.contract.statuses import first_that_holds
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
 from pitdb.tables.cusip_links import LINKING, with_linked_security
@@ -73,15 +74,8 @@ def _with_value_status(positions: pl.DataFrame, prices: pl.LazyFrame) -> pl.Data
         ratio.is_between(1 / _WRONG_UNIT_FACTOR, _WRONG_UNIT_FACTOR), price.is_between(*_USUAL_PRICES)
     )
     agrees = (value - expected).abs() <= _RELATIVE_TOLERANCE * expected + _ROUNDING_DOLLARS
-    status = (
-        pl.when(~in_right_unit)
-        .then(pl.lit("wrong_unit"))
-        .when(agrees)
-        .then(pl.lit("agrees"))
-        .when(~agrees)
-        .then(pl.lit("disagrees"))
-        .otherwise(pl.lit("unchecked"))
-    )
+    statuses = {"wrong_unit": ~in_right_unit, "agrees": agrees, "disagrees": ~agrees}
+    status = first_that_holds(statuses, otherwise="unchecked")
     return positions.join(closes, on=["security_id", "period_end"], how="left").with_columns(value_status=status)
 
 

@@ -4,6 +4,7 @@ import polars as pl
 from polars import col
 
 from pitdb.contract.columns import Column, hindsight_time, label
+from pitdb.contract.statuses import first_that_holds
 from pitdb.contract.table import Rule
 from pitdb.research.panel.months import STOCK_MONTH, cutoff_of, last_session, latest, months_after
 
@@ -117,16 +118,11 @@ def _delistings_of(stops: pl.LazyFrame, delistings: pl.LazyFrame) -> pl.LazyFram
 
 
 def _status(is_delisted: pl.Expr) -> pl.Expr:
-    return (
-        pl.when(~col.goes_on & ~is_delisted)
-        .then(pl.lit("feed_stopped"))
-        .when(~col.goes_on & ~col.is_trading)
-        .then(pl.lit("delisted"))
-        .when(col.fwd_ret_1m.is_null())
-        .then(pl.lit("broken"))
-        .when(col.goes_on | col.delisting_ret.is_not_null())
-        .then(pl.lit("observed"))
-        .when("is_performance")
-        .then(pl.lit("imputed"))
-        .otherwise(pl.lit("to_last_trade"))
-    )
+    statuses = {
+        "feed_stopped": ~col.goes_on & ~is_delisted,
+        "delisted": ~col.goes_on & ~col.is_trading,
+        "broken": col.fwd_ret_1m.is_null(),
+        "observed": col.goes_on | col.delisting_ret.is_not_null(),
+        "imputed": col.is_performance,
+    }
+    return first_that_holds(statuses, otherwise="to_last_trade")

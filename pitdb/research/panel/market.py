@@ -5,6 +5,7 @@ Published factor returns are revised, and are dated by their capture, so none wa
 
 import polars as pl
 
+from pitdb.contract.statuses import first_that_holds
 from pitdb.research.panel.inputs import book_equity
 from pitdb.research.panel.months import month_number, total
 
@@ -56,10 +57,8 @@ def _portfolio() -> pl.Expr:
 
     value = percentile(pl.col("value"))
     size = percentile(pl.when(pl.col("value").is_not_null()).then("market_equity"))
-    by_value = (
-        pl.when(value < 0.3).then(pl.lit("low")).when(value > 0.7).then(pl.lit("high")).otherwise(pl.lit("middle"))
-    )
-    by_size = pl.when(size <= 0.5).then(pl.lit("small_")).when(size > 0.5).then(pl.lit("big_"))
+    by_value = first_that_holds({"low": value < 0.3, "high": value > 0.7}, otherwise="middle")
+    by_size = first_that_holds({"small_": size <= 0.5, "big_": size > 0.5})
     return (by_size + by_value).cast(pl.Enum(_PORTFOLIOS))
 
 

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from pitdb.contract.statuses import first_that_holds
 from pitdb.research.spine.contract import FROM_THE_PANEL, PANEL_TIMES, REVISION_DAYS
 
 CREDIT_SPREADS = ("BAA10Y", "BAMLH0A0HYM2")
@@ -49,9 +50,7 @@ def with_credit_spread(reports: pl.LazyFrame, series: pl.LazyFrame) -> pl.LazyFr
     return reports.with_columns(
         credit_spread=pl.coalesce(CREDIT_SPREADS),
         credit_spread_at=pl.coalesce(f"{series}_at" for series in CREDIT_SPREADS),
-        credit_spread_series=pl.coalesce(
-            pl.when(pl.col(series).is_not_null()).then(pl.lit(series)) for series in CREDIT_SPREADS
-        ),
+        credit_spread_series=first_that_holds({series: pl.col(series).is_not_null() for series in CREDIT_SPREADS}),
     )
 
 

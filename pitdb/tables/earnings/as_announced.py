@@ -3,6 +3,7 @@
 import polars as pl
 
 from pitdb.clock.instants import day_of
+from pitdb.contract.statuses import first_that_holds
 
 _SPAN = ("security_id", "report_date", "_captured_on")
 _DECIMALS = 4
@@ -33,11 +34,8 @@ def as_announced(
     for found in (factors, broken, covered):
         rows = rows.join(found, on=_SPAN, how="left", maintain_order="left")
     factor = pl.when(pl.col("_broken").is_null()).then(pl.col("_factor").fill_null(1))
+    bases = {"unknown": pl.col("_broken"), "as_announced": pl.col("_covered") | (first == last)}
     return rows.with_columns(
         (pl.col("eps_actual", "eps_estimate") * factor).round(_DECIMALS),
-        eps_basis=pl.when("_broken")
-        .then(pl.lit("unknown"))
-        .when(pl.col("_covered") | (first == last))
-        .then(pl.lit("as_announced"))
-        .otherwise(pl.lit("unverified")),
+        eps_basis=first_that_holds(bases, otherwise="unverified"),
     ).drop("_captured_on", "_factor", "_broken", "_covered")
