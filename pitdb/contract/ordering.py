@@ -43,6 +43,16 @@ def join_nearest(rows: Frame, others: Frame, day: str, other_day: str, *, by: st
     )
 
 
+def join_latest(
+    rows: Frame, events: Frame, asked: str, happened: str, *, by: str | list[str] | None, within: str | None = None
+) -> Frame:
+    """Each row, in the order of `asked`, beside the last event that had `happened` by then, if one is that recent."""
+    ordered = events.sort(happened, maintain_order=True)
+    return rows.sort(asked).join_asof(
+        ordered, left_on=asked, right_on=happened, by=by, tolerance=within, check_sortedness=False
+    )
+
+
 def batches_of(sizes: pl.DataFrame, entity: str, most_rows: int) -> list[pl.Series]:
     """The entities in order, in groups of about that many rows. `sizes` has each one's `len`."""
     numbered = sizes.sort(entity).with_columns(batch=(pl.col("len").cast(pl.Int64).cum_sum() - 1) // most_rows)

@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, feature
+from pitdb.contract.ordering import join_latest
 from pitdb.contract.step import Inputs, Step, Use, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.research.panel import inputs as held
@@ -123,11 +124,8 @@ def _with_announcements(stocks: pl.LazyFrame, announcements: pl.LazyFrame) -> pl
         .filter(window_end == window_end.cum_max().over("security_id"))
     )
     is_fresh = months_after(window_end, _ANNOUNCEMENT_MONTHS) > pl.col("month_end")
-    return (
-        stocks.sort("cutoff_at")
-        .join_asof(newest, left_on="cutoff_at", right_on="announcement_at", by="security_id", check_sortedness=False)
-        .with_columns(pl.when(is_fresh).then(pl.col([column.name for column in held.ANNOUNCEMENT])))
-    )
+    joined = join_latest(stocks, newest, "cutoff_at", "announcement_at", by="security_id")
+    return joined.with_columns(pl.when(is_fresh).then(pl.col([column.name for column in held.ANNOUNCEMENT])))
 
 
 def _with_own_factors(settings: Settings, home: Path) -> Step:

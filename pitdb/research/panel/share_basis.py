@@ -5,6 +5,7 @@ from typing import Self
 
 import polars as pl
 
+from pitdb.contract.ordering import join_latest
 from pitdb.contract.step import Inputs, Use
 from pitdb.tables.action_coverage import ACTION_COVERAGE, with_coverage
 from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
@@ -53,11 +54,8 @@ class ShareBasis:
         rows = rows.with_columns(_start=start, _end=end)
         for day in ("_start", "_end"):
             totals = self.running_totals.lazy().rename({name: name + day for name in ("date", *_TOTALS)})
-            rows = (
-                rows.sort(day)
-                .join_asof(totals, left_on=day, right_on=f"date{day}", by="security_id", check_sortedness=False)
-                .with_columns(pl.col(name + day).fill_null(nothing) for name, nothing in _TOTALS.items())
-            )
+            rows = join_latest(rows, totals, day, f"date{day}", by="security_id")
+            rows = rows.with_columns(pl.col(name + day).fill_null(nothing) for name, nothing in _TOTALS.items())
         is_listed = (pl.col("split_covered_since") <= pl.col("_start")).fill_null(False)
         is_sure = (pl.col.breaks_end == pl.col.breaks_start) & (is_listed | (pl.col.gaps_end == pl.col.gaps_start))
         return (

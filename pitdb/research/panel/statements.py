@@ -6,6 +6,7 @@ are counted back from those, and are in the version that was current at the cuto
 
 import polars as pl
 
+from pitdb.contract.ordering import join_latest
 from pitdb.research.panel import inputs
 from pitdb.research.panel.months import EXPIRY_MONTHS, latest, month_number, months_after, stands
 
@@ -49,7 +50,7 @@ def with_statements(stocks: pl.DataFrame, fundamentals: pl.LazyFrame) -> pl.Lazy
     changes = pl.concat(
         facts.select("cik", statements_at=name).drop_nulls().unique() for name in ("available_at", "superseded_at")
     )
-    dated = _as_of(stocks.lazy(), changes, "cutoff_at", "statements_at", by=["cik"]).collect().lazy()
+    dated = join_latest(stocks.lazy(), changes, "cutoff_at", "statements_at", by=["cik"]).collect().lazy()
     states = dated.select(_STATE).drop_nulls().unique().collect().with_row_index("state")
     periods = (
         facts.filter(pl.col("item").is_in(_LEADING_ITEMS))
@@ -75,11 +76,6 @@ def _facts(fundamentals: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-def _as_of(rows: pl.LazyFrame, events: pl.LazyFrame, asked: str, happened: str, by: list[str]) -> pl.LazyFrame:
-    in_order = events.sort(happened, maintain_order=True)
-    return rows.sort(asked).join_asof(in_order, left_on=asked, right_on=happened, by=by, check_sortedness=False)
-
-
 def _newest_periods(states: pl.LazyFrame, periods: pl.LazyFrame) -> pl.LazyFrame:
     """The newest period of each kind in each state, if it is in the currency of the newest of all."""
     advances = (
@@ -88,7 +84,7 @@ def _newest_periods(states: pl.LazyFrame, periods: pl.LazyFrame) -> pl.LazyFrame
         .rename({"period_end": "latest_end"})
     )
     kinds = states.join(_WANTED.lazy().select("period").unique(), how="cross")
-    newest = _as_of(kinds, advances, "statements_at", "known_at", by=["cik", "period"]).drop_nulls("latest_end")
+    newest = join_latest(kinds, advances, "statements_at", "known_at", by=["cik", "period"]).drop_nulls("latest_end")
     currencies = latest(newest, ["state"], "latest_end", "period")
     return newest.join(currencies, on=["state", "unit"], how="semi").drop("known_at")
 

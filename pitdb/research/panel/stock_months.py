@@ -5,6 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from pitdb.clock.availability import available
+from pitdb.contract.ordering import join_latest
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.identity.contracts import ISSUER_HISTORY, SECURITY
 from pitdb.research.panel import ownership, statements
@@ -83,9 +84,6 @@ def _universe(inputs: Inputs) -> pl.LazyFrame:
 def _with_issuer(stocks: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
     links = stocks.join(inputs[ISSUER_HISTORY], on="security_id").filter(pl.col("available_at") <= pl.col("cutoff_at"))
     issuers = latest(links, STOCK_MONTH, "start_date").select(*STOCK_MONTH, "cik")
-    industries = inputs[INDUSTRY_HISTORY].rename({"available_at": "industry_at"}).sort("industry_at")
-    return (
-        stocks.join(issuers, on=STOCK_MONTH, how="left")
-        .sort("cutoff_at")
-        .join_asof(industries, left_on="cutoff_at", right_on="industry_at", by="cik", check_sortedness=False)
-    )
+    industries = inputs[INDUSTRY_HISTORY].rename({"available_at": "industry_at"})
+    linked = stocks.join(issuers, on=STOCK_MONTH, how="left")
+    return join_latest(linked, industries, "cutoff_at", "industry_at", by="cik")

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from pitdb.contract.ordering import join_latest
 from pitdb.contract.statuses import first_that_holds
 from pitdb.research.spine.contract import FROM_THE_PANEL, PANEL_TIMES, REVISION_DAYS
 
@@ -11,31 +12,20 @@ CREDIT_SPREADS = ("BAA10Y", "BAMLH0A0HYM2")
 _REPORT = ("security_id", "report_date")
 _PANEL_EXPIRES = "45d"
 _SPREAD_EXPIRES = "10d"
-_PREVIOUS_REPORT_EXPIRES = "200d"
+_REPORT_EXPIRES = "200d"
 _SAME_PERIOD_DAYS = 20
-
-
-def _latest(rows: pl.LazyFrame, known: pl.LazyFrame, time: str, expires: str, by: str | None = None) -> pl.LazyFrame:
-    return rows.sort("cutoff_at").join_asof(
-        known.sort(time, maintain_order=True),
-        left_on="cutoff_at",
-        right_on=time,
-        by=by,
-        tolerance=expires,
-        check_sortedness=False,
-    )
 
 
 def with_panel_features(reports: pl.LazyFrame, panel: pl.LazyFrame) -> pl.LazyFrame:
     known = panel.select("security_id", *FROM_THE_PANEL, *PANEL_TIMES, panel_at="available_at")
-    return _latest(reports, known, "panel_at", _PANEL_EXPIRES, by="security_id")
+    return join_latest(reports, known, "cutoff_at", "panel_at", by="security_id", within=_PANEL_EXPIRES)
 
 
 def with_previous_report(reports: pl.LazyFrame) -> pl.LazyFrame:
     known = reports.sort(_REPORT).select(
         "security_id", previous_sue="sue", previous_reaction_ret="reaction_ret", previous_report_at="reaction_at"
     )
-    return _latest(reports, known, "previous_report_at", _PREVIOUS_REPORT_EXPIRES, by="security_id")
+    return join_latest(reports, known, "cutoff_at", "previous_report_at", by="security_id", within=_REPORT_EXPIRES)
 
 
 def with_credit_spread(reports: pl.LazyFrame, series: pl.LazyFrame) -> pl.LazyFrame:
@@ -46,7 +36,7 @@ def with_credit_spread(reports: pl.LazyFrame, series: pl.LazyFrame) -> pl.LazyFr
             .filter(pl.col("date") == pl.col("date").cum_max())
             .select(pl.col("value").alias(series_id), pl.col("available_at").alias(f"{series_id}_at"))
         )
-        reports = _latest(reports, prints, f"{series_id}_at", _SPREAD_EXPIRES)
+        reports = join_latest(reports, prints, "cutoff_at", f"{series_id}_at", by=None, within=_SPREAD_EXPIRES)
     return reports.with_columns(
         credit_spread=pl.coalesce(CREDIT_SPREADS),
         credit_spread_at=pl.coalesce(f"{series}_at" for series in CREDIT_SPREADS),
