@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
+from functools import partial
 
 import msgspec
 import polars as pl
 
 from pitdb.clock.instants import day_of
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import Follow, Params, Scope
+from pitdb.sources.crawling import DAILY, Crawl, Follow, Params, Scope
 from pitdb.sources.records import read_records, wall_time
 
 
@@ -31,6 +32,12 @@ def halves(endpoint: str, cap: int, under: str | None = None) -> Follow:
             yield endpoint, {**capture.params, "from": str(middle + timedelta(days=1))}
 
     return follow
+
+
+def economic_crawl(cap: int, under: str | None = None) -> Crawl:
+    """How a vendor's `economic_calendar` is fetched: last week, this one and the next."""
+    weeks = partial(weeks_around, back=1, ahead=1)
+    return Crawl(weeks, refresh=DAILY, priority=80, paid=True, follow=halves("economic_calendar", cap, under))
 
 
 def economic_events(capture: Capture, fields: Mapping[str, str], under: str | None = None) -> pl.DataFrame:

@@ -7,7 +7,7 @@ import polars as pl
 from pitdb.datasets.earnings import VENDOR_REPORTS
 from pitdb.datasets.economy import ECONOMIC_EVENTS
 from pitdb.datasets.text import ARTICLES
-from pitdb.sources.calendars import economic_events, halves, weeks_around
+from pitdb.sources.calendars import economic_crawl, economic_events, halves, weeks_around
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, Crawl, Params, Scope, each_symbol_with
 from pitdb.sources.endpoint import Parsed, endpoint
@@ -61,13 +61,7 @@ def earnings_calendar(capture: Capture) -> Parsed:
     f"{API}calendar/economic",
     yields=(ECONOMIC_EVENTS,),
     recognises=has_fields("economicCalendar"),
-    crawl=Crawl(
-        lambda scope: weeks_around(scope, back=1, ahead=1),
-        refresh=DAILY,
-        priority=80,
-        paid=True,
-        follow=halves("economic_calendar", _CALENDAR_CAP, "economicCalendar"),
-    ),
+    crawl=economic_crawl(_CALENDAR_CAP, "economicCalendar"),
 )
 def economic_calendar(capture: Capture) -> Parsed:
     yield ECONOMIC_EVENTS, economic_events(capture, {"time": "time", "previous": "prev"}, under="economicCalendar")

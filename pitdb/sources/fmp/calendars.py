@@ -4,7 +4,7 @@ import polars as pl
 
 from pitdb.datasets.earnings import VENDOR_REPORTS
 from pitdb.datasets.economy import ECONOMIC_EVENTS
-from pitdb.sources.calendars import economic_events, halves, weeks_around
+from pitdb.sources.calendars import economic_crawl, economic_events, halves, weeks_around
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, each_symbol_with
 from pitdb.sources.endpoint import Parsed, endpoint
@@ -61,13 +61,7 @@ def earnings_calendar(capture: Capture) -> Parsed:
     f"{STABLE}economic-calendar",
     yields=(ECONOMIC_EVENTS,),
     recognises=has_fields("country", "event", "previous"),
-    crawl=Crawl(
-        lambda scope: weeks_around(scope, back=1, ahead=1),
-        refresh=DAILY,
-        priority=80,
-        paid=True,
-        follow=halves("economic_calendar", CALENDAR_CAP),
-    ),
+    crawl=economic_crawl(CALENDAR_CAP),
 )
 def economic_calendar(capture: Capture) -> Parsed:
     yield ECONOMIC_EVENTS, economic_events(capture, {"time": "date", "previous": "previous"})

@@ -14,6 +14,7 @@ from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.sec.data_sets import pieces_of
+from pitdb.sources.sec.documents.holdings_form import HOLDING_TAGS
 from pitdb.sources.sec.documents.insider_form import typed_symbol
 from pitdb.sources.sec.provider import SEC
 
@@ -56,16 +57,8 @@ _HOLDINGS_FILING = {
     "PERIODOFREPORT": "period_end",
 }
 _COVER = {"AMENDMENTTYPE": "amendment_type", "AMENDMENTNO": "amendment_number"}
-_HOLDING = {
-    "INFOTABLE_SK": "order",
-    "CUSIP": "cusip",
-    "NAMEOFISSUER": "issuer_name",
-    "TITLEOFCLASS": "class_title",
-    "SSHPRNAMT": "amount",
-    "SSHPRNAMTTYPE": "amount_type",
-    "PUTCALL": "put_call",
-    "VALUE": "value_as_filed",
-}
+# The data sets name a line's columns after the form's tags.
+_HOLDING = {"INFOTABLE_SK": "order"} | {tag.upper(): name for name, tag in HOLDING_TAGS.items()}
 _COLUMNS_ADDED_IN_2023 = {"AFF10B5ONE"}
 _ORDER = pl.col("order").cast(pl.Int64, strict=False)
 

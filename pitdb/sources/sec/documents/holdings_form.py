@@ -10,7 +10,7 @@ from pitdb.sources.sec.documents.records import Filing, Record, as_rows, text_of
 
 HOLDINGS_FORMS = ("13F-HR", "13F-HR/A")
 
-_FIELDS = {
+HOLDING_TAGS = {
     "cusip": "cusip",
     "issuer_name": "nameOfIssuer",
     "class_title": "titleOfClass",
@@ -52,6 +52,6 @@ def bare_cover(cover: Element, filing: Filing) -> Parsed:
 def _lines(tables: list[Element], shared: Record) -> list[Record]:
     lines = (line for table in tables for line in table.iter("infoTable"))
     return [
-        {**shared, "line": number, **{name: text_of(line, tag) for name, tag in _FIELDS.items()}}
+        {**shared, "line": number, **{name: text_of(line, tag) for name, tag in HOLDING_TAGS.items()}}
         for number, line in enumerate(lines, 1)
     ]
