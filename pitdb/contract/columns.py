@@ -23,6 +23,10 @@ class Column:
     """In an extract: whether a model may be given it, or is to predict it."""
 
 
+def optional(name: str, description: str, dtype: DataType = pl.Float64) -> Column:
+    return Column(name, dtype, description, nullable=True)
+
+
 def feature(name: str, description: str) -> Column:
     return Column(name, pl.Float64, description, nullable=True, role="feature")
 

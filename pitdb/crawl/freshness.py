@@ -9,18 +9,15 @@ from pitdb.store.home import Home
 from pitdb.store.releases import Releases
 
 LONGEST_SILENCE = {
-    name: timedelta(days=days)
-    for name, days in {
-        "prices": 5,
-        "daily_returns": 5,
-        "short_volume": 6,
-        "economic_series": 10,
-        "short_interest": 21,
-        "factor_panel": 35,
-        "filings": 100,
-        "fundamentals": 135,
-        "earnings": 135,
-    }.items()
+    "prices": timedelta(days=5),
+    "daily_returns": timedelta(days=5),
+    "short_volume": timedelta(days=6),
+    "economic_series": timedelta(days=10),
+    "short_interest": timedelta(days=21),
+    "factor_panel": timedelta(days=35),
+    "filings": timedelta(days=100),
+    "fundamentals": timedelta(days=135),
+    "earnings": timedelta(days=135),
 }
 """Each allows for a long weekend, and for a watchlist of one company."""
 

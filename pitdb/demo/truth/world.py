@@ -62,16 +62,13 @@ class Planted:
 PLANTED = Planted()
 
 
-def _sessions(start: date, end: date) -> Array:
-    return sessions().filter(pl.col("date").is_between(start, end))["date"].to_numpy()
-
-
 class World:
     """The trading days, which run well past the horizon because schedules look ahead."""
 
     def __init__(self, size: Size, seed: int) -> None:
         self.size, self.seed = size, seed
-        self.days = _sessions(date(size.first_year, 1, 1), size.horizon + timedelta(days=200))
+        first, last = date(size.first_year, 1, 1), size.horizon + timedelta(days=200)
+        self.days = sessions().filter(pl.col("date").is_between(first, last))["date"].to_numpy()
         self.market_returns = self.rng("market").normal(0.0003, MARKET_VOLATILITY, len(self.days))
 
     def rng(self, purpose: str, number: int = 0) -> np.random.Generator:

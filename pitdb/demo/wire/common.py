@@ -19,11 +19,9 @@ Row = dict[str, Any]
 Renderer = Callable[[Market, str, Query], Reply]
 
 NOT_FOUND = Reply(b"Not Found", status=404)
-ACCESS_DENIED = Reply(
-    b'<?xml version="1.0" encoding="UTF-8"?>\n<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>',
-    "application/xml",
-    403,
-)
+_S3_ERROR = b'<?xml version="1.0" encoding="UTF-8"?>\n<Error><Code>%b</Code><Message>%b</Message></Error>'
+ACCESS_DENIED = Reply(_S3_ERROR % (b"AccessDenied", b"Access Denied"), "application/xml", 403)
+NO_SUCH_KEY = Reply(_S3_ERROR % (b"NoSuchKey", b"The specified key does not exist."), "application/xml", 404)
 WEBSITE = "https://simulated.example"
 
 

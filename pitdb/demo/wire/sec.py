@@ -14,14 +14,8 @@ from pitdb.demo.truth.ownership import MANAGERS
 from pitdb.demo.truth.roster import Company
 from pitdb.demo.truth.statements import COVER_SHARES, XBRL_FROM
 from pitdb.demo.wire import sec_datasets, sec_documents
-from pitdb.demo.wire.common import ACCESS_DENIED, Query, Row, delimited, json_reply, wall_time, zip_reply
+from pitdb.demo.wire.common import ACCESS_DENIED, NO_SUCH_KEY, Query, Row, delimited, json_reply, wall_time, zip_reply
 
-_NO_SUCH_KEY = Reply(
-    b'<?xml version="1.0" encoding="UTF-8"?>\n'
-    b"<Error><Code>NoSuchKey</Code><Message>The specified key does not exist.</Message></Error>",
-    "application/xml",
-    404,
-)
 _STAMP = "%Y-%m-%dT%H:%M:%S.000Z"
 _RECEIVED = "Last Data Received:    "
 _EXCHANGES = {"NYSE": "NYSE", "NASDAQ": "Nasdaq"}
@@ -129,13 +123,13 @@ def _filer(market: Market, cik: int, company: Company | None) -> Row:
 
 def _submissions(market: Market, name: str, cik: str) -> Reply:
     page = submission_pages(market, int(cik)).get(name)
-    return Reply(page, "application/json") if page else _NO_SUCH_KEY
+    return Reply(page, "application/json") if page else NO_SUCH_KEY
 
 
 def _companyfacts(market: Market, cik: str) -> Reply:
     company = market.company(int(cik))
     if company is None or (facts := market.table("facts", company)).is_empty():
-        return _NO_SUCH_KEY
+        return NO_SUCH_KEY
     arrays = facts.with_columns(row=_fact_json()).group_by("concept", "unit", maintain_order=True)
     taxonomies: dict[str, Row] = {}
     ordered = arrays.agg(pl.col("row").sort_by("period_end", maintain_order=True))
@@ -177,7 +171,7 @@ def _bulk_submissions(market: Market) -> Reply:
 
 def _bulk_companyfacts(market: Market) -> Reply:
     replies = ((company.cik, _companyfacts(market, str(company.cik))) for company in market.companies)
-    return zip_reply((f"CIK{cik:010}.json", reply.body) for cik, reply in replies if reply is not _NO_SUCH_KEY)
+    return zip_reply((f"CIK{cik:010}.json", reply.body) for cik, reply in replies if reply is not NO_SUCH_KEY)
 
 
 def _daily_index(market: Market, digits: str) -> Reply:
@@ -254,4 +248,4 @@ def render(market: Market, path: str, query: Query) -> Reply:
     for pattern, route in _ROUTES.items():
         if match := re.fullmatch(pattern, path):
             return route(market, *match.groups())
-    return ACCESS_DENIED if path.startswith("/Archives/") else _NO_SUCH_KEY
+    return ACCESS_DENIED if path.startswith("/Archives/") else NO_SUCH_KEY

@@ -8,13 +8,12 @@ from pitdb.clock.instants import NEW_YORK
 from pitdb.reader.asof_join import Bell, bells
 from pitdb.reader.audit.claims import read_claims
 from pitdb.reader.audit.survivorship import survivorship
-from pitdb.reader.audit.values import match_values
+from pitdb.reader.audit.values import CLAIM, match_values
 from pitdb.reader.stored import Stored
 from pitdb.reader.symbol_lookup import covers
 
 NOT_PUBLIC, RESTATED, OTHER_COMPANY = "not public yet", "restated later", "ticker meant another company"
 SURVIVORS = "survivors only"
-_CLAIM = ("row", "item")
 _SHOWN = ("finding", "row", "symbol", "date", "item", "value", "detail")
 
 
@@ -32,9 +31,9 @@ def audit(stored: Stored, body: bytes, time: Bell) -> Audit:
     claims, ignored = read_claims(body, fundamentals.select(pl.col("item").unique()).collect()["item"].to_list())
     claims = _with_holders(stored, claims.with_columns(acted_at=bells(stored, claims["date"], time)))
     by_then = match_values(claims.rename({"cik_then": "cik"}), fundamentals)
-    unexplained = claims.join(by_then, on=_CLAIM, how="anti")
+    unexplained = claims.join(by_then, on=CLAIM, how="anti")
     by_later = match_values(unexplained.rename({"cik_later": "cik"}), fundamentals)
-    matched = claims.join(pl.concat([by_then, by_later]), on=_CLAIM)
+    matched = claims.join(pl.concat([by_then, by_later]), on=CLAIM)
 
     found = [_early_values(matched), _recycled_tickers(claims, by_then)]
     ids = claims.with_columns(security_id=pl.coalesce("id_then", "id_later"))

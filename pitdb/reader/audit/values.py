@@ -5,7 +5,7 @@ import polars as pl
 _SCALES = (1.0, 1e3, 1e6, 1e9)
 # A table in millions, rounded to whole numbers, must still match.
 _RELATIVE_TOLERANCE = 5e-4
-_CLAIM = ("row", "item")
+CLAIM = ("row", "item")
 _FIGURE = ("cik", "item", "period", "period_end")
 
 
@@ -36,4 +36,4 @@ def match_values(claims: pl.DataFrame, fundamentals: pl.LazyFrame) -> pl.DataFra
         .unique(["cik", "item", "value"], keep="first")
         .collect()
     )
-    return asked.join(matches, on=["cik", "item", "value"]).select(*_CLAIM, "period_end", "replaced", "available_at")
+    return asked.join(matches, on=["cik", "item", "value"]).select(*CLAIM, "period_end", "replaced", "available_at")

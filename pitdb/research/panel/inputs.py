@@ -3,13 +3,8 @@
 import polars as pl
 
 from pitdb.clock.instants import INSTANT, day_of
-from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column, DataType
+from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column, optional
 from pitdb.contract.table import Rule, Table
-
-
-def _optional(name: str, description: str, dtype: DataType = pl.Float64) -> Column:
-    return Column(name, dtype, description, nullable=True)
-
 
 BALANCES = (
     *("cash", "short_term_investments", "receivables", "inventory", "current_assets", "ppe_net", "goodwill", "assets"),
@@ -31,80 +26,80 @@ MONTH_END = Column("month_end", pl.Date, "The calendar month's last day.")
 CUTOFF_AT = Column("cutoff_at", INSTANT, "The close of its last trading day. No feature uses anything later.")
 
 CONTEXT = (
-    _optional("cik", "The issuer at the time.", pl.Int64),
-    _optional("sic", "Its industry code at the time.", pl.Int32),
-    _optional("ff12", "That code's Fama-French industry, of 12.", pl.String),
-    _optional("ff49", "That code's Fama-French industry, of 49.", pl.String),
+    optional("cik", "The issuer at the time.", pl.Int64),
+    optional("sic", "Its industry code at the time.", pl.Int32),
+    optional("ff12", "That code's Fama-French industry, of 12.", pl.String),
+    optional("ff49", "That code's Fama-French industry, of 49.", pl.String),
     Column("is_trading", pl.Boolean, "Whether the stock has a bar on the month's last trading day."),
-    _optional("close", "That day's close, as traded."),
-    _optional("statement_date", "The period end of the balance sheet in use.", pl.Date),
-    _optional("shares_date", "The day of the share count in use.", pl.Date),
-    _optional("short_interest_date", "The settlement date of the short interest in use.", pl.Date),
-    _optional("holdings_date", "The quarter end of the 13F holdings in use.", pl.Date),
-    _optional("managers", "How many managers' 13Fs for that quarter the database held.", pl.Int64),
+    optional("close", "That day's close, as traded."),
+    optional("statement_date", "The period end of the balance sheet in use.", pl.Date),
+    optional("shares_date", "The day of the share count in use.", pl.Date),
+    optional("short_interest_date", "The settlement date of the short interest in use.", pl.Date),
+    optional("holdings_date", "The quarter end of the 13F holdings in use.", pl.Date),
+    optional("managers", "How many managers' 13Fs for that quarter the database held.", pl.Int64),
 )
 SOURCE_TIMES = (
-    _optional("industry_at", "When the industry code became public.", INSTANT),
-    _optional("statements_at", "When the last of the statements in use did.", INSTANT),
-    _optional("shares_at", "When the share count did.", INSTANT),
-    _optional("short_interest_at", "When the short interest did.", INSTANT),
-    _optional("insiders_at", "When the last of the insiders' trades did.", INSTANT),
-    _optional("holdings_at", "When the last of the 13Fs did.", INSTANT),
+    optional("industry_at", "When the industry code became public.", INSTANT),
+    optional("statements_at", "When the last of the statements in use did.", INSTANT),
+    optional("shares_at", "When the share count did.", INSTANT),
+    optional("short_interest_at", "When the short interest did.", INSTANT),
+    optional("insiders_at", "When the last of the insiders' trades did.", INSTANT),
+    optional("holdings_at", "When the last of the 13Fs did.", INSTANT),
 )
 DISCLOSED = (
-    _optional("market_equity", "`close` x `shares`."),
-    _optional("shares", "The issuer's shares of all classes, on the month end's split basis."),
-    _optional("split", "New shares for each one of a month ago; null where a split could have gone unseen."),
-    _optional("currency", "The currency of every statement figure in the row. Prices are in USD.", pl.String),
-    _optional("balance_sheet_age", "Months since the month end nearest to `statement_date`.", pl.Int64),
-    *(_optional(item, "From the latest balance sheet.") for item in BALANCES),
-    *(_optional(item, "Over the latest twelve months.") for item in FLOWS),
-    *(_optional(f"{item}_1q", "A quarter earlier.") for item in BALANCES_A_QUARTER_AGO),
-    *(_optional(f"{item}_1y", "A year earlier.") for item in (*BALANCES_A_YEAR_AGO, *FLOWS_A_YEAR_AGO)),
+    optional("market_equity", "`close` x `shares`."),
+    optional("shares", "The issuer's shares of all classes, on the month end's split basis."),
+    optional("split", "New shares for each one of a month ago; null where a split could have gone unseen."),
+    optional("currency", "The currency of every statement figure in the row. Prices are in USD.", pl.String),
+    optional("balance_sheet_age", "Months since the month end nearest to `statement_date`.", pl.Int64),
+    *(optional(item, "From the latest balance sheet.") for item in BALANCES),
+    *(optional(item, "Over the latest twelve months.") for item in FLOWS),
+    *(optional(f"{item}_1q", "A quarter earlier.") for item in BALANCES_A_QUARTER_AGO),
+    *(optional(f"{item}_1y", "A year earlier.") for item in (*BALANCES_A_YEAR_AGO, *FLOWS_A_YEAR_AGO)),
     *(
-        _optional(f"{item}_quarters", f"The latest {QUARTERS} quarters, newest first.", pl.List(pl.Float64))
+        optional(f"{item}_quarters", f"The latest {QUARTERS} quarters, newest first.", pl.List(pl.Float64))
         for item in QUARTERLY
     ),
-    _optional("shares_short", "Shares sold short, on the month end's split basis."),
-    _optional("days_to_cover", "Shares short / mean daily volume, as reported together."),
-    _optional("insider_buys", "Open-market purchases by insiders in 6 months.", pl.Int64),
-    _optional("insider_sells", "Open-market sales by insiders in 6 months.", pl.Int64),
-    _optional("shares_held", "Shares in 13F filings, on the month end's split basis."),
-    _optional("net_new_holders", "Holders less the quarter before's, among managers who filed for both.", pl.Int64),
-    _optional("earlier_managers", "Managers who filed for the quarter before.", pl.Int64),
+    optional("shares_short", "Shares sold short, on the month end's split basis."),
+    optional("days_to_cover", "Shares short / mean daily volume, as reported together."),
+    optional("insider_buys", "Open-market purchases by insiders in 6 months.", pl.Int64),
+    optional("insider_sells", "Open-market sales by insiders in 6 months.", pl.Int64),
+    optional("shares_held", "Shares in 13F filings, on the month end's split basis."),
+    optional("net_new_holders", "Holders less the quarter before's, among managers who filed for both.", pl.Int64),
+    optional("earlier_managers", "Managers who filed for the quarter before.", pl.Int64),
 )
-MARKET_STOCKS = _optional("market_stocks", "How many stocks made up the market that month.", pl.Int64)
+MARKET_STOCKS = optional("market_stocks", "How many stocks made up the market that month.", pl.Int64)
 TRADED = (
-    _optional("ret", "The month's total return; null unless every trading day has one."),
-    _optional("market_ret", "The market's return."),
-    _optional("return_days", "Days with a return.", pl.Int64),
-    _optional("ret_std", "The standard deviation of those returns."),
-    _optional("ret_skew", "Their sample skewness."),
-    _optional("ret_max", "The largest of them."),
-    _optional("residual_std", "The standard deviation of their residuals on market, size and value."),
-    _optional("has_break", "Whether a move was left without a return, as a split that no file records.", pl.Boolean),
-    _optional("has_gap", "Whether a bar follows missing days.", pl.Boolean),
-    _optional("dividends", "Cash for each share, on the month end's split basis; null where no list covers it."),
-    _optional("volume", "Shares traded, on the month end's split basis."),
-    _optional("dollar_volume", "Dollars traded."),
-    _optional("volume_days", "Days with a known close and volume.", pl.Int64),
-    _optional("zero_volume_days", "Those on which the volume was zero.", pl.Int64),
+    optional("ret", "The month's total return; null unless every trading day has one."),
+    optional("market_ret", "The market's return."),
+    optional("return_days", "Days with a return.", pl.Int64),
+    optional("ret_std", "The standard deviation of those returns."),
+    optional("ret_skew", "Their sample skewness."),
+    optional("ret_max", "The largest of them."),
+    optional("residual_std", "The standard deviation of their residuals on market, size and value."),
+    optional("has_break", "Whether a move was left without a return, as a split that no file records.", pl.Boolean),
+    optional("has_gap", "Whether a bar follows missing days.", pl.Boolean),
+    optional("dividends", "Cash for each share, on the month end's split basis; null where no list covers it."),
+    optional("volume", "Shares traded, on the month end's split basis."),
+    optional("dollar_volume", "Dollars traded."),
+    optional("volume_days", "Days with a known close and volume.", pl.Int64),
+    optional("zero_volume_days", "Those on which the volume was zero.", pl.Int64),
 )
 _RUNNING_SUMS = (
-    _optional("last_date", "The day of the month's last bar.", pl.Date),
-    _optional("ret_to_last_bar", "The total return up to that bar."),
-    _optional("is_price_only", "Whether dividends are unknown on some day.", pl.Boolean),
-    _optional("price_growth", "The split-adjusted close over that of a month ago."),
-    _optional("high_to_close", "The month's highest split-adjusted close over its last."),
-    _optional("price_impact", "The sum of abs(return) / dollar volume."),
-    _optional("price_impact_days", "The days in that sum.", pl.Int64),
-    _optional("market_days", "Days with both the stock's return, r, and the market's, m.", pl.Int64),
-    *(_optional(f"sum_{name}", "A sum over those days.") for name in ("r", "m", "rr", "rm", "mm")),
+    optional("last_date", "The day of the month's last bar.", pl.Date),
+    optional("ret_to_last_bar", "The total return up to that bar."),
+    optional("is_price_only", "Whether dividends are unknown on some day.", pl.Boolean),
+    optional("price_growth", "The split-adjusted close over that of a month ago."),
+    optional("high_to_close", "The month's highest split-adjusted close over its last."),
+    optional("price_impact", "The sum of abs(return) / dollar volume."),
+    optional("price_impact_days", "The days in that sum.", pl.Int64),
+    optional("market_days", "Days with both the stock's return, r, and the market's, m.", pl.Int64),
+    *(optional(f"sum_{name}", "A sum over those days.") for name in ("r", "m", "rr", "rm", "mm")),
 )
 ANNOUNCEMENT = (
-    _optional("announcement_return", "The return around the latest report, less the market's."),
-    _optional("announcement_date", "The last day of that return's window.", pl.Date),
-    _optional("announcement_at", "When both the report and that day's close were public.", INSTANT),
+    optional("announcement_return", "The return around the latest report, less the market's."),
+    optional("announcement_date", "The last day of that return's window.", pl.Date),
+    optional("announcement_at", "When both the report and that day's close were public.", INSTANT),
 )
 
 
@@ -188,7 +183,7 @@ ANNOUNCEMENT_RETURNS = Table(
 MARKET_RETURNS = Table(
     "work.market_returns",
     "The market's return on each day that has enough stocks to make one.",
-    columns=(Column("date", pl.Date, "The trading day."), _optional("market", "The return."), *AVAILABILITY),
+    columns=(Column("date", pl.Date, "The trading day."), optional("market", "The return."), *AVAILABILITY),
     key=("date",),
     dated_by="date",
     measures="date",

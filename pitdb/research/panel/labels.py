@@ -103,7 +103,7 @@ def _with_next_month(months: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _delistings_of(stops: pl.LazyFrame, delistings: pl.LazyFrame) -> pl.LazyFrame:
-    """A stock that trades on after its delisting has observed returns, and needs no other."""
+    """The delisting behind each stop. A stock that trades on after one has observed returns, and needs no other."""
     month = col.date.dt.month_end()
     matched = (
         stops.join(delistings.rename({"ret": "delisting_ret"}), on="security_id")

@@ -4,7 +4,7 @@ import polars as pl
 
 from pitdb.clock import calendar
 from pitdb.clock.instants import INSTANT, start_of_day
-from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column, feature, hindsight_time, label
+from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column, feature, hindsight_time, label, optional
 from pitdb.contract.table import Rule, Table
 from pitdb.research.panel.factor_panel import FACTOR_PANEL
 from pitdb.research.panel.inputs import not_after_cutoff
@@ -25,10 +25,6 @@ _OF_THE_PANEL = {column.name: column for column in FACTOR_PANEL.columns}
 _OF_EARNINGS = {column.name: column for column in EPS}
 
 
-def _time(name: str, description: str) -> Column:
-    return Column(name, INSTANT, description, nullable=True)
-
-
 FEATURES = (
     *(_OF_THE_PANEL[name] for name in FROM_THE_PANEL),
     feature("run_up_ret", f"The return over the {RUN_UP_DAYS} trading days before the cutoff."),
@@ -40,12 +36,12 @@ FEATURES = (
     feature("credit_spread", "In percentage points; see `credit_spread_series`."),
 )
 SOURCE_TIMES = (
-    _time("panel_at", "The month-end close of the features that `factor_panel` also has."),
+    optional("panel_at", "The month-end close of the features that `factor_panel` also has.", INSTANT),
     *(_OF_THE_PANEL[name] for name in PANEL_TIMES),
-    _time("run_up_at", "The last close in `run_up_ret`."),
-    _time("previous_report_at", "When the previous report and its reaction were both public."),
-    _time("estimate_revision_at", "When the newer consensus was captured."),
-    _time("credit_spread_at", "When the spread was published."),
+    optional("run_up_at", "The last close in `run_up_ret`.", INSTANT),
+    optional("previous_report_at", "When the previous report and its reaction were both public.", INSTANT),
+    optional("estimate_revision_at", "When the newer consensus was captured.", INSTANT),
+    optional("credit_spread_at", "When the spread was published.", INSTANT),
 )
 OUTCOMES = (
     replace(_OF_EARNINGS["eps_actual"], role="label"),

@@ -40,6 +40,7 @@ def with_acceptance(entries: pl.DataFrame) -> pl.DataFrame:
 def _steps() -> tuple[dict[str, pl.Expr], ...]:
     """The columns to add, in order. They are made once, as that costs more than running them on one file."""
     written = pl.col("accepted_as_written").str.head(19)
+    is_placeholder = _WRITTEN.is_null() | (_WRITTEN.dt.time() == time.min) | (_WALL_TIME_IF_UTC.dt.time() == time.min)
     votes = (_FILED.dt.year() >= _FIRST_TIMED_YEAR) & ~pl.col("form").is_in(_FORMS_STAMPED_AT_NIGHT) & ~_IS_PLACEHOLDER
     against_utc, against_eastern = pl.col("_against_utc"), pl.col("_against_eastern")
     # Even in a UTC file the newest rows can still be in New York time.
@@ -57,7 +58,7 @@ def _steps() -> tuple[dict[str, pl.Expr], ...]:
             "_filed": pl.col("filing_date").str.to_date("%Y-%m-%d", strict=False),
         },
         {"_wall_time_if_utc": _IF_UTC.dt.convert_time_zone(NEW_YORK).dt.replace_time_zone(None)},
-        {"_is_placeholder": _placeholder()},
+        {"_is_placeholder": is_placeholder},
         {
             "_against_utc": (votes & _breaks_the_hours(_WALL_TIME_IF_UTC)).sum().over("file"),
             "_against_eastern": (votes & _breaks_the_hours(_WRITTEN)).sum().over("file"),
@@ -65,10 +66,6 @@ def _steps() -> tuple[dict[str, pl.Expr], ...]:
         {"clock": clock},
         {"accepted_at": accepted_at},
     )
-
-
-def _placeholder() -> pl.Expr:
-    return _WRITTEN.is_null() | (_WRITTEN.dt.time() == time.min) | (_WALL_TIME_IF_UTC.dt.time() == time.min)
 
 
 def _breaks_the_hours(wall_time: pl.Expr) -> pl.Expr:

@@ -12,7 +12,10 @@ _DECIMALS = 4
 def as_announced(
     rows: pl.DataFrame, splits: pl.DataFrame, coverage: pl.DataFrame, breaks: pl.DataFrame
 ) -> pl.DataFrame:
-    """`splits` has `ex_date` and `value`, `coverage` has spans, and `breaks` has the `date` of each price break."""
+    """The rows with their EPS as announced, and `eps_basis`, which says how sure that is.
+
+    `splits` has `ex_date` and `value`, `coverage` has spans, and `breaks` has the `date` of each price break.
+    """
     rows = rows.with_columns(_captured_on=day_of(pl.col("captured_at")))
     spans = rows.select(_SPAN).unique()
     first, last = pl.min_horizontal(_SPAN[1:]), pl.max_horizontal(_SPAN[1:])
