@@ -12,7 +12,7 @@ CREDIT_SPREADS = ("BAA10Y", "BAMLH0A0HYM2")
 _REPORT = ("security_id", "report_date")
 _PANEL_EXPIRES = "45d"
 _SPREAD_EXPIRES = "10d"
-_REPORT_EXPIRES = "200d"
+_PREVIOUS_REPORT_EXPIRES = "200d"
 _SAME_PERIOD_DAYS = 20
 
 
@@ -25,7 +25,9 @@ def with_previous_report(reports: pl.LazyFrame) -> pl.LazyFrame:
     known = reports.sort(_REPORT).select(
         "security_id", previous_sue="sue", previous_reaction_ret="reaction_ret", previous_report_at="reaction_at"
     )
-    return join_latest(reports, known, "cutoff_at", "previous_report_at", by="security_id", within=_REPORT_EXPIRES)
+    return join_latest(
+        reports, known, "cutoff_at", "previous_report_at", by="security_id", within=_PREVIOUS_REPORT_EXPIRES
+    )
 
 
 def with_credit_spread(reports: pl.LazyFrame, series: pl.LazyFrame) -> pl.LazyFrame:
