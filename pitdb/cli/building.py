@@ -1,6 +1,9 @@
 """What every command that builds has in common."""
 
+from functools import partial
+
 from pitdb.cli.console import complain, showing_progress
+from pitdb.engine.mending import despite_damage
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import PitdbError
 from pitdb.reader.stored import Stored
@@ -9,6 +12,7 @@ from pitdb.release.promotion import awaits_promotion
 from pitdb.store.archive import Archive
 from pitdb.store.home import Home
 from pitdb.store.releases import Releases
+from pitdb.store.sqlite_files import discard_damaged_history, is_damage
 
 
 def require_raw_files(home: Home) -> None:
@@ -45,8 +49,14 @@ def _name_idle_corrections(stored: Stored) -> None:
 def run_build(home: Home, *, promote: bool, allow_shrink: bool = False) -> None:
     from pitdb.orchestration.runner import build  # Dagster takes seconds to load, so only when needed.
 
+    attempt = partial(despite_damage, Workspace(home), partial(build, home, promote=promote, allow_shrink=allow_shrink))
     with showing_progress():
-        build(home, promote=promote, allow_shrink=allow_shrink)
+        try:
+            attempt()
+        except Exception as error:
+            if not (is_damage(error) and discard_damaged_history(home, thorough=True)):
+                raise
+            attempt()
 
 
 def _has_work(workspace: Workspace) -> bool:

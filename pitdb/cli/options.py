@@ -1,14 +1,27 @@
 """Options that several commands share."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from pitdb.cli.output import Format
+from pitdb.errors import PitdbError
+from pitdb.release.duckdb_file import mend_database
+from pitdb.store.home import Home
+
+
+def _mended(home: Path | None) -> Path | None:
+    """Every command takes a home, so this is where the next command finishes what a killed one left."""
+    with suppress(PitdbError, OSError):  # The command itself says what is wrong with its home.
+        mend_database(Home(home))
+    return home
+
 
 HomeOption = Annotated[
-    Path | None, typer.Option("--home", help="The database's folder. Default: $PITDB_HOME, else ~/.pitdb.")
+    Path | None,
+    typer.Option("--home", help="The database's folder. Default: $PITDB_HOME, else ~/.pitdb.", callback=_mended),
 ]
 ReleaseOption = Annotated[str | None, typer.Option("--release", help="A release to use instead of the current one.")]
 NoPromoteOption = Annotated[bool, typer.Option("--no-promote", help="Build, but leave the current release.")]

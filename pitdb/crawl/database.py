@@ -11,7 +11,9 @@ from sqlalchemy.dialects import postgresql, sqlite
 from pitdb.errors import PitdbError
 from pitdb.release.postgres_sync import mend
 from pitdb.store.home import Home
+from pitdb.store.sqlite_files import discard_damaged, is_damage
 
+_NAME = "The request queue"
 _SECONDS_TO_WAIT_FOR_A_LOCK = 120
 _SERIAL = sa.BigInteger().with_variant(sa.Integer, "sqlite")
 
@@ -66,7 +68,8 @@ REPORTS = sa.Table(
 
 class CrawlStore:
     def __init__(self, home: Home) -> None:
-        self._engine = _postgres(home) or _sqlite(_file_of(home))
+        self._file = _file_of(home)
+        self._engine = _postgres(home) or _sqlite(self._file)
         self._is_sqlite = self._engine.dialect.name == "sqlite"
         # SQLite makes a second writer sleep and poll, which is far slower than taking turns.
         self._turn = threading.Lock()
@@ -92,6 +95,10 @@ class CrawlStore:
                 with self._engine.begin() as connection:
                     yield connection
         except sa.exc.DatabaseError as error:
+            if is_damage(error):
+                self.close()
+                discard_damaged([self._file], _NAME, thorough=True)
+                raise PitdbError(f"{_NAME} was lost while in use. Run the command again.") from None
             raise PitdbError(f"The request queue cannot be used: {error.orig}") from None
 
     def upsert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
@@ -100,6 +107,7 @@ class CrawlStore:
     def close(self) -> None:
         if self._shared:
             self._shared.close()
+            self._shared = None
         self._engine.dispose()
 
 
@@ -116,6 +124,7 @@ def _postgres(home: Home) -> sa.Engine | None:
 
 def _sqlite(file: Path) -> sa.Engine:
     file.parent.mkdir(parents=True, exist_ok=True)
+    discard_damaged([file], _NAME)
     engine = sa.create_engine(
         sa.URL.create("sqlite", database=str(file)),
         poolclass=sa.StaticPool,

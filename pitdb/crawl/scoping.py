@@ -7,7 +7,8 @@ import polars as pl
 
 from pitdb.contract.table import Table
 from pitdb.engine import catalog
-from pitdb.engine.dev import Dev
+from pitdb.engine.mending import despite_damage
+from pitdb.engine.workspace import Workspace
 from pitdb.identity.contracts import ISSUER_HISTORY, SYMBOL_HISTORY
 from pitdb.settings import Settings
 from pitdb.sources.capture import Capture
@@ -39,7 +40,7 @@ class Known:
     """The dev build's tables, and the SEC's ticker file, which gives a CIK before anything is built."""
 
     def __init__(self, home: Home, listed: dict[str, int]) -> None:
-        self._settings, self._dev, self._listed = home.settings, Dev(home.storage), listed
+        self._settings, self._workspace, self._listed = home.settings, Workspace(home), listed
         self.tables_read: set[Table] = set()
 
     def scope(self, today: date) -> Scope:
@@ -58,7 +59,7 @@ class Known:
 
     def table(self, name: str) -> pl.LazyFrame:
         self.tables_read.add(table := catalog.tables()[name.rpartition(".")[2]])
-        return self._dev.scan(table)
+        return despite_damage(self._workspace, lambda: self._proven(table))
 
     def ciks_of(self, symbols: Iterable[str]) -> tuple[int, ...]:
         """Today's issuers, and every issuer of the security that held each symbol last."""
@@ -79,6 +80,10 @@ class Known:
         held_until = pl.col("end_date").fill_null(today).max()
         spans = self.table(SYMBOL_HISTORY.name).group_by("symbol").agg(held_until).collect()
         return set(spans.filter(pl.col("end_date") < today - _TIME_UNTIL_FINAL)["symbol"]) - self._listed.keys()
+
+    def _proven(self, table: Table) -> pl.LazyFrame:
+        files = [part.key for part in self._workspace.dev.parts(table)]
+        return self._workspace.scan(files) if files else table.empty().lazy()
 
     def _last_symbols(self) -> list[str]:
         """Each security's last symbol, under which vendors file its history. Delisted ones avoid survivorship bias."""

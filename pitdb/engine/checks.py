@@ -24,6 +24,7 @@ COUNT_CHECK = "every_parsed_row_is_accounted_for"
 YEAR_CHECK = "every_row_has_a_year_file"
 REPLAY_CHECK = "replay_proof"
 SAMPLE_ROWS = 20
+_WAY_OUT = "`pitdb withdraw FILE_OR_SHA --reason TEXT` takes a file out of the build."
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,12 @@ class Violation:
     year: int
     detail: str
     sample: pl.DataFrame
+    raw_files: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         when = "" if self.year == UNDATED else f" in {self.year}"
-        return f"{self.table.name} fails {self.check}{when}: {self.detail}"
+        way_out = f", from {', '.join(self.raw_files)}. {_WAY_OUT}" if self.raw_files else ""
+        return f"{self.table.name} fails {self.check}{when}: {self.detail}{way_out}"
 
 
 def checks_of(step: Step, table: Table) -> dict[str, str]:

@@ -10,19 +10,24 @@ import polars as pl
 
 from pitdb.contract.load import Load
 from pitdb.contract.step import Step, System
-from pitdb.engine import accounting
+from pitdb.engine import accounting, catalog
 from pitdb.engine.batches import Batch, batched
 from pitdb.engine.checks import REPLAY_CHECK, Violation, check_counts, check_rows, check_years, replayed_tables
 from pitdb.engine.cutoffs import choose_cutoffs, cutoffs_for, share_out, spread
+from pitdb.engine.damage import Damage, find_damage
 from pitdb.engine.dev import LOG, Built
+from pitdb.engine.raw_files import with_raw_files
 from pitdb.engine.replay import replay
 from pitdb.engine.running import by_year, in_year, rows_of, run_step
 from pitdb.engine.splice import Shelf, splice
 from pitdb.engine.views import Views
 from pitdb.engine.workspace import Workspace
+from pitdb.errors import DamagedCache
+from pitdb.ingest.parse import parse_source
 from pitdb.parallel import MemoryBudget, in_threads
 from pitdb.progress import progress
 from pitdb.store.ledger import append_to_ledger
+from pitdb.store.parts import announce_damage
 
 
 @dataclass
@@ -44,8 +49,31 @@ def materialize(
 ) -> Outcome:
     """Builds the stale years, or `afresh` all years. One that fails a check keeps its old files, and so stays stale.
 
-    The replay proof sees only a sample, so when it fails, every year does.
+    The replay proof sees only a sample, so when it fails, every year does. Damaged inputs are made again first.
     """
+    try:
+        return _materialize(workspace, step, among, afresh=afresh)
+    except DamagedCache:
+        damage = find_damage(workspace)
+        remake(workspace, damage, catalog.needed_for(catalog.upstream_of(step)))
+        return _materialize(workspace, step, among, afresh=afresh or step in damage.years)
+
+
+def remake(workspace: Workspace, damage: Damage, steps: Container[Step]) -> None:
+    """Makes the damaged sources again, and the damaged years of those steps, on inputs that are up to date."""
+    announce_damage(damage.files)
+    for key in damage.files:  # Those of other steps are then missed, by the step or by the promotion.
+        workspace.storage.delete(key)
+    for source in damage.sources:
+        parse_source(workspace.home, source, afresh=True)
+    workspace.reload()
+    for step in catalog.needed_for(step for step in damage.years if step in steps):
+        if step in damage.years:
+            _materialize(workspace, step, damage.years[step], afresh=True)
+        _materialize(workspace, step, None, afresh=False)
+
+
+def _materialize(workspace: Workspace, step: Step, among: Container[int] | None, *, afresh: bool) -> Outcome:
     built, wanted = dict(workspace.dev.built(step)), workspace.years(step)
     stale = sorted({*wanted, *built}) if afresh else workspace.stale_years(step)
     stale = [year for year in stale if among is None or year in among]
@@ -124,6 +152,7 @@ class _Run:
             for table, load in loads.items():
                 violations += check_counts(table, accounting.counts(inputs[step.loads[table]], load, rows[table]), year)
                 self._brought_in[table.name, year] = load.brought_in
+            violations = [with_raw_files(self._workspace, violation, inputs) for violation in violations]
             if cutoffs and not violations and (derived := {table: rows[table] for table in replayed_tables(step)}):
                 self.outcome.cutoffs += (chosen := choose_cutoffs(derived.values(), year + place, cutoffs))
                 violations = replay(batch, derived, chosen)

@@ -9,7 +9,7 @@ from pitdb.engine import catalog
 from pitdb.engine.dev import LOG, Counts, Dev
 from pitdb.ingest.cache import ParseCache
 from pitdb.store.ledger import read_ledger
-from pitdb.store.parts import digest
+from pitdb.store.parts import digest, require_sound
 from pitdb.store.storage import Storage
 
 _COUNTS_SCHEMA = pl.Schema({"table_name": pl.String} | dict.fromkeys(Counts.__struct_fields__, pl.Int64))
@@ -28,6 +28,7 @@ def checksum(kept: System, parsed: ParseCache, dev: Dev) -> str:
 def rows(kept: System, storage: Storage, parsed: ParseCache, dev: Dev) -> pl.LazyFrame:
     match kept:
         case System.LOG:
+            require_sound(storage, _step_logs(dev))
             unreadable = [(file.source, None, file.cause, file.name, file.sha256) for file in parsed.failures]
             rejected = (storage.scan([key]).select(LOG_SCHEMA.names()).drop_nulls("reason") for key in _step_logs(dev))
             return pl.concat([pl.LazyFrame(unreadable, LOG_SCHEMA, orient="row"), _untyped(storage, parsed), *rejected])
@@ -59,6 +60,7 @@ def _untyped(storage: Storage, parsed: ParseCache) -> pl.LazyFrame:
     """Rows that could not be typed, under each table that loads their dataset (else the dataset's own name)."""
     if not (keys := list(parsed.rows_by_file(UNTYPED_ROWS))):
         return pl.LazyFrame(schema=LOG_SCHEMA)
+    require_sound(storage, keys)
     pairs = [(dataset.name, table.name) for step in catalog.steps() for table, dataset in step.loads.items()]
     loaders = pl.LazyFrame(pairs, schema={"dataset": pl.String, "table_name": pl.String}, orient="row")
     named = storage.scan(keys).join(loaders, on="dataset", how="left")

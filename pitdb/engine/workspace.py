@@ -35,6 +35,12 @@ class Workspace:
     def parsed(self) -> ParseCache:
         return ParseCache(self.storage, self.segments)
 
+    def reload(self) -> None:
+        """Forgets what was read of the parse cache and the dev build, which may have been made again."""
+        self.segments, self.dev = Archive(self.storage).segments(), Dev(self.storage)
+        vars(self).pop("parsed", None)
+        self._sound.clear()
+
     def as_configured(self, step: Step) -> Step:
         if step.configure and step not in self._configured:
             self._configured[step] = step.configure(self.home.settings, self.home.path)

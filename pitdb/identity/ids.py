@@ -1,4 +1,4 @@
-"""Permanent ids. The ledger ties each to an anchor: one piece of evidence, which later evidence never removes."""
+"""Permanent ids. The ledger ties each to an anchor: one piece of evidence, which only a withdrawal removes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -50,6 +50,10 @@ class Ledger:
             self._owners[_bare(history.symbol)].append((history, owner))
         anchors = {number: Anchor.read(text) for number, text in lines.sort("security_id").iter_rows()}
         self.found = {number: self._find(anchor) for number, anchor in anchors.items()}
+        for number in [number for number, tenure in self.found.items() if tenure is None]:
+            if stand_in := self._stand_in(anchors[number]):
+                del self.found[number]  # It goes last, so as to take no security from an id that has its anchor.
+                self.found[number] = stand_in
         self.unclaimed = {number: anchors[number].day for number, tenure in self.found.items() if tenure is None}
 
     def twins(self, securities: Iterable[Security]) -> list[Pair]:
@@ -86,6 +90,14 @@ class Ledger:
         if len(tenures) == 1:
             return tenures[0]
         return min(tenures, key=lambda tenure: min(_mismatch(anchor, seen) for seen in tenure.sightings), default=None)
+
+    def _stand_in(self, anchor: Anchor) -> Tenure | None:
+        """Where an id's price file was withdrawn, the owner of the symbol's nearest one that has no id."""
+        owners = self._owners[_bare(anchor.symbol)] if anchor.evidence == "prices" else []
+        if any(history.fetched_on <= anchor.day <= history.last_fetched_on for history, _ in owners):
+            return None
+        nearest = sorted(owners, key=lambda pair: abs(pair[0].fetched_on - anchor.day))
+        return next((owner for _, owner in nearest if owner and owner not in self.found.values()), None)
 
     def _choose(self, security: Security) -> Anchor | None:
         """The anchor that keeps the id if the security is ever split in two: by preference, its first CIK."""

@@ -1,6 +1,6 @@
 """The parse cache: for each source, the files that hold its datasets' folded rows. Deleting it loses nothing."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from datetime import datetime
 from functools import cache
 
@@ -11,9 +11,10 @@ from pitdb.code_version import code_version
 from pitdb.contract.dataset import Dataset
 from pitdb.contract.years import UNDATED
 from pitdb.sources.registry import endpoints
-from pitdb.store.archive import Segment
-from pitdb.store.parts import read_index, write_part
+from pitdb.store.archive import Archive, Segment
+from pitdb.store.parts import digest, read_index, write_part
 from pitdb.store.storage import Storage
+from pitdb.store.withdrawals import Withdrawals
 
 PARSED = "parsed"
 YEAR = "_year"
@@ -51,9 +52,14 @@ class Failure(msgspec.Struct, frozen=True):
 
 class ParsedSource(msgspec.Struct, frozen=True):
     version: str
+    """Of its parsers, and of what is withdrawn: rows that were folded in cannot be taken out again."""
     segments: list[str] = []
     datasets: dict[str, Folded] = {}
     failures: list[Failure] = []
+
+    @property
+    def files(self) -> list[str]:
+        return [file.key for folded in self.datasets.values() for file in folded.files]
 
 
 def index_key(source: str) -> str:
@@ -77,9 +83,12 @@ def write_parsed(storage: Storage, dataset: Dataset, rows: pl.DataFrame) -> Pars
 class ParseCache:
     def __init__(self, storage: Storage, segments: Sequence[Segment]) -> None:
         listed = {segment.sha256 for segment in segments}
+        self.withdrawn = Withdrawals(Archive(storage), segments).in_force()
         self.sources: dict[str, ParsedSource] = {}
         for source in sorted({segment.source for segment in segments}):
             found, version = read_index(storage, index_key(source), ParsedSource), parser_version(source)
+            if withdrawn := sorted(key for key, record in self.withdrawn.items() if record.reading.source == source):
+                version += digest(withdrawn)
             holds = found and found.version == version and listed.issuperset(found.segments)
             self.sources[source] = found if found and holds else ParsedSource(version)
         done = {sha256 for parsed in self.sources.values() for sha256 in parsed.segments}
@@ -101,9 +110,14 @@ class ParseCache:
     def repeats(self, dataset: Dataset) -> int:
         return sum(folded.repeats for folded in self._folded(dataset))
 
+    def files(self) -> list[str]:
+        return [key for parsed in self.sources.values() for key in parsed.files]
+
     def keys(self) -> list[str]:
-        datasets = [folded for parsed in self.sources.values() for folded in parsed.datasets.values()]
-        return [*map(index_key, self.sources), *(file.key for folded in datasets for file in folded.files)]
+        return [*map(index_key, self.sources), *self.files()]
+
+    def sources_of(self, files: Collection[str]) -> list[str]:
+        return [source for source, parsed in self.sources.items() if not set(files).isdisjoint(parsed.files)]
 
     def _folded(self, dataset: Dataset) -> Iterable[Folded]:
         return (parsed.datasets[dataset.name] for parsed in self.sources.values() if dataset.name in parsed.datasets)

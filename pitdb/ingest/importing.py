@@ -6,27 +6,24 @@ import tempfile
 import uuid
 import zipfile
 import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, NamedTuple
 
-import polars as pl
-
 from pitdb import limits
-from pitdb.clock.instants import as_day
-from pitdb.contract.dataset import CAPTURES
 from pitdb.errors import UnreadableFile
-from pitdb.ingest.cache import Failure, ParseCache
+from pitdb.ingest.cache import Failure
+from pitdb.ingest.reimports import Reimports
 from pitdb.sources.capture import UNDATED_IMPORT, Capture
 from pitdb.sources.endpoint import Endpoint
 from pitdb.sources.registry import identify, without_keys
 from pitdb.store.archive import Archive, Entry
 from pitdb.store.home import Home
-from pitdb.store.parts import require_sound
-from pitdb.store.storage import Storage
+from pitdb.store.storage import Storage, checksum
+from pitdb.store.withdrawals import Decision, Withdrawals
 from pitdb.tabular import is_workbook
 
 _ENTRIES_PER_SEGMENT = 20_000
@@ -54,6 +51,9 @@ class Imported:
     new: int = 0
     known: int = 0
     refused: list[Refused] = field(default_factory=list)
+    replaced: list[Decision] = field(default_factory=list)
+    files: set[str] = field(default_factory=set)
+    """The checksums of all that were archived, now or before."""
     paths: dict[str, str] = field(default_factory=dict)
     """Where each archived file was, by its entry's identity."""
 
@@ -82,6 +82,23 @@ def import_files(home: Home, files: Iterable[Wanted]) -> Imported:
     return importer.result
 
 
+def checksums_in(path: Path) -> set[str]:
+    """The checksums under which the archive may have a file, a folder's files, or what a gzip or zip holds."""
+    found: set[str] = set()
+    for wanted in files_in([Wanted(path)]):
+        with wanted.path.open("rb") as file:
+            found.update(_checksums(Capture(file, datetime.now(UTC)), depth=0))
+    return found
+
+
+def _checksums(capture: Capture, *, depth: int) -> Iterator[str]:
+    yield checksum(capture.file)
+    with suppress(UnreadableFile, *_UNPACKING_ERRORS):
+        if depth < limits.MAX_NESTING and (_is_gzip(capture) or not identify(capture)):
+            for _, inner in _unpacked(capture):
+                yield from _checksums(inner, depth=depth + 1)
+
+
 class _Importer:
     def __init__(self, storage: Storage) -> None:
         self._storage, self._archive = storage, Archive(storage)
@@ -104,30 +121,19 @@ class _Importer:
             self._take(str(wanted.path), Capture(file, captured_at, wanted.path.name, url, params), depth=0)
 
     def flush(self) -> None:
-        """Records the waiting files, but for those that the manifest has for the same day, or any day if undated."""
-        days, new = self._days_captured([entry.identity for entry in self._waiting]), []
-        for entry in self._waiting:
-            day, known = as_day(entry.captured_at), days[entry.identity]
-            if not (day in known or (known and UNDATED_IMPORT in entry.params)):
-                known.add(day)
-                new.append(entry)
-        self._archive.record(new)
-        self.result.new += len(new)
-        self.result.known += len(self._waiting) - len(new)
+        """Records the waiting files that are new, and takes out the earlier readings that they replace."""
+        withdrawals = Withdrawals(self._archive, self._archive.segments())
+        sorted_out = Reimports(self._storage, self._waiting, withdrawals.in_force(), set(self.result.paths))
+        self._archive.record(sorted_out.new)
+        withdrawals.add(decisions := list(sorted_out.decisions.values()))
+        self.result.new += len(sorted_out.new)
+        self.result.known += len(self._waiting) - len(sorted_out.new)
+        self.result.replaced += (decision for decision in decisions if decision.action == "replaced")
+        for record in sorted_out.withdrawn:
+            way_back = f"`pitdb withdraw {record.reading.sha256[:12]} --undo` puts it back"
+            cause = f"it was withdrawn ({record.reason}); {way_back}"
+            self.result.refused.append(Refused(self.result.paths[record.reading.identity], cause))
         self._waiting = []
-
-    def _days_captured(self, identities: list[str]) -> dict[str, set[date]]:
-        """From the parse cache where it reaches, since reading the whole manifest would grow with the archive."""
-        cache, days = ParseCache(self._storage, self._archive.segments()), defaultdict(set)
-        entries = (entry for segment in cache.unparsed for entry in self._archive.entries(segment))
-        captures = [(entry.identity, entry.captured_at) for entry in entries]
-        if files := list(cache.rows_by_file(CAPTURES)):
-            require_sound(self._storage, files)
-            known = self._storage.scan(files).filter(pl.col("identity").is_in(identities))
-            captures += known.select("identity", "captured_at").collect().rows()
-        for identity, captured_at in captures:
-            days[identity].add(as_day(captured_at))
-        return days
 
     def _take(self, label: str, capture: Capture, *, depth: int) -> None:
         try:
@@ -160,6 +166,7 @@ class _Importer:
             run_id=self._run_id,
         )
         self.result.paths[entry.identity] = label
+        self.result.files.add(entry.sha256)
         self._waiting.append(entry)
         if len(self._waiting) == _ENTRIES_PER_SEGMENT:
             self.flush()

@@ -1,7 +1,7 @@
 """Parses raw files into typed rows, in batches of bounded size, and folds them into the cache."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, groupby, islice
@@ -14,7 +14,7 @@ import polars as pl
 from pitdb.clock.instants import as_day, day_of
 from pitdb.contract.dataset import CAPTURES, HISTORIES, ORIGIN, UNTYPED_ROWS, Dataset
 from pitdb.contract.years import UNDATED, partition_year
-from pitdb.errors import DamagedArchive, PitdbError
+from pitdb.errors import DamagedArchive, DamagedCache, PitdbError
 from pitdb.ingest.cache import YEAR, Failure, Folded, ParseCache, ParsedFile, ParsedSource, index_key, write_parsed
 from pitdb.ingest.casting import typed
 from pitdb.ingest.fold import LateCapture, fold_in
@@ -25,6 +25,7 @@ from pitdb.sources.registry import datasets, endpoint_named, providers
 from pitdb.sources.repeating import repeated
 from pitdb.store.archive import Archive, Entry, Segment
 from pitdb.store.home import Home
+from pitdb.store.parts import announce_damage
 from pitdb.store.storage import Storage
 
 _BATCH_BYTES = 64 << 20
@@ -57,14 +58,14 @@ class _Parsed:
 def parse_source(home: Home, source: str, *, afresh: bool = False) -> ParsedSource:
     """The source's cache, brought up to date with its raw files."""
     storage = home.storage
-    segments = [segment for segment in Archive(storage).segments() if segment.source == source]
-    cache = ParseCache(storage, segments)
+    cache = ParseCache(storage, every := Archive(storage).segments())
+    segments, unparsed = ([segment for segment in some if segment.source == source] for some in (every, cache.unparsed))
     before = cache.sources.get(source, ParsedSource(""))
-    before, waiting = (ParsedSource(before.version), segments) if afresh else (before, cache.unparsed)
+    before, waiting = (ParsedSource(before.version), segments) if afresh else (before, unparsed)
     if not waiting:
         return before
     progress.info("Parsing %s", providers()[source].title)
-    parsed = list(_parse_segments(home, waiting))
+    parsed = list(_parse_segments(home, waiting, cache.withdrawn))
     new: dict[str, list[ParsedFile]] = defaultdict(list)
     for name, file in chain.from_iterable(result.files for result in parsed):
         new[name].append(file)
@@ -75,6 +76,11 @@ def parse_source(home: Home, source: str, *, afresh: bool = False) -> ParsedSour
     except LateCapture:
         progress.info("A capture arrived out of order, so its source is parsed again")
         return parse_source(home, source, afresh=True)
+    except DamagedCache as damage:
+        if afresh:
+            raise
+        announce_damage([damage.key])
+        return parse_source(home, source, afresh=True)
     failures = dict.fromkeys([*before.failures, *(failure for result in parsed for failure in result.failures)])
     after = ParsedSource(
         before.version, [segment.sha256 for segment in segments], before.datasets | folded, [*failures]
@@ -83,10 +89,11 @@ def parse_source(home: Home, source: str, *, afresh: bool = False) -> ParsedSour
     return after
 
 
-def _parse_segments(home: Home, segments: Sequence[Segment]) -> Iterator[_Parsed]:
+def _parse_segments(home: Home, segments: Sequence[Segment], withdrawn: Container[object]) -> Iterator[_Parsed]:
     entries = chain.from_iterable(map(Archive(home.storage).entries, segments))
     while some := list(islice(entries, _ENTRIES_AT_ONCE)):
         yield _Parsed([_stored(home.storage, CAPTURES, _captures(some))])
+        some = [entry for entry in some if (entry.identity, entry.captured_at) not in withdrawn]
         workers = home.settings.working_bytes // _WORKER_BYTES
         yield from in_processes(partial(_parse_task, home.storage), list(_tasks(some)), workers)
 

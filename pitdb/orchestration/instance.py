@@ -9,6 +9,7 @@ from dagster._core.instance.ref import InstanceRef
 from pitdb.orchestration.event_log import PooledEventLog
 from pitdb.shipped import shipped
 from pitdb.store.home import Home
+from pitdb.store.sqlite_files import discard_damaged_history
 from pitdb.store.storage import LocalStorage
 
 # The URL may hold a password, so the settings only name a variable.
@@ -30,6 +31,7 @@ def instance_folder(home: Home) -> Path:
         name, settings = "dagster-postgres", settings + _ON_POSTGRES.encode()
     if not (home.path / name / "dagster.yaml").exists():
         LocalStorage(home.path).put(f"{name}/dagster.yaml", settings)
+    discard_damaged_history(home)
     return home.path / name
 
 

@@ -1,10 +1,11 @@
 """What a dev build must pass to become a release. Each gate yields its objections."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from pitdb.contract.years import UNDATED
 from pitdb.engine import catalog
+from pitdb.engine.mending import despite_damage
 from pitdb.engine.workspace import Workspace
 from pitdb.release.known_figures import wrong_figures
 from pitdb.store.releases import Release, ReleasedTable
@@ -20,6 +21,8 @@ class Candidate:
     tables: dict[str, ReleasedTable]
     current: Release | None
     allow_shrink: bool
+    given_up: Mapping[str, Mapping[int, int]] = field(default_factory=dict)
+    """For each table and year, the rows that withdrawals account for."""
 
 
 def nothing_is_stale(candidate: Candidate) -> Iterator[str]:
@@ -37,20 +40,22 @@ def nothing_shrank(candidate: Candidate) -> Iterator[str]:
     for name, table in candidate.tables.items():
         if declared[name].may_shrink or (before := candidate.current.tables.get(name)) is None:
             continue
-        if before.rows and not table.rows:
+        given_up = candidate.given_up.get(name, {})
+        if before.rows > sum(given_up.values()) and not table.rows:
             yield f"{name} had {before.rows:,} rows and became empty (--allow-shrink accepts that)"
             continue
         old, new = ({part.year: part.rows for part in side.parts} for side in (before, table))
         if UNDATED in old.keys() | new.keys():
-            old, new = {UNDATED: before.rows}, {UNDATED: table.rows}
+            old, new, given_up = {UNDATED: before.rows}, {UNDATED: table.rows}, {UNDATED: sum(given_up.values())}
         for year, rows in old.items():
-            if rows - new.get(year, 0) > max(_EXPECTED_LOSS_ROWS, rows * _EXPECTED_LOSS_SHARE):
+            if rows - given_up.get(year, 0) - new.get(year, 0) > max(_EXPECTED_LOSS_ROWS, rows * _EXPECTED_LOSS_SHARE):
                 had = f"{name} had {rows:,} rows{f' in {year}' if year else ''}"
                 yield f"{had} and shrank to {new.get(year, 0):,} rows (--allow-shrink accepts that)"
 
 
 def known_figures_hold(candidate: Candidate) -> Iterator[str]:
-    return wrong_figures(candidate.workspace.dev)
+    workspace = candidate.workspace
+    return iter(despite_damage(workspace, lambda: list(wrong_figures(workspace.dev))))
 
 
 GATES: tuple[Callable[[Candidate], Iterable[str]], ...] = (nothing_is_stale, nothing_shrank, known_figures_hold)

@@ -14,8 +14,9 @@ from pitdb.engine.workspace import Workspace
 from pitdb.errors import PitdbError, ReleaseRefused
 from pitdb.ingest.cache import PARSED
 from pitdb.release.gates import GATES, Candidate
-from pitdb.release.integrity import require_sound_changes, require_sound_release
+from pitdb.release.integrity import mend_changes, require_sound_arrivals, require_sound_release
 from pitdb.release.postgres_sync import mend, serve
+from pitdb.release.withdrawn_rows import withdrawn_rows
 from pitdb.store.home import Home
 from pitdb.store.ledger import ledger_pages
 from pitdb.store.parts import write_part
@@ -40,9 +41,13 @@ def promote(home: Home, *, allow_shrink: bool = False) -> Release:
         workspace, releases = Workspace(home), Releases(home.storage)
         if not workspace.segments:
             raise PitdbError("There is nothing to promote. Run `pitdb import` or `pitdb update` first.")
-        candidate = Candidate(workspace, dev_tables(workspace), releases.current(), allow_shrink)
-        is_backup = (pointer := releases.pointer()) and not pointer.written_off
-        require_sound_changes(workspace, candidate.tables, candidate.current if is_backup else None)
+        current, tables = releases.current(), dev_tables(workspace)
+        backup = current if (pointer := releases.pointer()) and not pointer.written_off else None
+        require_sound_arrivals(workspace, backup)
+        if mend_changes(workspace, tables, backup):
+            tables = dev_tables(workspace)
+        given_up = withdrawn_rows(workspace, current, _code_version())
+        candidate = Candidate(workspace, tables, current, allow_shrink, given_up)
         for gate in GATES:
             if objections := list(gate(candidate)):
                 raise ReleaseRefused("\n  ".join(["The build was not promoted:", *objections]))
@@ -89,14 +94,18 @@ def _described(workspace: Workspace, table: Table) -> ReleasedTable:
     )
 
 
+def _code_version() -> str:
+    modules = sorted({step.build.__module__ for step in catalog.steps()})
+    return f"{package_version()}+{code_version(*modules)}"
+
+
 def _release_of(candidate: Candidate) -> Release:
     workspace, now = candidate.workspace, datetime.now(UTC)
-    modules = sorted({step.build.__module__ for step in catalog.steps()})
     return Release(
         id=f"{now:%Y%m%d-%H%M%S}-{checksum_of(candidate.tables)[:6]}",
         created_at=now,
         previous=candidate.current.id if candidate.current else None,
-        code_version=f"{package_version()}+{code_version(*modules)}",
+        code_version=_code_version(),
         settings=msgspec.to_builtins(workspace.home.settings),
         segments=[segment.key for segment in workspace.segments],
         ledger_pages=ledger_pages(workspace.storage),

@@ -48,8 +48,11 @@ class Home:
         self.settings = settings
 
     @contextmanager
-    def build_lock(self) -> Iterator[None]:
-        """Waits until no one else builds or promotes here. The holder may take it again; readers never do."""
+    def build_lock(self, *, wait: bool = True) -> Iterator[None]:
+        """Waits until no one else builds or promotes here. The holder may take it again; readers never do.
+
+        Without `wait`, it raises TimeoutError instead, and leaves the team's server alone.
+        """
         from filelock import FileLock, Timeout
 
         self.path.mkdir(parents=True, exist_ok=True)
@@ -58,9 +61,11 @@ class Home:
             try:
                 held.enter_context(lock.acquire(blocking=False))
             except Timeout:
+                if not wait:
+                    raise
                 progress.warning(_WAITING)
                 held.enter_context(lock.acquire())
-            if self.postgres and lock.lock_counter == 1:
+            if wait and self.postgres and lock.lock_counter == 1:
                 held.enter_context(self.postgres.lock("build", waiting=_WAITING))
             yield
 

@@ -2,13 +2,15 @@
 
 import hashlib
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import TypeVar
 
 import msgspec
 import polars as pl
 
-from pitdb.errors import DamagedArchive
+from pitdb.errors import DamagedArchive, DamagedCache
+from pitdb.progress import counted, progress
 from pitdb.store.storage import Storage
 
 T = TypeVar("T")
@@ -52,19 +54,38 @@ def read_part(storage: Storage, part: Part) -> pl.DataFrame:
     return pl.read_parquet(content)
 
 
+def is_sound(storage: Storage, key: str) -> bool:
+    """Whether the file is there, and has the checksum that it is named by."""
+    return storage.exists(key) and key.endswith(f"/{storage.sha256(key)}.parquet")
+
+
 def require_sound(storage: Storage, keys: Iterable[str]) -> None:
-    """Raises unless each file is there, and has the checksum that it is named by."""
     for key in keys:
-        if not (storage.exists(key) and key.endswith(f"/{storage.sha256(key)}.parquet")):
-            raise DamagedArchive(f"{key} is missing or mismatched. `pitdb rebuild` makes it again from raw/.")
+        if not is_sound(storage, key):
+            raise DamagedCache(key)
+
+
+def announce_damage(keys: Sequence[str]) -> None:
+    if keys:
+        others = f" (and {counted(len(keys) - 1, 'other file')})" if keys[1:] else ""
+        progress.warning("%s%s is missing or damaged, and is made again from raw/.", keys[0], others)
 
 
 def read_index(storage: Storage, key: str, kind: type[T]) -> T | None:
     """A cache's list of its files. None if there is none that this pitdb can read, which only means more work."""
     try:
         return msgspec.json.decode(storage.read(key), type=kind)
-    except (FileNotFoundError, msgspec.DecodeError):
+    except (FileNotFoundError, msgspec.ValidationError):
         return None
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        _announce_once(storage.locate(key))
+        return None
+
+
+@cache
+def _announce_once(location: str) -> None:
+    """An index is read many times before it is written again."""
+    announce_damage([location])
 
 
 def digest(value: object) -> str:

@@ -55,6 +55,7 @@ TURNOVER = pl.col("close") * pl.col("volume")
 
 _LEVELS = ("open", "high", "low", "close")
 _CLOSES_AGREE_WITHIN = 0.01
+RIVAL_CLOSE = f"the close is over {_CLOSES_AGREE_WITHIN:.0%} from that of a better or newer source"
 # Real bars close a little outside their range; a slipped decimal point lands far outside it.
 _FAR_OUTSIDE = 1.5
 
@@ -68,7 +69,9 @@ _FAR_OUTSIDE = 1.5
 )
 def prices(inputs: Inputs) -> dict[Table | System, Result]:
     bars = place(_sound(inputs.load(BARS)), inputs, "date")
-    with_returns = bars.rows.filter(pl.col("ret") > -1).with_columns(swing=SWING, turnover=TURNOVER)
+    with_returns = bars.rows.filter(pl.col("ret") > -1, pl.col("ret_basis").is_not_null()).with_columns(
+        swing=SWING, turnover=TURNOVER
+    )
     fullest_first = pl.col("ret_basis").replace_strict({"stated": 0, "total": 1}, default=2)
     return {
         PRICES: _best(bars.then(_as_traded, inputs[SPLIT_FACTORS])),
@@ -124,7 +127,7 @@ def _best(bars: Load) -> Load:
         numbered.then(lambda rows: rows.join(best, on=PRICES.key, how="left", maintain_order="left"))
         .reject(
             (pl.col("close") / pl.col("best_close") - 1).abs() > _CLOSES_AGREE_WITHIN,
-            f"the close is over {_CLOSES_AGREE_WITHIN:.0%} from that of a better or newer source",
+            RIVAL_CLOSE,
         )
         .merge(pl.col("row") != pl.col("best_row"), PRICES.key, (*_LEVELS, "volume"))
     )

@@ -7,7 +7,7 @@ from pitdb.engine import catalog
 from pitdb.engine.materialize import materialize
 from pitdb.engine.reset import forget_build
 from pitdb.engine.workspace import Workspace
-from pitdb.errors import DamagedArchive, ReleaseRefused
+from pitdb.errors import ReleaseRefused
 from pitdb.release.promotion import dev_tables, promote, roll_back
 from pitdb.store.releases import Releases, checksum_of
 from pitdb.tables.fundamentals import fundamentals
@@ -111,9 +111,9 @@ def test_a_period_that_ends_on_the_first_of_january_has_its_figures(home):
     assert build_only(home, "fundamentals")["value"].to_list() == [120]
 
 
-def test_a_damaged_input_is_named_before_anything_is_built_on_it(home):
+def test_a_damaged_input_is_named_and_made_again_before_anything_is_built_on_it(home, caplog):
     adopt(home, "a.csv", daily_csv(), symbol="AAA")
     parse_all(home)
     home.storage.put(key := home.storage.keys("parsed/bars")[0], b"half a fi")
-    with pytest.raises(DamagedArchive, match=key):
-        build(home)
+    assert build_only(home, "prices").height == 41
+    assert key in caplog.text

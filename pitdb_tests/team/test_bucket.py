@@ -2,7 +2,7 @@ import msgspec
 import pytest
 
 import pitdb
-from pitdb.errors import DamagedArchive, Unavailable, UsageError
+from pitdb.errors import Unavailable, UsageError
 from pitdb.release.promotion import promote
 from pitdb.settings import Settings
 from pitdb.store.home import Home, storage_at
@@ -38,7 +38,7 @@ def test_a_bucket_is_not_mistaken_for_a_folder():
         Home("s3://research/pitdb")
 
 
-def test_a_stopped_minio_is_named_and_blames_no_file(bucket, minio, stages, tmp_path, monkeypatch):
+def test_a_stopped_minio_is_named_and_blames_no_file(bucket, minio, stages, tmp_path, monkeypatch, caplog):
     monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
     upload(Home(stages / "first"), home := home_on(bucket, tmp_path / "home"), "raw", "parsed", "dev", "tables")
     first = promote(home)
@@ -58,12 +58,9 @@ def test_a_stopped_minio_is_named_and_blames_no_file(bucket, minio, stages, tmp_
 
     tiny.build(home)
     name, key = home.storage.locate(first.tables["prices"].parts[-1].key).removeprefix("s3://").split("/", 1)
-    sound = minio.client().get_object(Bucket=name, Key=key)["Body"].read()
     minio.client().put_object(Bucket=name, Key=key, Body=b"overwritten by someone")
-    with pytest.raises(DamagedArchive, match="mismatched"):
-        promote(home)
-    minio.client().put_object(Bucket=name, Key=key, Body=sound)
     promote(home)
+    assert "is no backup" in caplog.text
     assert checksums(bucket, but=["manifest"]) == checksums(stages / "second", but=["manifest"])
     assert pitdb.connect(bucket).as_of("2021-01-05").sql("select count(*) from prices").item() == 24
 

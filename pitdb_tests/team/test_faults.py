@@ -122,10 +122,21 @@ def test_a_gap_in_the_ledger_shows_without_any_release(copy_of):
         read_ledger(home.storage)
 
 
-@pytest.mark.parametrize("folder", ["tables/prices", "releases/2*/public/prices", "raw/manifest/*/*"])
-def test_a_promotion_refuses_a_damaged_file(copy_of, folder):
+@pytest.mark.parametrize(
+    ("folder", "says"), [("tables/prices", "is made again"), ("releases/2*/public/prices", "is no backup")]
+)
+def test_a_promotion_over_a_damaged_table_file_says_so_and_gives_a_whole_release(copy_of, caplog, folder, says):
     home = copy_of("built")
     for path in home.path.glob(f"{folder}/*"):
+        flip_a_byte(path)
+    promote(home)
+    assert says in caplog.text
+    assert_whole(home)
+
+
+def test_a_promotion_refuses_a_damaged_manifest(copy_of):
+    home = copy_of("built")
+    for path in home.path.glob("raw/manifest/*/*/*"):
         flip_a_byte(path)
     with pytest.raises(DamagedArchive, match="mismatched"):
         promote(home)

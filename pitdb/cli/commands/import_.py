@@ -6,14 +6,19 @@ import typer
 from pitdb.cli.building import build_and_report
 from pitdb.cli.console import PARTLY_FAILED, complain, with_bar
 from pitdb.cli.options import AllowShrinkOption, HomeOption, NoPromoteOption
+from pitdb.engine.mending import despite_damage
+from pitdb.engine.overruled_closes import overrulings
+from pitdb.engine.raw_files import names_of
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import UsageError
 from pitdb.ingest.import_list import capture_time, read_import_list
 from pitdb.ingest.importing import Refused, Wanted, files_in, import_files
+from pitdb.ingest.reimports import flags_of
 from pitdb.progress import counted
 from pitdb.store.home import Home
 
 Basis = Literal["raw", "split", "total"]
+_MOST_OVERRULINGS_NAMED = 5
 
 
 def command(
@@ -45,12 +50,28 @@ def command(
     imported = import_files(database, with_bar(files_in(wanted), "Archiving"))
     _print_refused(imported.refused)
     print(f"Archived {counted(imported.new, 'new file')}; {imported.known:,} had been archived before.")
+    for reading, _, reason in imported.replaced:
+        print(f"{reading.name} was {reason}, which replaces its reading with {flags_of(reading)}.")
     build_and_report(database, promote=not no_promote, allow_shrink=allow_shrink)
 
-    unreadable = imported.among(Workspace(database).parsed.failures)
+    workspace = Workspace(database)
+    _warn_of_overruled_closes(workspace, imported.files)
+    unreadable = imported.among(workspace.parsed.failures)
     _print_refused(unreadable)
     if imported.refused or unreadable:
         raise typer.Exit(PARTLY_FAILED)
+
+
+def _warn_of_overruled_closes(workspace: Workspace, files: set[str]) -> None:
+    found = despite_damage(workspace, lambda: overrulings(workspace, files))
+    for symbol, closes, winner, loser in found[:_MOST_OVERRULINGS_NAMED]:
+        names = names_of(workspace, [winner, loser])
+        complain(
+            f"{names[winner]} overrules {closes:,} closes of {symbol} in {names[loser]}. "
+            f"If it is the wrong one, run `pitdb withdraw {winner[:12]} --reason TEXT`."
+        )
+    if more := len(found[_MOST_OVERRULINGS_NAMED:]):
+        complain(f"So it is with {counted(more, 'other pair')} of files; meta.ingest_log has the rows.")
 
 
 def _print_refused(files: list[Refused]) -> None:

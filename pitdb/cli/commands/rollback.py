@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from pitdb.cli.options import HomeOption
+from pitdb.release.duckdb_file import write_database
 from pitdb.release.postgres_sync import mend
 from pitdb.release.promotion import roll_back
 from pitdb.store.home import Home
@@ -16,11 +17,9 @@ def command(
 
     Example: pitdb rollback
     """
-    from pitdb.orchestration.analytics_asset import duckdb_resource, write_database
-
     opened = Home(home)
     with opened.build_lock():
         mend(opened)
         current = roll_back(opened, release)
-        write_database(opened, duckdb_resource(opened))
+        write_database(opened)
     print(f"The current release is {current.id}.")
