@@ -16,7 +16,7 @@ DOCUMENT_TEXTS = Dataset(
         "text": pl.String,
     },
     key=("cik", "accession", "sequence"),
-    required=("text",),
+    required=("form", "text"),
     dated_by="filing_date",
     looks_ahead=True,  # An evening filing has the next business day's date.
     fold=None,

@@ -28,7 +28,7 @@ def with_holder(lines: pl.LazyFrame, symbol_history: pl.LazyFrame) -> pl.LazyFra
 
 @builds(VOIDS, uses=[CORRECTIONS, SYMBOL_HISTORY, SECURITY_ALIASES])
 def voids(inputs: Inputs) -> pl.LazyFrame:
-    lines = in_force(inputs[CORRECTIONS]).filter(pl.col("action") == "void")
+    lines = in_force(inputs[CORRECTIONS]).filter(pl.col("action") == "void").drop_nulls(["table", "date"])
     aliases = inputs[SECURITY_ALIASES].select(security_id="alias_id", merged_into="security_id")
     return (
         with_holder(lines, inputs[SYMBOL_HISTORY])

@@ -25,7 +25,8 @@ def sightings_in(runs: pl.LazyFrame, corrections: pl.LazyFrame) -> list[Sighting
 
 
 def _links(corrections: pl.LazyFrame) -> pl.LazyFrame:
-    return corrections.filter(pl.col("action") == "link").select(
+    links = corrections.filter(pl.col("action") == "link").drop_nulls(["symbol", "date"])
+    return links.select(
         "symbol",
         "cik",
         evidence=pl.lit("correction"),

@@ -4,6 +4,7 @@ import polars as pl
 
 from pitdb.clock.instants import day_of
 from pitdb.contract.dataset import ORIGIN, Dataset, row_key
+from pitdb.ingest.ranges import out_of_range
 
 
 def typed(dataset: Dataset, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -46,6 +47,8 @@ def _cast(name: str, given: pl.DataType, wanted: pl.DataType) -> pl.Expr:
         return value.str.to_date("%Y-%m-%d", strict=False)
     if given == pl.String and isinstance(wanted, pl.Datetime):
         return value.str.to_datetime("%+", time_unit="us", time_zone="UTC", strict=False)
+    if given == pl.String and wanted == pl.Time:
+        return value.str.to_time("%T%.f", strict=False)
     if given == pl.String and wanted == pl.Boolean:
         return value.str.to_lowercase().replace_strict(
             {"true": True, "1": True, "false": False, "0": False}, default=None
@@ -71,7 +74,7 @@ def _problem(dataset: Dataset, values: pl.DataFrame, lossy: list[str]) -> pl.Exp
             day_of(pl.col("captured_at")) if dataset.schema[dataset.dated_by] == pl.Date else pl.col("captured_at")
         )
         reasons.append(pl.when(late).then(pl.lit(f"{dataset.dated_by} is later than the capture")))
-    return pl.coalesce(reasons)
+    return pl.coalesce(*reasons, *out_of_range(dataset, values))
 
 
 def _described(dtype: pl.DataType) -> str:

@@ -1,7 +1,7 @@
 import polars as pl
 
 from pitdb.clock.availability import at_capture, at_release, by_capture_at_latest
-from pitdb.clock.instants import INSTANT
+from pitdb.clock.instants import INSTANT, start_of_day
 from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SECURITY_ID, SUPERSEDED_AT, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
@@ -59,6 +59,7 @@ def analyst_ratings(inputs: Inputs) -> Load:
     return (
         place(inputs.load(RATINGS), inputs, "date")
         .with_columns(by_capture_at_latest(at_release(pl.col("date"), pl.col("published_at"))))
+        .reject(pl.col("available_at") < start_of_day(pl.col("date")), "it was published before its date")
         .revised(_RATING, ["old_grade", "new_grade", "price_target"])
     )
 

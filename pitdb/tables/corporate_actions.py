@@ -57,6 +57,7 @@ def corporate_actions(inputs: Inputs) -> Load:
         .then(_with_withdrawals, inputs[ACTION_COVERAGE])
         .reject(pl.col("is_withdrawn"), "it was announced, but no list fetched after its ex-date has it")
         .then(_adding_same_day_dividends)
+        .reject(_VALUE == 0, "the value rounds to nothing")
         .then(_with_last_sighting)
         # The newest value wins, from the first file that had it: a refetch that repeats an action changes no row.
         .keep_first(_EVENT, "rank", "age", "captured_at")

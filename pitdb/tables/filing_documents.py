@@ -1,5 +1,6 @@
 import polars as pl
 
+from pitdb.clock.instants import start_of_day
 from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, PROVENANCE, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
@@ -32,4 +33,6 @@ FILING_DOCUMENTS = Table(
 @builds(FILING_DOCUMENTS, loads=DOCUMENT_TEXTS, uses=[FILING_TIMES], yearly=True, by="cik")
 def filing_documents(inputs: Inputs) -> Load:
     documents = inputs.load(DOCUMENT_TEXTS).keep_first(FILING_DOCUMENTS.key, "captured_at")
-    return documents.then(with_filing_availability, inputs[FILINGS])
+    return documents.then(with_filing_availability, inputs[FILINGS]).reject(
+        pl.col("available_at") < start_of_day(pl.col("filing_date")), "`filings` has its accession on an earlier day"
+    )

@@ -49,7 +49,7 @@ FILINGS = Table(
 def filings(inputs: Inputs) -> Load:
     """The most trusted clock wins, and then the first capture, so that a refetch changes nothing."""
     key = FILINGS.key
-    trust = pl.col("clock").replace_strict(CLOCKS, range(len(CLOCKS)), return_dtype=pl.Int8)
+    trust = pl.col("clock").replace_strict(CLOCKS, range(len(CLOCKS)), default=len(CLOCKS), return_dtype=pl.Int8)
     return (
         inputs.load(FILING_ENTRIES)
         .with_columns(

@@ -41,6 +41,8 @@ def short_interest(inputs: Inputs) -> Load:
         inputs.load(SHORT_POSITIONS)
         .with_columns(at_finra_publication(pl.col("cycle_date")))
         .reject(~is_trading_day(pl.col("settlement_date")), "the exchange was closed on the settlement date")
+        .reject(pl.col("available_at").is_null(), "the cycle is outside the calendar")
+        .reject(pl.col("cycle_date") < pl.col("settlement_date"), "it settles after its file's cycle")
         .reject(pl.col("shares_short") < 0, "the position is negative")
     )
     volume = pl.col("average_daily_volume")
