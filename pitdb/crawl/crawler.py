@@ -16,9 +16,11 @@ from pitdb.crawl.database import CrawlStore
 from pitdb.crawl.lane import Lane
 from pitdb.crawl.pace import Halted
 from pitdb.crawl.queue import Queue
+from pitdb.crawl.reopening import reopen_from_the_future, reopen_unreadable
 from pitdb.crawl.report import Report, missing_quotes, not_asked, not_landed, not_planned, save_undone
 from pitdb.crawl.request import Request, State, crawl_of
 from pitdb.crawl.scoping import TICKER_FILE, Known, ciks_in, watchlist_of
+from pitdb.engine.workspace import Workspace
 from pitdb.progress import progress
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import Scope
@@ -68,6 +70,8 @@ class Crawler(ExitStack):
             self.callback(lane.fetcher.close)
         self.queue.record_landed(self._archive)
         self.queue.adopt(self._archive.all_entries())
+        reopen_from_the_future(self._database, self.clock())
+        self._reopen_unreadable()
         return self
 
     @property
@@ -144,6 +148,7 @@ class Crawler(ExitStack):
         return [request for request in due if request.url not in answered]
 
     def report(self) -> Report:
+        self._reopen_unreadable()
         watchlist = watchlist_of(self.home.settings)
         undone = {
             lane.name: [
@@ -161,6 +166,9 @@ class Crawler(ExitStack):
             undone=[line for lines in undone.values() for line in lines],
             is_worth_promoting=self._has_healthy_lane(),
         )
+
+    def _reopen_unreadable(self) -> None:
+        reopen_unreadable(self._database, Workspace(self.home).parsed.failures)
 
     def _answered_on(self, name: str) -> dict[str, date]:
         """The day of each URL's last answer. None for an endpoint that is switched off: no plan may count on it."""

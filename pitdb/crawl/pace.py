@@ -15,6 +15,9 @@ SHARE_OF_RATE_LIMIT = 0.97
 
 LONGEST_PAUSE_SECONDS = 90
 _SECONDS_A_DAY = 86_400
+_LONGEST_WAIT_SECONDS = 2 * _SECONDS_A_DAY
+"""No pause or turn is ever that far off, unless it was booked under a clock that ran fast."""
+_LIMITER_TICKS_A_SECOND = 1_000_000
 
 
 class Halted(Exception):
@@ -56,6 +59,9 @@ class Pace:
         """The next free moment, which is now taken; or the end of a pause, when it is worth asking again."""
         with self._database.transaction() as connection:
             pace, now = connection.execute(self._read).one(), time.time()
+            if max(pace.paused_until, pace.limiter / _LIMITER_TICKS_A_SECOND) > now + _LONGEST_WAIT_SECONDS:
+                connection.execute(self._write, {"paused_until": 0, "limiter": 0})
+                return now, False
             if pace.paused_until > now + LONGEST_PAUSE_SECONDS:
                 until = datetime.fromtimestamp(pace.paused_until, UTC)
                 raise Halted(f"the provider wants no requests until {until:%Y-%m-%d %H:%M} UTC")

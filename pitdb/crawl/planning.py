@@ -12,8 +12,8 @@ from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.lane import Lane
 from pitdb.crawl.pace import SHARE_OF_RATE_LIMIT
 from pitdb.crawl.probing import Probe, saved_probes
-from pitdb.crawl.report import Undone, left_undone, not_asked, not_planned
-from pitdb.crawl.request import State, crawl_of
+from pitdb.crawl.report import Undone, left_undone, not_asked, not_landed, not_planned
+from pitdb.crawl.request import REOPENED, State, crawl_of
 from pitdb.sources.crawling import Scope
 from pitdb.store.archive import Archive
 
@@ -47,6 +47,7 @@ def plan(crawler: Crawler) -> CrawlPlan:
     names = {lane.name for lane in crawler.lanes}
     undone = [line for lane in crawler.lanes for line in (*not_asked(lane.access), *not_planned(lane))]
     undone += (line for line in left_undone(crawler.home) if line.source in names and _lasts(line))
+    undone += (line for lane in crawler.lanes for line in not_landed(lane, crawler.queue) if line.reason in REOPENED)
     return CrawlPlan(rows, [*undone, *_past_the_quota(rows)])
 
 
@@ -77,7 +78,7 @@ def _lines(
 
 def _lasts(undone: Undone) -> bool:
     """Whether what the last crawl met is likely to hold for the next."""
-    return undone.requests is not None and undone.reason != State.ABSENT
+    return undone.requests is not None and undone.reason not in (State.ABSENT, *REOPENED)
 
 
 def _past_the_quota(rows: pl.DataFrame) -> Iterator[Undone]:

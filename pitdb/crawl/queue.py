@@ -11,7 +11,7 @@ import msgspec
 import sqlalchemy as sa
 
 from pitdb.crawl.database import REQUESTS, UNRECORDED, CrawlStore
-from pitdb.crawl.request import Past, Request, State, is_due
+from pitdb.crawl.request import REOPENED, Past, Request, State, is_due
 from pitdb.sources.endpoint import Endpoint
 from pitdb.sources.registry import endpoint_named
 from pitdb.store.archive import Archive, Entry
@@ -83,7 +83,7 @@ class Queue:
 
     def take_stock(self, source: str, endpoints: Collection[str], planned: Container[str]) -> None:
         """Withdraws what earlier crawls left and no one wants now. Retries their pages, which no plan asks for."""
-        left = (_ROW.source == source, _ROW.state.in_([State.PENDING, State.FAILED]))
+        left = (_ROW.source == source, _ROW.state.in_([State.PENDING, State.FAILED, *REOPENED]))
         is_page = sa.and_(_ROW.trail != "", _ROW.endpoint.in_(endpoints))
         with self._database.transaction() as connection:
             connection.execute(sa.update(REQUESTS).where(*left, is_page).values(state=State.PENDING, detail=""))
@@ -226,9 +226,8 @@ class Queue:
         ]
         insert = self._database.upsert(REQUESTS)
         renewed = {name: insert.excluded[name] for name in ("priority", "trail", "state", "detail")}
-        is_old = sa.or_(
-            _ROW.tried_at < insert.excluded.asked_at, _ROW.state == State.FAILED, _ROW.state == State.WITHDRAWN
-        )
+        is_unfinished = (_ROW.state == state for state in (State.FAILED, State.WITHDRAWN, *REOPENED))
+        is_old = sa.or_(_ROW.tried_at < insert.excluded.asked_at, *is_unfinished)
         is_free = sa.and_(_ROW.state != State.CLAIMED, is_old)
         connection.execute(insert.on_conflict_do_update(index_elements=[_ROW.url], set_=renewed, where=is_free), rows)
 

@@ -22,7 +22,7 @@ class Undone(msgspec.Struct, frozen=True):
     source: str
     endpoints: tuple[str, ...]
     reason: str
-    """not enabled, not paid for, not available, cut short or failed."""
+    """not enabled, not paid for, not available, cut short, unreadable, from the future or failed."""
     detail: str
     requests: int | None = None
     example: str | None = None

@@ -27,7 +27,13 @@ class State(StrEnum):
     ABSENT = "not available"
     NOT_PAID = "not paid for"
     FAILED = "failed"
+    UNREADABLE = "unreadable"
+    MISDATED = "from the future"
     WITHDRAWN = "withdrawn"
+
+
+REOPENED = (State.UNREADABLE, State.MISDATED)
+"""Of requests that had counted as finished."""
 
 
 def state_after(cause: Cause) -> State:
@@ -98,6 +104,9 @@ def is_due(crawl: Crawl, past: Past | None, now: datetime) -> bool:
             return False
         case State.LANDED | State.CUT_SHORT | State.ABSENT if crawl.refresh is not None:
             return (now - tried if crawl.refresh < DAILY else days) >= crawl.refresh
+        case State.UNREADABLE if crawl.refresh is None:
+            # A file that never changes may be large, and beyond the parser however often it is fetched.
+            return now - tried >= min(timedelta(seconds=past.tried_at - past.asked_at) / 4, MONTHLY)
         case State.ABSENT | State.NOT_PAID:
             # The longer it has been refused, the less often it is worth asking.
             refused_for = timedelta(seconds=past.tried_at - past.asked_at)
