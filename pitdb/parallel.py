@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -58,5 +59,6 @@ def _start_worker() -> None:
             parent.join()
             os._exit(1)
 
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C reaches every process, and only the parent should speak.
     os.environ["POLARS_MAX_THREADS"] = "1"
     threading.Thread(target=die_with_the_parent, daemon=True).start()

@@ -1,6 +1,7 @@
 """Results go to standard output; progress and complaints go to standard error."""
 
 import logging
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
@@ -8,21 +9,25 @@ from typing import TypeVar
 import polars as pl
 from rich.console import Console
 from rich.progress import track
+from rich.text import Text
 
+from pitdb.cli.plain_text import plain
 from pitdb.progress import progress
 
 FAILURE = 1
 WRONG_USAGE = 2
 PARTLY_FAILED = 3
+INTERRUPTED = 130
 
 T = TypeVar("T")
 
-# Without markup, so that brackets in a file's or a company's name stay text.
-stderr = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+# Without markup, so that brackets in a file's or a company's name stay text. It takes the stream before that
+# is filtered, since its own colours are terminal codes.
+stderr = Console(file=sys.stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 def complain(message: str) -> None:
-    stderr.print(message, style="red")
+    stderr.print(plain(message), style="red")
 
 
 def print_table(rows: pl.DataFrame, most_rows: int = -1) -> None:
@@ -37,7 +42,7 @@ def print_table(rows: pl.DataFrame, most_rows: int = -1) -> None:
         fmt_str_lengths=200,
         fmt_float="full",
     ):
-        print("\n".join(line[1:].rstrip() for line in str(rows).splitlines()))
+        print("\n".join(line[1:].rstrip() for line in plain(str(rows)).splitlines()))
 
 
 def with_bar(items: Sequence[T], doing: str) -> Iterable[T]:
@@ -46,12 +51,13 @@ def with_bar(items: Sequence[T], doing: str) -> Iterable[T]:
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    """One changing line on a terminal, and a line for each stage in a log."""
+    """One changing line on a terminal, and a line for each stage in a log. Warnings stay on both."""
     with stderr.status("Starting") as status:
 
         class Show(logging.Handler):
             def emit(self, record: logging.LogRecord) -> None:
-                (status.update if stderr.is_terminal else stderr.print)(record.getMessage())
+                is_passing = stderr.is_terminal and record.levelno < logging.WARNING
+                (status.update if is_passing else stderr.print)(Text(plain(record.getMessage())))
 
         progress.setLevel(logging.INFO)
         progress.addHandler(handler := Show())

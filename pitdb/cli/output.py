@@ -29,14 +29,22 @@ def write_result(rows: pl.DataFrame, format_: Format | None, output: Path | None
     opened = output.open("w", encoding="utf-8", newline="") if output else nullcontext(sys.stdout)
     with opened as file, redirect_stdout(file):
         if format_ is Format.CSV:
-            print(_safe_for_spreadsheets(rows).write_csv(), end="")
+            _write_data(_safe_for_spreadsheets(rows).write_csv())
         elif format_ is Format.JSON:
-            print(rows.with_columns(cs.decimal().cast(pl.Float64)).write_json())
+            _write_data(rows.with_columns(cs.decimal().cast(pl.Float64)).write_json() + "\n")
         elif file.isatty() and rows.height > _MAX_TERMINAL_ROWS:
             print_table(rows, _MAX_TERMINAL_ROWS)
             stderr.print(f"{rows.height:,} rows in all; --output or --format csv gives every one.")
         else:
             print_table(rows)
+
+
+def _write_data(text: str) -> None:
+    """A file or a program gets every character as it is. Only a terminal is spared the control codes."""
+    if sys.stdout.isatty():
+        print(text, end="")
+    else:
+        sys.stdout.buffer.write(text.encode())
 
 
 def _safe_for_spreadsheets(rows: pl.DataFrame) -> pl.DataFrame:

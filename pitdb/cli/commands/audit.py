@@ -7,6 +7,7 @@ from pitdb import limits
 from pitdb.cli.console import FAILURE, stderr
 from pitdb.cli.options import FormatOption, HomeOption, OutputOption, ReleaseOption
 from pitdb.cli.output import write_result
+from pitdb.cli.plain_text import plain
 from pitdb.errors import UnreadableFile, UsageError
 from pitdb.progress import counted
 from pitdb.reader.asof_join import Bell
@@ -42,6 +43,6 @@ def command(
     if result.unmatched:
         stderr.print(f"Not checked: {counted(result.unmatched, 'value')} that no filing in this database gives.")
     if result.ignored:
-        stderr.print(f"Not checked, as they are no statement items: {', '.join(result.ignored)}.")
+        stderr.print(f"Not checked, as they are no statement items: {plain(', '.join(result.ignored))}.")
     if result.findings.height:
         raise typer.Exit(FAILURE)
