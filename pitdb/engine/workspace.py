@@ -20,6 +20,10 @@ from pitdb.store.parts import require_sound
 _SHAPES_EVERY_TABLE = ("pitdb.engine.running", "pitdb.engine.splice", "pitdb.engine.views", "pitdb.store.parts")
 
 
+def code_version_of(configured: Step) -> str:
+    return code_version(configured.build.__module__, alone=_SHAPES_EVERY_TABLE) + configured.version
+
+
 class Workspace:
     """A home's build, as of the raw files that it had when this was made."""
 
@@ -64,7 +68,7 @@ class Workspace:
         return sorted({part.year for part in self.dev.parts(first)})
 
     def code_version(self, step: Step) -> str:
-        return code_version(step.build.__module__, alone=_SHAPES_EVERY_TABLE) + self.as_configured(step).version
+        return code_version_of(self.as_configured(step))
 
     def recipe(self, step: Step, year: int) -> Recipe:
         return Recipe(self.code_version(step), [list(self.rows_by_file(use, year)) for use in step.uses])

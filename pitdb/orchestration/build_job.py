@@ -1,10 +1,11 @@
-"""The job that builds only what changed.
+"""The jobs that parse and build only what changed.
 
-It is made of ops that report on the table assets, because a run of the assets themselves must name its partitions
+They are made of ops that report on the assets, because a run of the assets themselves must name its partitions
 beforehand, and counts every one of them as materialized or failed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import cache
 
 import dagster as dg
 
@@ -12,32 +13,89 @@ from pitdb.contract.step import Step
 from pitdb.engine import catalog
 from pitdb.engine.materialize import materialize
 from pitdb.engine.workspace import Workspace
+from pitdb.orchestration.check_events import evaluations, require_passed
 from pitdb.orchestration.execution import executor_for_building
+from pitdb.orchestration.partitions import list_years, years_with_data
 from pitdb.orchestration.resources import explained
-from pitdb.orchestration.step_events import check_results, materializations, require_passed
+from pitdb.orchestration.source_assets import parse_new_files
+from pitdb.orchestration.step_events import materializations
+from pitdb.sources.registry import providers
+
+AFTER = {"after": dg.In(dg.Nothing)}
+_AGAIN = {"again": dg.Field([int], default_value=[], description="Years to recompute although they are not stale.")}
 
 
-def _step_op(step: Step) -> dg.OpDefinition:
-    @dg.op(name=step.name, ins={"after": dg.In(dg.Nothing)}, out=dg.Out(dg.Nothing))
-    def build_step(context: dg.OpExecutionContext, workspace: dg.ResourceParam[Workspace]) -> Iterator[object]:
-        with explained():
-            outcome = materialize(workspace, step)
-        yield from materializations(workspace, step, outcome)
-        for result in check_results(step, outcome):
-            assert result.asset_key and result.check_name
-            named = (result.asset_key, result.check_name, result.passed, result.metadata)
-            yield dg.AssetCheckEvaluation(*named, description=result.description)
-        require_passed(outcome.violations)
+def build_step(
+    instance: dg.DagsterInstance, workspace: Workspace, step: Step, again: Collection[int] = ()
+) -> Iterator[dg.AssetMaterialization | dg.AssetCheckEvaluation]:
+    """The events of building the step's stale years, and those in `again`."""
+    with explained():
+        has_new_code = any(
+            built.recipe.code_version != workspace.code_version(step) for built in workspace.dev.built(step).values()
+        )
+        among = {*again, *workspace.stale_years(step)} if again else None
+        outcome = materialize(workspace, step, among, afresh=bool(again))
+    list_years(instance, workspace, step)
+    if outcome.years:
+        years = set(outcome.years)
+        if not step.yearly:
+            years = years_with_data(workspace, step)
+            if not (again or has_new_code):
+                years &= set().union(*(outcome.changed_years[table.name] for table in step.tables))
+        yield from materializations(instance, workspace, step, years)
+    if outcome.checked_rows or again:
+        yield from evaluations(instance, workspace, step, outcome)
+    require_passed(outcome.violations)
+
+
+def parse_op_name(source: str) -> str:
+    return f"parse_{source}"
+
+
+def parse_every_source(after: list[object]) -> list[object]:
+    """Adds an op for each source to the job that is being defined, and returns their outputs."""
+    return [_invoke(_source_op(source), after) for source in providers()]
+
+
+def build_every_step(after: list[object]) -> list[object]:
+    """Adds an op for each step to the job that is being defined, and returns their outputs."""
+    done: dict[Step, object] = {}
+    for step in catalog.steps():
+        done[step] = _invoke(_step_op(step), [done[upstream] for upstream in catalog.upstream_of(step)] or after)
+    return list(done.values())
+
+
+def _invoke(op: dg.OpDefinition, after: list[object]) -> object:
+    return op(after=after) if after else op()
+
+
+@cache
+def _source_op(source: str) -> dg.OpDefinition:
+    @dg.op(name=parse_op_name(source), ins=AFTER, out=dg.Out(dg.Nothing))
+    def parse(context: dg.OpExecutionContext, workspace: dg.ResourceParam[Workspace]) -> Iterator[object]:
+        yield from parse_new_files(context.instance, workspace, source)
         yield dg.Output(None)
 
-    return build_step
+    return parse
+
+
+@cache
+def _step_op(step: Step) -> dg.OpDefinition:
+    @dg.op(name=step.name, ins=AFTER, out=dg.Out(dg.Nothing), config_schema=_AGAIN)
+    def build(context: dg.OpExecutionContext, workspace: dg.ResourceParam[Workspace]) -> Iterator[object]:
+        yield from build_step(context.instance, workspace, step, context.op_config["again"])
+        yield dg.Output(None)
+
+    return build
+
+
+@dg.job(name="parse", description="Parses the raw files that are new.", executor_def=executor_for_building())
+def parse_job() -> None:
+    parse_every_source([])
 
 
 @dg.job(
     name="build", description="Builds and checks what changed of every table.", executor_def=executor_for_building()
 )
 def build_job() -> None:
-    done: dict[Step, object] = {}
-    for step in catalog.steps():
-        after = [done[upstream] for upstream in catalog.upstream_of(step)]
-        done[step] = _step_op(step)(after=after) if after else _step_op(step)()
+    build_every_step([])

@@ -17,6 +17,11 @@ from pitdb.sources.sec.provider import SEC
 from pitdb.store.home import Home
 
 _RETRIES = dg.RetryPolicy(max_retries=2, delay=15 * 60)  # Outlasts a block by the SEC.
+_RESUMED_IF_KILLED = {
+    "dagster/max_retries": "2",
+    "dagster/retry_strategy": "ALL_STEPS",
+    "dagster/retry_on_asset_or_op_failure": "false",
+}
 
 
 class FilersConfig(dg.Config):
@@ -28,7 +33,11 @@ def crawl_job(provider: Provider) -> dg.JobDefinition:
     def fetch(context: dg.OpExecutionContext, home: dg.ResourceParam[Home]) -> None:
         _crawl(context, home, [provider.name], lambda crawler: crawler.update(build=lambda tables: None))
 
-    @dg.job(name=f"crawl_{provider.name}", description=f"Fetches what is due from {provider.title}.")
+    @dg.job(
+        name=f"crawl_{provider.name}",
+        description=f"Fetches what is due from {provider.title}.",
+        run_tags=_RESUMED_IF_KILLED,
+    )
     def job() -> None:
         fetch()
 
@@ -61,7 +70,7 @@ def fetch_filers(context: dg.OpExecutionContext, config: FilersConfig, home: dg.
     _crawl(context, home, [SEC.name], lambda crawler: crawler.fetch_filers(set(config.ciks)))
 
 
-@dg.job(description="Refetches only the companies that have just filed.")
+@dg.job(description="Refetches only the companies that have just filed.", run_tags=_RESUMED_IF_KILLED)
 def crawl_filers() -> None:
     fetch_filers()
 
@@ -71,7 +80,10 @@ def fetch_follow_ups(context: dg.OpExecutionContext, home: dg.ResourceParam[Home
     _crawl(context, home, (), Crawler.fetch_never_asked)
 
 
-@dg.job(description="Fetches what new rows call for: a filing's documents, the option chains around a report.")
+@dg.job(
+    description="Fetches what new rows call for: a filing's documents, the option chains around a report.",
+    run_tags=_RESUMED_IF_KILLED,
+)
 def crawl_follow_ups() -> None:
     fetch_follow_ups()
 
@@ -98,8 +110,8 @@ def _crawl(
     with explained(), Crawler(home, sources) as crawler:
         fetch(crawler)
         report = crawler.report()
-    undone = [str(each) for each in report.undone]
+    undone = [str(item) for item in report.undone]
     context.add_output_metadata({"files": report.landed, "new files": report.new_files, "not done": undone})
     asked = {lane.name for lane in crawler.lanes if lane.was_asked or lane.unplanned}
-    if failures := [str(each) for each in report.failures if each.source in asked]:
+    if failures := [str(failure) for failure in report.failures if failure.source in asked]:
         raise dg.Failure("\n".join(failures))

@@ -2,15 +2,19 @@
 
 import dagster as dg
 
+from pitdb.contract.step import Step
 from pitdb.crawl.access import accesses
 from pitdb.engine import catalog
-from pitdb.orchestration.analytics_asset import analytics, duckdb_resource
-from pitdb.orchestration.build_job import build_job
+from pitdb.errors import PitdbError
+from pitdb.orchestration.analytics_asset import analytics
+from pitdb.orchestration.build_job import build_job, parse_job
+from pitdb.orchestration.build_sensor import stale_partitions
 from pitdb.orchestration.crawl_jobs import crawl_filers, crawl_follow_ups, crawl_job, crawl_schedule, inbox_job
 from pitdb.orchestration.freshness_checks import CHECK_FRESHNESS, freshness, freshness_each_morning
-from pitdb.orchestration.jobs import PARSE, PROMOTE
+from pitdb.orchestration.jobs import PROMOTE, build_resources
+from pitdb.orchestration.rebuild_job import rebuild_job
 from pitdb.orchestration.release_asset import release
-from pitdb.orchestration.resources import HomeResource, WorkspaceResource
+from pitdb.orchestration.resources import HomeResource
 from pitdb.orchestration.sensors import SENSORS
 from pitdb.orchestration.source_assets import source_assets
 from pitdb.orchestration.table_assets import step_assets
@@ -22,21 +26,26 @@ from pitdb.store.home import Home
 def definitions(home: Home | None = None) -> dg.Definitions:
     home = home or Home()
     crawls = {access.provider: crawl_job(access.provider) for access in accesses(Settings(), keys={}).values()}
+    builds = (parse_job, build_job, PROMOTE, rebuild_job)
     return dg.Definitions(
         assets=[
             *(asset for provider in providers().values() for asset in source_assets(provider)),
-            *(step_assets(step) for step in catalog.steps()),
+            *(step_assets(step, _configured(step, home)) for step in catalog.steps()),
             release,
             analytics,
         ],
         asset_checks=[freshness],
-        jobs=[PARSE, build_job, PROMOTE, CHECK_FRESHNESS, *crawls.values(), crawl_filers, crawl_follow_ups, inbox_job],
+        jobs=[*builds, CHECK_FRESHNESS, *crawls.values(), crawl_filers, crawl_follow_ups, inbox_job],
         schedules=[*(crawl_schedule(provider, job) for provider, job in crawls.items()), freshness_each_morning],
-        sensors=SENSORS,
-        resources={
-            "duckdb": duckdb_resource(home),
-            "workspace": WorkspaceResource(home=str(home.path)),
-            "home": HomeResource(path=str(home.path)),
-        },
+        sensors=[stale_partitions, *SENSORS],
+        resources={**build_resources(home), "home": HomeResource(path=str(home.path))},
         executor=dg.in_process_executor,
     )
+
+
+def _configured(step: Step, home: Home) -> Step:
+    """The step with the user's factors. A faulty module must not take the UI down: the sensor names the fault."""
+    try:
+        return step.configure(home.settings, home.path) if step.configure else step
+    except PitdbError:
+        return step

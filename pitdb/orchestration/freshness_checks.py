@@ -25,12 +25,14 @@ _SPECS = [
 def freshness(context: dg.AssetCheckExecutionContext, home: dg.ResourceParam[Home]) -> Iterator[dg.AssetCheckResult]:
     for check in context.selected_asset_check_keys:
         newest, is_fresh = freshness_of(home, check.asset_key.path[-1], wall_clock())
+        if newest is None:  # An empty table is neither fresh nor behind, so its check is skipped.
+            continue
         yield dg.AssetCheckResult(
             passed=is_fresh,
             asset_key=check.asset_key,
             check_name=check.name,
             severity=dg.AssetCheckSeverity.WARN,
-            description=f"The newest row became public on {newest:%Y-%m-%d}." if newest else "No row is released.",
+            description=f"The newest row became public on {newest:%Y-%m-%d}.",
         )
 
 

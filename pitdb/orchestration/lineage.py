@@ -1,5 +1,7 @@
 """Asset keys, groups and dependencies, read from what each step declares."""
 
+from functools import cache
+
 import dagster as dg
 
 from pitdb.contract.dataset import CAPTURES, HISTORIES, Dataset
@@ -27,33 +29,30 @@ def group_of(step: Step) -> str:
 
 
 def dependencies(step: Step) -> list[dg.AssetDep]:
-    found = {dep.asset_key: dep for use in step.uses for dep in _dependencies(step, use)}
-    return list(found.values())
+    """On every partition of each input, since each asset has its own list of them."""
+    return [dg.AssetDep(key, partition_mapping=dg.AllPartitionMapping()) for key in input_keys(step)]
 
 
-def _dependencies(step: Step, use: Use) -> list[dg.AssetDep]:
-    everything = dg.AllPartitionMapping()
+@cache
+def input_keys(step: Step) -> list[dg.AssetKey]:
+    return sorted({key for use in step.uses for key in _keys_of(use)})
+
+
+def _keys_of(use: Use) -> list[dg.AssetKey]:
     match use.input:
-        case Table() as table if step.is_partitioned and not step.yearly:
-            return [dg.AssetDep(table_key(table), partition_mapping=everything)]
-        case Table() as table if step.yearly and catalog.step_of(table).is_partitioned:
-            window = dg.TimeWindowPartitionMapping(
-                start_offset=-use.back, end_offset=use.ahead, allow_nonexistent_upstream_partitions=True
-            )
-            return [dg.AssetDep(table_key(table), partition_mapping=window)]
         case Table() as table:
-            return [dg.AssetDep(table_key(table))]
+            return [table_key(table)]
         case Dataset() as dataset:
-            return [dg.AssetDep(parsed_key(name), partition_mapping=everything) for name in _sources_of(dataset)]
+            return [parsed_key(source) for source in _sources_of(dataset)]
         case System.LOG | System.COUNTS:
-            return [dg.AssetDep(table_key(table)) for each in catalog.steps() for table in each.loads]
+            return [table_key(table) for step in catalog.steps() for table in step.loads]
         case System.ID_LEDGER:
             return []
 
 
 def _sources_of(dataset: Dataset) -> set[str]:
     return {
-        each.provider.name
-        for each in endpoints().values()
-        if dataset in (*each.yields, CAPTURES) or (dataset is HISTORIES and each.symbols_of == "capture_day")
+        endpoint.provider.name
+        for endpoint in endpoints().values()
+        if dataset in (*endpoint.yields, CAPTURES) or (dataset is HISTORIES and endpoint.symbols_of == "capture_day")
     }

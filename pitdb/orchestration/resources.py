@@ -1,13 +1,14 @@
 """What assets are given to work with."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import dagster as dg
 
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import PitdbError
 from pitdb.orchestration.execution import is_worker
+from pitdb.orchestration.liveness import alive
 from pitdb.store.home import Home
 
 
@@ -18,9 +19,18 @@ class WorkspaceResource(dg.ConfigurableResource[Workspace]):
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Workspace]:
-        home = Home(self.home)
-        with nullcontext() if is_worker() else home.build_lock():  # For a worker, its run holds the lock.
+        if is_worker():
+            yield Workspace(_LockedByItsRun(self.home))
+            return
+        with alive(home := Home(self.home), _run_id(context)), home.build_lock():
             yield Workspace(home)
+
+
+class _LockedByItsRun(Home):
+    """A worker's home. The process that sent the step holds the build lock."""
+
+    def build_lock(self) -> AbstractContextManager[None]:  # type: ignore[override]
+        return nullcontext()
 
 
 class HomeResource(dg.ConfigurableResource[Home]):
@@ -28,8 +38,14 @@ class HomeResource(dg.ConfigurableResource[Home]):
 
     path: str
 
-    def create_resource(self, context: dg.InitResourceContext) -> Home:
-        return Home(self.path)
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Home]:
+        with alive(home := Home(self.path), _run_id(context)):
+            yield home
+
+
+def _run_id(context: dg.InitResourceContext) -> str | None:
+    return context.run.run_id if context.run else None
 
 
 @contextmanager

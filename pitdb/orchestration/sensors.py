@@ -1,22 +1,17 @@
-"""What keeps a home current between the schedules: new filings, dropped files, and the way on to a release."""
+"""What keeps a home current between the schedules: new filings, dropped files, and what a release calls for."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import dagster as dg
 
 from pitdb.crawl.access import accesses, why_offline
 from pitdb.crawl.client import Refused
-from pitdb.crawl.crawler import Crawler, wall_clock
+from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.filers import new_filers
 from pitdb.crawl.pace import Halted
-from pitdb.engine import catalog
-from pitdb.engine.workspace import Workspace
 from pitdb.ingest.inbox import INBOX, waiting_in_inbox
-from pitdb.orchestration.build_job import build_job
 from pitdb.orchestration.crawl_jobs import FilersConfig, crawl_filers, crawl_follow_ups, fetch_filers, inbox_job
-from pitdb.orchestration.jobs import PARSE, PROMOTE, next_run
 from pitdb.sources.sec.provider import SEC
-from pitdb.store.archive import last_arrival
 from pitdb.store.home import Home
 from pitdb.store.parts import digest
 from pitdb.store.releases import Releases
@@ -25,22 +20,6 @@ Verdict = dg.RunRequest | dg.SkipReason
 
 _ON = dg.DefaultSensorStatus.RUNNING
 _UNFINISHED = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED")]
-_PRESUMED_DEAD_AFTER = timedelta(hours=3)  # A run that was killed stays "started" for ever.
-
-
-@dg.sensor(jobs=[PARSE, build_job, PROMOTE], minimum_interval_seconds=15, default_status=_ON)
-def stale_partitions(context: dg.SensorEvaluationContext, home: dg.ResourceParam[Home]) -> Verdict:
-    """Parses new raw files, builds the years that they make stale, and promotes."""
-    if _is_busy(context):
-        return dg.SkipReason("Its last run has not finished.")
-    own_factors = [step.configure(home.settings, home.path).version for step in catalog.steps() if step.configure]
-    # An idle tick reads one small file. What that does not show, such as a restored backup, waits for the hour.
-    state = digest([last_arrival(home.storage), home.settings, own_factors, f"{wall_clock():%Y%m%d%H}"])
-    if context.cursor == state or (request := next_run(Workspace(home), context.instance)) is None:
-        context.update_cursor(state)
-        return dg.SkipReason("The release is up to date.")
-    # With the hour in its key, a run that failed is tried again, but not at every tick.
-    return request.with_replaced_attrs(run_key=f"{request.run_key}-{wall_clock():%Y%m%d%H}")
 
 
 @dg.sensor(job=crawl_filers, minimum_interval_seconds=300, default_status=_ON)
@@ -66,8 +45,10 @@ def new_release(context: dg.SensorEvaluationContext, home: dg.ResourceParam[Home
     """Asks, once for each release, for the files that its new rows call for."""
     if reason := why_offline(home.settings):
         return dg.SkipReason(reason)
-    if _is_busy(context) or (pointer := Releases(home.storage).pointer()) is None:
-        return dg.SkipReason("There is no release yet, or the last one is still being followed up.")
+    if (pointer := Releases(home.storage).pointer()) is None:
+        return dg.SkipReason("There is no release yet.")
+    for run in context.instance.get_runs(dg.RunsFilter(job_name=crawl_follow_ups.name, statuses=_UNFINISHED)):
+        return dg.SkipReason(f"Waiting for run {run.run_id[:8]}, which follows up an earlier release.")
     return dg.RunRequest(f"after-{pointer.release}")
 
 
@@ -82,13 +63,4 @@ def inbox(home: dg.ResourceParam[Home]) -> Verdict:
     return dg.RunRequest(f"inbox-{digest([(str(path), path.stat().st_ctime_ns) for path in paths])}")
 
 
-def _is_busy(context: dg.SensorEvaluationContext) -> bool:
-    own = dg.RunsFilter(
-        statuses=_UNFINISHED,
-        tags={"dagster/sensor_name": context.sensor_name},
-        updated_after=wall_clock() - _PRESUMED_DEAD_AFTER,
-    )
-    return context.instance.get_runs_count(own) > 0
-
-
-SENSORS = (stale_partitions, new_filings, new_release, inbox)
+SENSORS = (new_filings, new_release, inbox)

@@ -1,25 +1,35 @@
 """An asset for each table, which a Materialize recomputes, with a blocking check for each part of its contract."""
 
 from collections.abc import Iterator
-from datetime import MAXYEAR
 
 import dagster as dg
+import msgspec
 
 from pitdb.contract.step import Step
 from pitdb.contract.table import Table
+from pitdb.engine import catalog
 from pitdb.engine.checks import checks_of
 from pitdb.engine.materialize import materialize
-from pitdb.engine.workspace import Workspace
+from pitdb.engine.workspace import Workspace, code_version_of
+from pitdb.errors import PitdbError
+from pitdb.orchestration.check_events import evaluations, require_passed
 from pitdb.orchestration.lineage import dependencies, group_of, table_key
-from pitdb.orchestration.partitions import YEARS
+from pitdb.orchestration.partitions import years_of
+from pitdb.orchestration.previews import column_schema
 from pitdb.orchestration.resources import explained
-from pitdb.orchestration.step_events import check_results, require_passed, rows_by_partition, table_metadata
+from pitdb.orchestration.step_events import materializations, table_metadata, table_version, year_tags
+from pitdb.release.promotion import dev_tables
+from pitdb.release.reproduction import restore
+from pitdb.store.releases import Releases
 
 
-def step_assets(step: Step) -> dg.AssetsDefinition:
+def step_assets(step: Step, configured: Step | None = None) -> dg.AssetsDefinition:
+    """The step's assets. They show the columns and version of `configured`: the step as a home's settings extend it."""
+    shown = configured or step
+
     @dg.multi_asset(
         name=f"materialize_{step.name}",
-        specs=[_spec(step, table) for table in step.tables],
+        specs=[_spec(step, table, code_version_of(shown)) for table in shown.tables],
         check_specs=[
             dg.AssetCheckSpec(name, asset=table_key(table), description=description, blocking=True)
             for table in step.tables
@@ -27,44 +37,58 @@ def step_assets(step: Step) -> dg.AssetsDefinition:
         ],
         backfill_policy=dg.BackfillPolicy.single_run() if step.is_partitioned else None,
     )
-    def assets(
-        context: dg.AssetExecutionContext, workspace: dg.ResourceParam[Workspace]
-    ) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
+    def assets(context: dg.AssetExecutionContext, workspace: dg.ResourceParam[Workspace]) -> Iterator[object]:
+        years = [int(key) for key in context.partition_keys] if step.is_partitioned else []
         with explained():
-            outcome = materialize(workspace, step, _years(context) if step.yearly else None, afresh=True)
-        for table in () if outcome.violations else step.tables:
-            rows = rows_by_partition(workspace, table)
-            for key in context.partition_keys if step.is_partitioned else ():
-                context.add_asset_metadata({"dagster/partition_row_count": rows[key]}, table_key(table), key)
-            yield dg.MaterializeResult(asset_key=table_key(table), metadata=table_metadata(workspace, table))
-        yield from check_results(step, outcome)
+            _require_inputs(workspace, step, years)
+            outcome = materialize(workspace, step, years if step.yearly else None, afresh=True)
+            _restore_released_files(workspace, step)
+        if not outcome.violations:
+            yield from (_result(context, workspace, step, table, years) for table in step.tables)
+        elif outcome.years:
+            yield from materializations(context.instance, workspace, step, outcome.years)
+        yield from evaluations(context.instance, workspace, step, outcome)
         require_passed(outcome.violations)
 
     return assets
 
 
-def _spec(step: Step, table: Table) -> dg.AssetSpec:
-    columns = [
-        dg.TableColumn(
-            each.name,
-            str(table.schema[each.name].base_type()),
-            each.description,
-            dg.TableColumnConstraints(nullable=each.nullable),
-        )
-        for each in table.columns
-    ]
+def _spec(step: Step, table: Table, code_version: str) -> dg.AssetSpec:
     return dg.AssetSpec(
         table_key(table),
         deps=dependencies(step),
         description=table.description,
         group_name=group_of(step),
         kinds={"polars", "parquet"},
-        partitions_def=YEARS if step.is_partitioned else None,
-        metadata={"dagster/column_schema": dg.TableSchema(columns)},
+        code_version=code_version,
+        partitions_def=years_of(step) if step.is_partitioned else None,
+        metadata={"dagster/column_schema": column_schema(table)},
     )
 
 
-def _years(context: dg.AssetExecutionContext) -> range:
-    """The newest partition also takes any later year, as the first takes the earlier ones."""
-    keys = context.partition_key_range
-    return range(int(keys.start), MAXYEAR if keys.end == YEARS.get_last_partition_key() else int(keys.end) + 1)
+def _result(
+    context: dg.AssetExecutionContext, workspace: Workspace, step: Step, table: Table, years: list[int]
+) -> dg.MaterializeResult[None]:
+    for year in years:
+        context.add_asset_metadata(table_metadata(workspace, step, table, year), table_key(table), str(year))
+    return dg.MaterializeResult(
+        asset_key=table_key(table),
+        metadata=None if years else table_metadata(workspace, step, table, None),
+        data_version=dg.DataVersion(table_version(workspace, table)),
+        tags=year_tags(step),
+    )
+
+
+def _require_inputs(workspace: Workspace, step: Step, years: list[int]) -> None:
+    """A year whose inputs are lost must not pass for one that has no rows."""
+    if not step.yearly or set(years) <= set(workspace.years(step)):
+        return
+    if workspace.parsed.unparsed or any(map(workspace.stale_years, catalog.upstream_of(step))):
+        raise PitdbError(f"The inputs of {step.name} are not built. Materialize them too, or launch `rebuild`.")
+
+
+def _restore_released_files(workspace: Workspace, step: Step) -> None:
+    if release := Releases(workspace.storage).current():
+        own = {table.name: release.tables[table.name] for table in step.tables if table.name in release.tables}
+        rebuilt = dev_tables(workspace)
+        restore(workspace.storage, msgspec.structs.replace(release, tables=own), rebuilt, workspace.storage)

@@ -4,10 +4,11 @@ The run holds the build lock. A worker holds a lock for its step, which dies wit
 that a step was lost, however long steps take. Steps can be repeated safely, since files are named by content.
 """
 
+import logging
 import os
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -25,6 +26,7 @@ from kombu.exceptions import ChannelError
 from pitdb.errors import PitdbError, UsageError
 from pitdb.orchestration.execution import BROKER_VARIABLE, WORKER_VARIABLE
 from pitdb.orchestration.instance import instance_folder
+from pitdb.orchestration.liveness import alive
 from pitdb.progress import progress
 from pitdb.store.home import HOME_VARIABLE, POSTGRES_VARIABLE, Home
 from pitdb.store.postgres.server import Server
@@ -50,7 +52,7 @@ class _OnWorkers(CeleryExecutor):
         self.home, self.postgres = home, home.postgres
 
     def execute(self, plan_context: Any, execution_plan: Any) -> Iterator[dg.DagsterEvent]:
-        with self.home.build_lock():
+        with alive(self.home, plan_context.run_id), self.home.build_lock():
             yield from core_celery_execution_loop(plan_context, execution_plan, self._submit)  # type: ignore[no-untyped-call]
 
     def _submit(self, app: Celery, context: Any, step: Any, *placing: Any) -> "_Submitted":
@@ -94,20 +96,21 @@ EXECUTOR = dg.ExecutorDefinition("celery", executor_creation_fn=lambda _: _OnWor
 
 
 def run_on_workers(
-    home: Home, instance: dg.DagsterInstance, request: dg.RunRequest, subset: dict[str, Any], run_config: dict[str, Any]
-) -> None:
-    """Each worker loads the definitions anew, for a home of its own that names the same bucket."""
+    home: Home, instance: dg.DagsterInstance, job_name: str, ops: list[str], run_config: dict[str, Any]
+) -> Sequence[dg.DagsterEvent]:
+    """The run's events. Each worker loads the definitions anew, for a home of its own that names the same bucket."""
     _OnWorkers(home)  # Refuses an incomplete set-up before a run is recorded.
     os.environ[HOME_VARIABLE] = str(home.path)
-    job = ReconstructableJob(ReconstructableRepository.for_module("pitdb.definitions", "defs"), str(request.job_name))
-    result = dg.execute_job(job.get_subset(**subset), instance, run_config, request.tags)
+    job = ReconstructableJob(ReconstructableRepository.for_module("pitdb.definitions", "defs"), job_name)
+    result = dg.execute_job(job.get_subset(op_selection=ops), instance, run_config)
     for failure in (event.step_failure_data for event in result.get_step_failure_events()):
         cause = failure.user_failure_data.description if failure.user_failure_data else None
         raise PitdbError(cause or f"A worker failed: {_root_cause(failure.error)}")
     if not result.success:
         raise PitdbError(
-            f"The {request.job_name} job failed: {_root_cause(result.get_run_failure_event().job_failure_data.error)}"
+            f"The {job_name} job failed: {_root_cause(result.get_run_failure_event().job_failure_data.error)}"
         )
+    return result.all_events
 
 
 def _root_cause(error: SerializableErrorInfo | None) -> str:
@@ -121,6 +124,8 @@ def work(home: Home) -> None:
     setup = _OnWorkers(home)
     os.environ.update({HOME_VARIABLE: str(home.path), WORKER_VARIABLE: "true"})
     instance_folder(home)
+    progress.setLevel(logging.INFO)
+    progress.addHandler(logging.StreamHandler())  # Dagster keeps each step's standard error in the bucket.
 
     class Locking(Task):  # type: ignore[misc]
         def __call__(self, **arguments: Any) -> Any:

@@ -1,13 +1,11 @@
 from typing import Annotated
 
-import msgspec
 import polars as pl
 import typer
 
-from pitdb.cli.building import build_and_report, require_raw_files, run_build
+from pitdb.cli.building import build_and_report, require_raw_files
 from pitdb.cli.console import complain, print_table, showing_progress
 from pitdb.cli.options import AllowShrinkOption, HomeOption, NoPromoteOption
-from pitdb.engine.reset import forget_build
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import PitdbError
 from pitdb.progress import counted
@@ -17,7 +15,6 @@ from pitdb.release.promotion import dev_tables
 from pitdb.release.reproduction import reproduced, restore
 from pitdb.store.home import Home
 from pitdb.store.releases import Release, ReleasedTable, Releases, checksum_of
-from pitdb.store.verify import verify_parts
 
 
 def command(
@@ -41,6 +38,8 @@ def command(
 
 
 def _rebuild(home: Home, *, promote: bool, allow_shrink: bool) -> None:
+    from pitdb.orchestration.runner import rebuild  # Dagster takes seconds to load, so only when needed.
+
     releases, production = Releases(home.storage), production_of(home)
     served = production.release_id() if production else None
     if unlisted := require_sound_archive(home.storage).unlisted:
@@ -49,12 +48,12 @@ def _rebuild(home: Home, *, promote: bool, allow_shrink: bool) -> None:
         )
     require_raw_files(home)
     before = releases.current()
-    forget_build(home)
-    run_build(home, promote=False)
+    with showing_progress():
+        restoration = rebuild(home)
     rebuilt = dev_tables(Workspace(home))
-    if before:
-        _name_restored(restore(home.storage, before, rebuilt, home.storage))
-        _write_off_if_damaged(home, before)
+    _name_restored(restoration.restored)
+    if before and restoration.is_written_off:
+        complain(f"Release {before.id} is damaged, and today's build has other files. It cannot be a backup.")
     build_and_report(home, promote=promote, allow_shrink=allow_shrink)
     if served and promote:
         with showing_progress():
@@ -71,13 +70,6 @@ def _reproduce(home: Home, release: Release) -> None:
     if checksum_of({name: rebuilt[name] for name in release.tables.keys() & rebuilt.keys()}) != release.checksum:
         raise PitdbError(f"Release {release.id} was not reproduced. It was built by pitdb {release.code_version}.")
     print(f"Reproduced release {release.id}.")
-
-
-def _write_off_if_damaged(home: Home, current: Release) -> None:
-    releases = Releases(home.storage)
-    if verify_parts(home.storage, current.parts).damaged and (pointer := releases.pointer()):
-        complain(f"Release {current.id} is damaged, and today's build has other files. It cannot be a backup.")
-        releases.point_to(msgspec.structs.replace(pointer, withdrawn=None, written_off=True))
 
 
 def _name_restored(keys: list[str]) -> None:
