@@ -10,18 +10,14 @@ from pitdb.clock.instants import NEW_YORK, as_day
 from pitdb.crawl.access import accesses, why_offline
 from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.request import DAY_TURNS_AT
-from pitdb.ingest.inbox import import_inbox
+from pitdb.orchestration.liveness import RESUMED_IF_KILLED
 from pitdb.orchestration.resources import explained
 from pitdb.sources.endpoint import Provider
 from pitdb.sources.sec.provider import SEC
 from pitdb.store.home import Home
 
+AFTER_THE_CLOSE = f"30 {DAY_TURNS_AT.hour} * * 1-5"
 _RETRIES = dg.RetryPolicy(max_retries=2, delay=15 * 60)  # Outlasts a block by the SEC.
-_RESUMED_IF_KILLED = {
-    "dagster/max_retries": "2",
-    "dagster/retry_strategy": "ALL_STEPS",
-    "dagster/retry_on_asset_or_op_failure": "false",
-}
 
 
 class FilersConfig(dg.Config):
@@ -36,7 +32,7 @@ def crawl_job(provider: Provider) -> dg.JobDefinition:
     @dg.job(
         name=f"crawl_{provider.name}",
         description=f"Fetches what is due from {provider.title}.",
-        run_tags=_RESUMED_IF_KILLED,
+        run_tags=RESUMED_IF_KILLED,
     )
     def job() -> None:
         fetch()
@@ -46,7 +42,7 @@ def crawl_job(provider: Provider) -> dg.JobDefinition:
 
 def crawl_schedule(provider: Provider, job: dg.JobDefinition) -> dg.ScheduleDefinition:
     @dg.schedule(
-        f"30 {DAY_TURNS_AT.hour} * * 1-5",
+        AFTER_THE_CLOSE,
         name=f"{provider.name}_after_the_close",
         job=job,
         execution_timezone=NEW_YORK,
@@ -70,7 +66,7 @@ def fetch_filers(context: dg.OpExecutionContext, config: FilersConfig, home: dg.
     _crawl(context, home, [SEC.name], lambda crawler: crawler.fetch_filers(set(config.ciks)))
 
 
-@dg.job(description="Refetches only the companies that have just filed.", run_tags=_RESUMED_IF_KILLED)
+@dg.job(description="Refetches only the companies that have just filed.", run_tags=RESUMED_IF_KILLED)
 def crawl_filers() -> None:
     fetch_filers()
 
@@ -82,24 +78,10 @@ def fetch_follow_ups(context: dg.OpExecutionContext, home: dg.ResourceParam[Home
 
 @dg.job(
     description="Fetches what new rows call for: a filing's documents, the option chains around a report.",
-    run_tags=_RESUMED_IF_KILLED,
+    run_tags=RESUMED_IF_KILLED,
 )
 def crawl_follow_ups() -> None:
     fetch_follow_ups()
-
-
-@dg.op
-def archive_inbox(context: dg.OpExecutionContext, home: dg.ResourceParam[Home]) -> None:
-    with explained():
-        imported = import_inbox(home)
-    context.add_output_metadata({"new files": imported.new, "archived before": imported.known})
-    if imported.refused:
-        raise dg.Failure("\n".join(f"Not loaded: {name}: {cause}" for name, cause in imported.refused))
-
-
-@dg.job(name="import_inbox", description="Archives the files in the home's inbox folder.")
-def inbox_job() -> None:
-    archive_inbox()
 
 
 def _crawl(

@@ -9,8 +9,9 @@ from pitdb.errors import PitdbError
 from pitdb.orchestration.analytics_asset import analytics
 from pitdb.orchestration.build_job import build_job, parse_job
 from pitdb.orchestration.build_sensor import stale_partitions
-from pitdb.orchestration.crawl_jobs import crawl_filers, crawl_follow_ups, crawl_job, crawl_schedule, inbox_job
+from pitdb.orchestration.crawl_jobs import crawl_filers, crawl_follow_ups, crawl_job, crawl_schedule
 from pitdb.orchestration.freshness_checks import CHECK_FRESHNESS, freshness, freshness_each_morning
+from pitdb.orchestration.inbox_job import inbox, inbox_job
 from pitdb.orchestration.jobs import PROMOTE, build_resources
 from pitdb.orchestration.rebuild_job import rebuild_job
 from pitdb.orchestration.release_asset import release
@@ -37,7 +38,7 @@ def definitions(home: Home | None = None) -> dg.Definitions:
         asset_checks=[freshness],
         jobs=[*builds, CHECK_FRESHNESS, *crawls.values(), crawl_filers, crawl_follow_ups, inbox_job],
         schedules=[*(crawl_schedule(provider, job) for provider, job in crawls.items()), freshness_each_morning],
-        sensors=[stale_partitions, *SENSORS],
+        sensors=[stale_partitions, inbox, *SENSORS],
         resources={**build_resources(home), "home": HomeResource(path=str(home.path))},
         executor=dg.in_process_executor,
     )

@@ -13,6 +13,13 @@ from filelock import FileLock, Timeout
 
 from pitdb.store.home import Home
 
+RESUMED_IF_KILLED = {
+    "dagster/max_retries": "2",
+    "dagster/retry_strategy": "ALL_STEPS",
+    "dagster/retry_on_asset_or_op_failure": "false",
+}
+"""Run tags for a job that no sensor would ask for again."""
+
 _SECONDS_TO_TAKE_THE_LOCK = 20
 _SECONDS_TO_REPORT_THE_END = 2
 _held: set[str] = set()

@@ -1,4 +1,4 @@
-"""What keeps a home current between the schedules: new filings, dropped files, and what a release calls for."""
+"""What keeps a home current between the schedules: new filings and what a release calls for."""
 
 from datetime import datetime
 
@@ -9,11 +9,9 @@ from pitdb.crawl.client import Refused
 from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.filers import new_filers
 from pitdb.crawl.pace import Halted
-from pitdb.ingest.inbox import INBOX, waiting_in_inbox
-from pitdb.orchestration.crawl_jobs import FilersConfig, crawl_filers, crawl_follow_ups, fetch_filers, inbox_job
+from pitdb.orchestration.crawl_jobs import FilersConfig, crawl_filers, crawl_follow_ups, fetch_filers
 from pitdb.sources.sec.provider import SEC
 from pitdb.store.home import Home
-from pitdb.store.parts import digest
 from pitdb.store.releases import Releases
 
 Verdict = dg.RunRequest | dg.SkipReason
@@ -52,15 +50,4 @@ def new_release(context: dg.SensorEvaluationContext, home: dg.ResourceParam[Home
     return dg.RunRequest(f"after-{pointer.release}")
 
 
-@dg.sensor(job=inbox_job, minimum_interval_seconds=30, default_status=_ON)
-def inbox(home: dg.ResourceParam[Home]) -> Verdict:
-    """Imports the files that are dropped into the home's inbox folder."""
-    if home.settings.simulated:
-        return dg.SkipReason("Real files must not join the simulated market.")
-    (home.path / INBOX).mkdir(parents=True, exist_ok=True)
-    if not (paths := waiting_in_inbox(home)):
-        return dg.SkipReason(f"No files wait in {home.path / INBOX}.")
-    return dg.RunRequest(f"inbox-{digest([(str(path), path.stat().st_ctime_ns) for path in paths])}")
-
-
-SENSORS = (new_filings, new_release, inbox)
+SENSORS = (new_filings, new_release)

@@ -91,9 +91,11 @@ def test_a_factor_is_released_until_it_leaks(home):
     assert re.search(r"factor_panel +3 +same", support.pitdb("prove", "--cutoffs", 3, home=home.path).stdout)
 
     home = with_module(home, one("pl.col('close') / pl.col('close').mean()"))
+    (instance := dg.DagsterInstance.ephemeral()).add_dynamic_partitions("factor_panel_years", ["2021"])
     run = dg.materialize(
         [step_assets(factor_panel)],
         resources={"workspace": Workspace(home)},
+        instance=instance,
         partition_key="2021",
         raise_on_error=False,
     )

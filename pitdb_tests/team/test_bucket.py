@@ -3,6 +3,8 @@ import pytest
 
 import pitdb
 from pitdb.errors import Unavailable, UsageError
+from pitdb.ingest import inbox
+from pitdb.orchestration.inbox_job import inbox_job
 from pitdb.release.promotion import promote
 from pitdb.settings import Settings
 from pitdb.store.home import Home, storage_at
@@ -31,6 +33,18 @@ def test_the_server_itself_keeps_a_raw_object_from_being_overwritten(bucket):
         with pytest.raises(PermissionError):
             attempt()
     assert (storage.keys("raw"), storage.read("raw/objects/x")) == (["raw/objects/x"], b"first")
+
+
+def test_the_inbox_can_be_a_prefix_of_the_bucket(bucket, tmp_path, monkeypatch):
+    monkeypatch.setattr(inbox, "_SECONDS_UNTOUCHED", -1)
+    home = home_on(bucket, tmp_path / "home")
+    home.storage.put("inbox/symbol=AAA/daily.csv", tiny.daily_csv().encode())
+    home.storage.put("inbox/notes.txt", b"hello")
+    result = inbox_job.execute_in_process(resources={"home": home}, raise_on_error=False)
+    assert [event.asset_key.path[0] for event in result.get_asset_materialization_events()] == ["raw", "parsed"]
+    folders = ("inbox", "inbox-done", "inbox-refused")
+    filed = [[key.split("/", 2)[2] for key in home.storage.keys(folder)] for folder in folders]
+    assert filed == [[], ["symbol=AAA/daily.csv"], ["notes.txt", "notes.txt.reason.txt"]]
 
 
 def test_a_bucket_is_not_mistaken_for_a_folder():
@@ -89,6 +103,7 @@ def test_the_demo_gives_the_same_tables_on_minio_and_two_workers_of_which_one_is
     assert "died. Sending the step again." in said
     assert checksums(bucket, but=["manifest"]) == checksums(local, but=["manifest"])
     assert not (main.path / "raw").exists()
+    assert any(b"Building prices" in main.storage.read(key) for key in main.storage.keys("logs"))
     assert_same_rows(database, pitdb.connect(bucket))
     stored = database.execute("select event from dagster.event_logs union all select run_body from dagster.runs")
     assert PASSWORD not in str(stored.fetchall())

@@ -8,7 +8,7 @@ import pytest
 
 from pitdb.engine import catalog
 from pitdb.orchestration.definitions import definitions
-from pitdb.orchestration.extract_summary import extract_summary
+from pitdb.orchestration.previews import coverage, preview
 from pitdb.store.home import Home
 from pitdb_tests.support import frame
 
@@ -33,7 +33,7 @@ def test_every_asset_and_column_is_described(assets):
     assert all(column.description for schema in filter(None, schemas) for column in schema.columns)
 
 
-def test_an_extract_shows_its_coverage_by_year_and_a_preview():
+def test_an_extract_shows_its_coverage_and_a_preview():
     table = catalog.tables()["options_snapshots"]
     rows = frame(
         table,
@@ -42,9 +42,5 @@ def test_an_extract_shows_its_coverage_by_year_and_a_preview():
         {"security_id": 1, "report_date": date(2021, 5, 3), "straddle_ret": -0.5},
         day=-1,
     )
-    shown = extract_summary(table, rows.lazy())
-    assert shown["coverage by year"].value.splitlines()[2:] == [
-        "| 2020 | 2 | 2 | 0.5 | 0.0 |",
-        "| 2021 | 1 | 1 | 0.0 | 1.0 |",
-    ]
-    assert "| 1 | 2020-05-01 | -1 | 0.03712 |  |" in shown["preview"].value
+    assert coverage(table, rows.head(2).lazy()) == {"stocks": 2, "features filled": 0.5, "labels filled": 0.0}
+    assert "| 1 | 2020-05-01 | -1 |" in preview(table, rows.lazy()).value

@@ -11,6 +11,12 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from pitdb.orchestration.instance import open_instance
+from pitdb.orchestration.runner import build
+from pitdb.store.home import Home
+from pitdb.store.releases import Releases
+from pitdb.store.verify import verify_parts
+from pitdb_tests import tiny
 from pitdb_tests.servers import free_port, program, wait_until
 from pitdb_tests.support import ROOT
 
@@ -31,11 +37,17 @@ def answers(url):
 
 
 @pytest.fixture
-def page(demo_home, tmp_path):
-    """On a home with no history of runs, so that whatever it shows was done in this browser."""
+def home(tmp_path):
+    home = Home(tmp_path / "home")
+    tiny.adopt(home, "ABC.csv", tiny.daily_csv(), symbol="ABC")
+    build(home)
+    return home
+
+
+@pytest.fixture
+def page(home, tmp_path):
     chromium, port = program("chromium"), free_port()
-    home = shutil.copytree(demo_home, tmp_path / "home", ignore=shutil.ignore_patterns("dagster"))
-    command = [sys.executable, "-m", "pitdb", "ui", "--port", str(port), "--home", home]
+    command = [sys.executable, "-m", "pitdb", "ui", "--port", str(port), "--home", home.path]
     with (
         (tmp_path / "printed").open("w") as printed,
         subprocess.Popen(command, cwd=ROOT, stdout=printed, stderr=printed, start_new_session=True) as server,
@@ -52,26 +64,35 @@ def page(demo_home, tmp_path):
             os.killpg(server.pid, signal.SIGKILL)
 
 
-def test_a_year_is_materialized_from_the_ui_and_its_checks_pass(page, tmp_path):
+def test_a_damaged_year_and_then_the_whole_home_are_made_again(page, home, tmp_path):
     page.goto("/asset-groups")
     graph = page.locator("svg foreignObject")
     edges = [graph.get_by_text(group, exact=True).first.bounding_box()["x"] for group in ("raw", "stocks", "release")]
     assert edges == sorted(edges)
 
-    page.goto("/assets/research/factor_panel")
+    release = Releases(home.storage).get()
+    [year] = [part for part in release.tables["daily_returns"].parts if part.year == 2021]
+    (home.path / year.key).chmod(0o644)
+    (home.path / year.key).write_bytes(b"cut short")
+    page.goto("/assets/public/daily_returns?view=partitions&partition=2021")
+    expect(page.get_by_text("preview", exact=True).first).to_be_visible()
     page.get_by_role("button", name="Materialize").first.click()
-    page.get_by_role("button", name="Confirm").click()  # It has no record of the upstream assets.
-    years = page.get_by_role("dialog").get_by_role("textbox").first
-    years.fill("2023")
-    years.press("Enter")
     page.get_by_role("button", name=re.compile("Launch (1 run|backfill)")).click()
     expect(page.get_by_role("dialog")).to_be_hidden()
+    wait_until(lambda: not verify_parts(home.storage, release.parts).damaged, "the year is mended")
 
-    page.goto("/runs")
-    expect(page.get_by_text("Success", exact=True).first).to_be_visible()
-    page.goto("/assets/research/factor_panel?view=checks&checkDetail=replay_proof")
-    expect(page.get_by_text("Built again with everything after a sampled cutoff erased")).to_be_visible()
+    with open_instance(home) as instance:
+        wait_until(lambda: instance.get_runs(limit=1)[0].is_success, "the run ends")
+    page.goto("/assets/public/daily_returns?view=checks&checkDetail=replay_proof")
     expect(page.get_by_text("Passed", exact=True)).to_be_visible()
-    page.goto("/assets/research/factor_panel?view=events")
-    expect(page.get_by_text("coverage by year").first).to_be_attached()
-    assert "Warning" not in (tmp_path / "printed").read_text()
+    expect(page.get_by_text("cutoffs", exact=True).first).to_be_visible()
+
+    for folder in ("parsed", "tables"):
+        shutil.rmtree(home.path / folder)
+    page.goto("/locations/pitdb.definitions/jobs/rebuild/playground")
+    page.get_by_role("button", name="Launch Run").click()
+    expect(page.get_by_text("Success", exact=True).first).to_be_visible()
+    assert home.storage.keys("parsed") and home.storage.exists(f"tables/daily_returns/{year.sha256}.parquet")
+    page.goto("/assets/release/current")
+    expect(page.get_by_text(f"Every checksum matches. Release {release.id} stays.").first).to_be_visible()
+    assert not re.search("Warning|DEBUG", (tmp_path / "printed").read_text())
