@@ -6,7 +6,7 @@ telemetry:
 
 # Steps keep their own records, and copies of standard output would mix into a command's results.
 compute_logs:
-  module: dagster._core.storage.noop_compute_log_manager
+  module: dagster.core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
 
 # What runs print in the terminal. The UI shows every event.
