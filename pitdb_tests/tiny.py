@@ -49,7 +49,7 @@ def build(home):
     workspace, rebuilt = Workspace(home), {}
     for step in catalog.steps():
         outcome = materialize(workspace, step)
-        assert [str(each) for each in outcome.violations] == []
+        assert not outcome.violations, outcome.violations[0]
         if outcome.years:
             rebuilt[step.name] = outcome.years
     return rebuilt
@@ -64,5 +64,6 @@ def build_only(home, name):
     parse_all(home)
     workspace = Workspace(home)
     for step in catalog.needed_for([catalog.step_of(catalog.tables()[name])]):
-        assert [str(each) for each in materialize(workspace, step).violations] == []
+        violations = materialize(workspace, step).violations
+        assert not violations, violations[0]
     return dev(home, name)

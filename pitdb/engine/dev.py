@@ -66,7 +66,7 @@ class Dev:
         """Every file that the dev build needs."""
         years = [built for step in catalog.steps() for built in self.built(step).values()]
         parts = (part for built in years for parts in built.parts.values() for part in parts)
-        return [*map(_key_of, catalog.steps()), *(part.key for part in parts)]
+        return [*map(_key_of, filter(self.built, catalog.steps())), *(part.key for part in parts)]
 
     def scan(self, table: Table, parts: Sequence[Part] | None = None) -> pl.LazyFrame:
         keys = [part.key for part in (self.parts(table) if parts is None else parts)]

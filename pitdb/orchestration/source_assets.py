@@ -6,7 +6,7 @@ from typing import Any
 import dagster as dg
 
 from pitdb.engine.workspace import Workspace
-from pitdb.ingest.cache import ParseCache, ParsedSource, parser_version
+from pitdb.ingest.cache import ParsedSource, parser_version
 from pitdb.ingest.parse import parse_source
 from pitdb.orchestration.partitions import days_of, list_days
 from pitdb.orchestration.resources import explained
@@ -63,11 +63,10 @@ def parse_new_files(
     instance: dg.DagsterInstance, workspace: Workspace, source: str
 ) -> Iterator[dg.AssetMaterialization]:
     """Events for the days whose files had not been parsed, and now are."""
-    segments = _segments(workspace, source)
-    if not (days := sorted({segment.day for segment in ParseCache(workspace.storage, segments).unparsed})):
+    if not (days := sorted({segment.day for segment in workspace.parsed.unparsed if segment.source == source})):
         return
     list_days(instance, workspace, source)
-    raw, version = raw_key(source), data_version(segments)
+    raw, version = raw_key(source), data_version(_segments(workspace, source))
     with explained():
         if tags_of(latest_events(instance, [raw]).get(raw)).get(DATA_VERSION) != version:
             for day in days:

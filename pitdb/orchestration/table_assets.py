@@ -26,15 +26,16 @@ from pitdb.store.releases import Releases
 def step_assets(step: Step, configured: Step | None = None) -> dg.AssetsDefinition:
     """The step's assets. They show the columns and version of `configured`: the step as a home's settings extend it."""
     shown = configured or step
+    checks = [
+        dg.AssetCheckSpec(name, asset=table_key(table), description=description, blocking=True)
+        for table in shown.tables
+        for name, description in checks_of(shown, table).items()
+    ]
 
     @dg.multi_asset(
         name=f"materialize_{step.name}",
         specs=[_spec(step, table, code_version_of(shown)) for table in shown.tables],
-        check_specs=[
-            dg.AssetCheckSpec(name, asset=table_key(table), description=description, blocking=True)
-            for table in step.tables
-            for name, description in checks_of(step, table).items()
-        ],
+        check_specs=checks,
         backfill_policy=dg.BackfillPolicy.single_run() if step.is_partitioned else None,
     )
     def assets(context: dg.AssetExecutionContext, workspace: dg.ResourceParam[Workspace]) -> Iterator[object]:
@@ -49,6 +50,8 @@ def step_assets(step: Step, configured: Step | None = None) -> dg.AssetsDefiniti
             yield from materializations(context.instance, workspace, step, outcome.years)
         yield from evaluations(context.instance, workspace, step, outcome)
         require_passed(outcome.violations)
+        # A check that had no rows gives no result, but what follows waits for its output.
+        yield from (dg.Output(None, check.get_python_identifier()) for check in checks)
 
     return assets
 

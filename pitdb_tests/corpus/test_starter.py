@@ -52,8 +52,8 @@ def test_every_parsed_row_is_accounted_for(starter, starter_home):
     assert {"prices", "xbrl_facts", "filings", "earnings", "option_quotes"} <= set(
         counts.filter(pl.col("loaded") > 0)["table_name"]
     )
-    for name, parsed, loaded, duplicate, rejected in counts.rows():
-        assert parsed == loaded + duplicate + rejected
+    for name, parsed, loaded, duplicate, rejected, overruled in counts.rows():
+        assert parsed == loaded + duplicate + rejected + overruled
         assert loaded == tiny.dev(Home(starter_home), name).height
         assert rejected == logged.get(name, 0)
 

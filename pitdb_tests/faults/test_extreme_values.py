@@ -114,6 +114,7 @@ def test_no_value_in_any_column_of_any_dataset_blocks_a_release(home, tmp_path, 
 
 def test_a_dividend_of_the_year_9999_is_logged(home):
     dividend = {"ex_dividend_date": "9999-12-31", "declaration_date": "2021-01-05", "amount": "0.4"}
+    tiny.adopt(home, "AAA.csv", tiny.daily_csv(), symbol="AAA")
     tiny.adopt(home, "dividends.json", json.dumps({"symbol": "AAA", "data": [dividend]}))
     assert tiny.build_only(home, "ingest_log")["reason"].to_list() == ["ex_date is out of range"]
 

@@ -29,7 +29,7 @@ def test_the_same_bytes_are_stored_once_and_importing_them_again_changes_nothing
 
 def test_the_same_bytes_on_another_day_or_for_another_stock_are_a_new_capture_of_one_body(home):
     adopt(home, "a.csv", daily_csv(), symbol="AAA")
-    adopt(home, "a.csv", daily_csv(), symbol="BBB")
+    adopt(home, "b.csv", daily_csv(), symbol="BBB")
     adopt(home, "a.csv", daily_csv(), datetime(2023, 1, 5, tzinfo=UTC), symbol="AAA")
     assert len(list(Archive(home.storage).all_entries())) == 3
     assert len(home.storage.keys(OBJECTS)) == 1

@@ -117,7 +117,7 @@ def test_a_few_stocks_are_no_market(home, tables):
 
 @pytest.mark.parametrize(
     ("until", "rebuilt"),
-    [(date(2020, 2, 13), [[2020], [2020], []]), (date(2020, 1, 30), [[2020], [2020], [2019, 2020]])],
+    [(date(2020, 2, 13), [[], [2020], []]), (date(2020, 1, 30), [[2020], [2020], [2019, 2020]])],
     ids=["in mid-month", "over a month end"],
 )
 def test_new_days_rebuild_only_the_last_years_and_give_the_same_files(built_home, tables, until, rebuilt):
