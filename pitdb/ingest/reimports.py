@@ -79,7 +79,10 @@ class Reimports:
             return new.is_dated and not old.is_dated
         if old.identity in self._own:
             return False
-        return old.symbol == new.symbol or (old.name == new.name and not _is_list_of_actions(old))
+        is_renamed_copy = old.symbol is None and old.name != new.name and old.basis == new.basis
+        return (old.symbol == new.symbol and not is_renamed_copy) or (
+            old.name == new.name and not _is_list_of_actions(old)
+        )
 
 
 def _is_list_of_actions(reading: Reading) -> bool:

@@ -39,9 +39,10 @@ def evaluations(
     instance: dg.DagsterInstance, workspace: Workspace, step: Step, outcome: Outcome
 ) -> Iterator[dg.AssetCheckEvaluation]:
     """A result for each check that saw rows, or that failed before. Only a failure of this run is blocking."""
-    failures, wanted = standing_failures(instance, step), set(workspace.years(step))
-    for table in step.tables:
-        for name in checks_of(step, table):
+    wanted, configured = set(workspace.years(step)), workspace.as_configured(step)
+    failures = standing_failures(instance, configured)
+    for table in configured.tables:
+        for name in checks_of(configured, table):
             key, ran = dg.AssetCheckKey(table_key(table), name), _what_ran(outcome, table, name)
             found = [violation for violation in outcome.violations if violation.table.name == table.name]
             found = [violation for violation in found if violation.check == name]

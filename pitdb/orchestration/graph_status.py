@@ -41,7 +41,8 @@ def catch_up_run(instance: dg.DagsterInstance, workspace: Workspace) -> dg.RunRe
 
 
 def _years_in_doubt(instance: dg.DagsterInstance, workspace: Workspace, step: Step) -> list[int]:
-    years = {year for failure in standing_failures(instance, step).values() for year in failing_years(failure)}
+    failures = standing_failures(instance, workspace.as_configured(step))
+    years = {year for failure in failures.values() for year in failing_years(failure)}
     key = table_key(step.tables[0])
     if not step.is_partitioned:
         return [UNDATED] if years or _is_behind(instance, key, input_keys(step)) else []

@@ -64,8 +64,9 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def identity(self) -> str:
         """What makes a capture distinct. Bytes alone do not: every stock without a split has the same empty list."""
-        said = (self.params.get(name, "") for name in ("symbol", "basis"))
-        return " ".join([self.sha256, self.endpoint, *said])
+        # A user's price file may say only in its name which stock it is about.
+        stock = self.params.get("symbol") or (self.name if self.source == "files" else None)
+        return " ".join([self.sha256, self.endpoint, stock or "", self.params.get("basis", "")])
 
 
 class _Listed(msgspec.Struct):

@@ -139,3 +139,11 @@ def test_a_pitdb_that_does_not_know_withdrawals_refuses_to_build(home, monkeypat
     monkeypatch.delitem(endpoints(), (SOURCE, ENDPOINT))
     with pytest.raises(PitdbError, match="Upgrade pitdb"):
         tiny.parse_all(home)
+
+
+def test_a_file_whose_name_gave_the_wrong_stock_can_come_back_under_the_right_name(home):
+    yahoo = "Date,Close,Adj Close\n2021-03-01,10,10\n2021-03-02,11,11\n"
+    tiny.adopt(home, "AAA.csv", yahoo)
+    withdraw(home, str(home.path.parent / "AAA.csv"), "it is BBB's")
+    assert not tiny.adopt(home, "BBB.csv", yahoo).refused
+    assert list(first_closes(home)) == ["BBB"]

@@ -82,14 +82,16 @@ def test_a_damaged_year_and_then_the_whole_home_are_made_again(page, home, tmp_p
     wait_until(lambda: not verify_parts(home.storage, release.parts).damaged, "the year is mended")
 
     with open_instance(home) as instance:
-        wait_until(lambda: instance.get_runs(limit=1)[0].is_success, "the run ends")
+        wait_until(lambda: all(run.is_finished for run in instance.get_runs()), "the runs end")
+        assert {run.status.value for run in instance.get_runs()} == {"SUCCESS"}
     page.goto("/assets/public/daily_returns?view=checks&checkDetail=replay_proof")
     expect(page.get_by_text("Passed", exact=True)).to_be_visible()
     expect(page.get_by_text("cutoffs", exact=True).first).to_be_visible()
 
+    page.goto("/locations/pitdb.definitions/jobs/rebuild/playground")
+    expect(page.get_by_role("button", name="Launch Run")).to_be_enabled()
     for folder in ("parsed", "tables"):
         shutil.rmtree(home.path / folder)
-    page.goto("/locations/pitdb.definitions/jobs/rebuild/playground")
     page.get_by_role("button", name="Launch Run").click()
     expect(page.get_by_text("Success", exact=True).first).to_be_visible()
     assert home.storage.keys("parsed") and home.storage.exists(f"tables/daily_returns/{year.sha256}.parquet")
