@@ -67,7 +67,11 @@ def run(step, given, year=UNDATED):
 def built(step, given, year=UNDATED, table=None):
     """The rows that a step would store in a table (default: its first), which must pass their checks."""
     table = table or step.tables[0]
-    rows = in_year(table, rows_of(table, run(step, given, year)[table]), year)
+    return stored(table, run(step, given, year)[table], year)
+
+
+def stored(table, result, year=UNDATED):
+    rows = in_year(table, rows_of(table, result), year)
     assert [str(each) for each in check_rows(table, rows, year)] == []
     return rows
 

@@ -39,6 +39,8 @@ class Use:
     """For spans: their first and last day. Only those that touch the years are seen, and a later end reads as null."""
     known_by_then: bool = False
     """Everything is erased that became public after the step's `horizon`."""
+    premise: bool = False
+    """The replay proof does not erase it: it dates or places rows, or restores what the market knew at the time."""
     where: Callable[[int], pl.Expr] | None = None
     """Picks the rows that are seen, given the year."""
     columns: tuple[str, ...] | None = None

@@ -58,7 +58,7 @@ CORRECTIONS = Dataset(
     "corrections",
     columns={
         "line": pl.Int64,
-        "action": pl.String,  # split, link, merge or void
+        "action": pl.String,  # split, confirm, link, merge or void
         "symbol": pl.String,
         "date": pl.Date,
         "end_date": pl.Date,

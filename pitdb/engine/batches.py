@@ -35,7 +35,7 @@ class Batch:
         if first is None or self.first_input is None:
             return Inputs({use.input: views.of(use, cutoff) for use in views.step.uses}, views.year)
         rows = self.first_input
-        if cutoff and isinstance(first.input, Table):
+        if cutoff and not first.premise and isinstance(first.input, Table):
             rows = as_stored_at(rows, first.input.hindsight, cutoff)
         leading = rows.collect()
         frames = {first.input: leading.lazy()}

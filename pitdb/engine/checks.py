@@ -9,7 +9,7 @@ import msgspec
 import polars as pl
 
 from pitdb.contract.ordering import continues
-from pitdb.contract.step import Step, System
+from pitdb.contract.step import Step
 from pitdb.contract.table import Rule, Table
 from pitdb.contract.years import UNDATED
 from pitdb.engine.dev import Counts
@@ -55,10 +55,9 @@ def checks_of(step: Step, table: Table) -> dict[str, str]:
 
 
 def replayed_tables(step: Step) -> tuple[Table, ...]:
-    """The tables with `available_at` that a step derives from others that have it."""
-    inputs = [use.input for use in step.uses]
-    erasable = any(isinstance(used, Table) and "available_at" in used.schema for used in inputs)
-    if step.loads or not erasable or System.ID_LEDGER in inputs:
+    """The tables with `available_at` of a step that reads anything that the proof could erase."""
+    dated = (use for use in step.uses if isinstance(use.input, Table) and "available_at" in use.input.schema)
+    if all(use.premise for use in dated):
         return ()
     return tuple(table for table in step.tables if "available_at" in table.schema)
 
@@ -70,13 +69,13 @@ def check_rows(table: Table, rows: pl.DataFrame, year: int) -> list[Violation]:
     try:
         _pandera_schema(table).validate(rows, lazy=True)
     except SchemaErrors as errors:
-        rules = {rule.name for rule in table.all_rules}
+        rules = {rule.name: rule.description for rule in table.all_rules}
         violations = []
         for error in errors.schema_errors:
             name = getattr(error.check, "name", None)
             if isinstance(passed := error.check_output, pl.DataFrame):
                 offending = rows.filter(~passed["check_output"])
-                what = "" if name in rules else f" ({str(error).partition(chr(10))[0]})"
+                what = f" ({rules.get(str(name)) or str(error).partition(chr(10))[0]})"
                 detail = f"{counted(offending.height, 'row')}{what}"
             else:
                 offending, detail = rows.clear(), str(error)

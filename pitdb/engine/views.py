@@ -41,7 +41,7 @@ class Views:
         rows = self._scan(use, use.input, files)
         if use.known_by_then:
             cutoff = min(cutoff or self.horizon, self.horizon)
-        if cutoff and isinstance(use.input, Table):
+        if cutoff and not use.premise and isinstance(use.input, Table):
             rows = as_stored_at(rows, use.input.hindsight, cutoff)
         if use.during and self.year != UNDATED:
             first = date.min if self.year - use.back <= FIRST_YEAR else date(self.year - use.back, 1, 1)

@@ -27,8 +27,8 @@ SECURITY = Table(
     "One row for each security, dead or alive.",
     columns=(
         SECURITY_ID,
-        Column("cik", pl.Int64, "The latest issuer; see `issuer_history`.", nullable=True, known_at="cik_known_at"),
-        Column("name", pl.String, "The latest name; see `name_history`.", nullable=True, known_at="name_known_at"),
+        Column("cik", pl.Int64, "The latest issuer, by then in a snapshot.", nullable=True, known_at="cik_known_at"),
+        Column("name", pl.String, "The latest name, by then in a snapshot.", nullable=True, known_at="name_known_at"),
         Column("kind", pl.String, "common, preferred, fund, warrant, unit, right or note."),
         Column("is_primary", pl.Boolean, "Whether it is its issuer's main common stock."),
         Column("first_trade_date", pl.Date, "The first day with a price or a listing.", nullable=True),
@@ -144,4 +144,11 @@ VOIDS = Table(
         Column("reason", pl.String, "What the ingest log says of them."),
     ),
     key=(),
+)
+
+CONFIRMATIONS = Table(
+    "work.confirmations",
+    "The days whose large move a correction confirms.",
+    columns=(SECURITY_ID, Column("date", pl.Date, "The trading day.")),
+    key=("security_id", "date"),
 )

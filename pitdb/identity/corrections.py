@@ -1,10 +1,11 @@
-"""The corrections that are in force, and the rows that they void."""
+"""The corrections that are in force, the rows that they void and the moves that they confirm."""
 
 import polars as pl
 
-from pitdb.contract.step import Inputs, builds
+from pitdb.contract.step import Inputs, Result, System, builds
+from pitdb.contract.table import Table
 from pitdb.datasets.identity import CORRECTIONS
-from pitdb.identity.contracts import SECURITY_ALIASES, SYMBOL_HISTORY, VOIDS
+from pitdb.identity.contracts import CONFIRMATIONS, SECURITY_ALIASES, SYMBOL_HISTORY, VOIDS
 
 FIELDS = tuple(name for name in CORRECTIONS.columns if name not in ("line", "undo", "reason"))
 
@@ -26,16 +27,19 @@ def with_holder(lines: pl.LazyFrame, symbol_history: pl.LazyFrame) -> pl.LazyFra
     return lines.join(held.drop("start_date", "until"), on=["symbol", "date"], how="left", maintain_order="left")
 
 
-@builds(VOIDS, uses=[CORRECTIONS, SYMBOL_HISTORY, SECURITY_ALIASES])
-def voids(inputs: Inputs) -> pl.LazyFrame:
-    lines = in_force(inputs[CORRECTIONS]).filter(pl.col("action") == "void").drop_nulls(["table", "date"])
+def with_security_meant(lines: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
+    """Adds `meant`: the security that a line names by an id, old or new, or by its symbol."""
     aliases = inputs[SECURITY_ALIASES].select(security_id="alias_id", merged_into="security_id")
-    return (
-        with_holder(lines, inputs[SYMBOL_HISTORY])
-        .join(aliases, on="security_id", how="left")
-        .with_columns(
-            security_id=pl.coalesce("merged_into", "security_id", "holder"),
-            end_date=pl.coalesce("end_date", "date"),
-            reason=VOIDED_BECAUSE,
-        )
+    known = with_holder(lines, inputs[SYMBOL_HISTORY]).join(aliases, on="security_id", how="left")
+    return known.with_columns(meant=pl.coalesce("merged_into", "security_id", "holder"))
+
+
+@builds(VOIDS, CONFIRMATIONS, uses=[CORRECTIONS, SYMBOL_HISTORY, SECURITY_ALIASES])
+def voids(inputs: Inputs) -> dict[Table | System, Result]:
+    lines = with_security_meant(in_force(inputs[CORRECTIONS]).drop_nulls("date"), inputs).with_columns(
+        security_id="meant", end_date=pl.coalesce("end_date", "date"), reason=VOIDED_BECAUSE
     )
+    return {
+        VOIDS: lines.filter(action="void").drop_nulls("table"),
+        CONFIRMATIONS: lines.filter(action="confirm").drop_nulls("security_id").unique(CONFIRMATIONS.key),
+    }

@@ -4,7 +4,7 @@ import polars as pl
 
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, Use
-from pitdb.identity.contracts import HISTORY_OWNERS, OWN_IDS, SYMBOL_HISTORY, VOIDS
+from pitdb.identity.contracts import HISTORY_OWNERS, ISSUER_HISTORY, OWN_IDS, SYMBOL_HISTORY, VOIDS
 from pitdb.symbols import without_punctuation
 
 PLACING = (
@@ -12,12 +12,15 @@ PLACING = (
         SYMBOL_HISTORY,
         during=("start_date", "end_date"),
         columns=("symbol", "start_date", "end_date", "security_id"),
+        premise=True,
     ),
     Use(HISTORY_OWNERS, during=("first_date", "last_date"), columns=("symbol", "symbol_date", "security_id")),
     Use(OWN_IDS),
     Use(VOIDS),
 )
 """What a step must use to call `place`."""
+
+ISSUERS = Use(ISSUER_HISTORY, columns=("security_id", "cik", "start_date", "end_date"), premise=True)
 
 
 def place(load: Load, inputs: Inputs, day: str | pl.Expr, *, compact: bool = False) -> Load:

@@ -1,10 +1,12 @@
 """One security's bars, adjusted for the splits and dividends that a snapshot knows."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Literal, get_args
 
 import polars as pl
 
+from pitdb.clock.instants import day_of
 from pitdb.errors import UsageError
 
 Adjust = Literal["none", "split", "total"]
@@ -28,8 +30,12 @@ def adjusted_prices(table: Callable[[str], pl.LazyFrame], security_id: int, adju
     if adjust == "none":
         return bars
     actions = own("corporate_actions").sort("ex_date").collect()
+    if bars.height and bars["close"][-1] is None:
+        with suppress(UsageError):  # Older releases have no such table.
+            bars, actions = _from_adjusted_files(bars, actions, own("adjusted_prices"), adjust)
     # A return that starts from a bar with no figures says nothing about the step between two traded closes.
     traded = bars.with_columns(pl.when(pl.col("close").shift().is_not_null()).then("ret")).drop_nulls("close")
+    traded = traded.with_columns(follows_gap=pl.col("date").is_in(_sound_gaps(own("daily_returns")).implode()))
     steps = _steps(traded, actions, own("action_coverage").filter(kind="split").collect())
     factors = steps.select("date", **_factors(adjust))
     return (
@@ -37,6 +43,27 @@ def adjusted_prices(table: Callable[[str], pl.LazyFrame], security_id: int, adju
         .with_columns(_OHLC / pl.col("price_factor"), pl.col("volume") * pl.col("share_factor"))
         .select(bars.columns)
     )
+
+
+def _from_adjusted_files(
+    bars: pl.DataFrame, actions: pl.DataFrame, adjusted: pl.LazyFrame, adjust: Adjust
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The bars with the figures of the adjusted files that were captured by then, and the actions that those lack."""
+    usable = adjusted.filter(pl.col("basis").is_in(["split", adjust]))
+    newest = usable.sort("available_at", "raw_sha256").unique("date", keep="last").collect()
+    if newest.is_empty():
+        return bars, actions
+    figures = newest.select("date", _OHLC, "volume")
+    captured_on = newest.select(day_of(pl.max("available_at"))).item()
+    filled = bars.drop(figures.columns[1:]).join(figures, on="date", how="left", maintain_order="left")
+    return filled.select(bars.columns), actions.filter(pl.col("ex_date") > captured_on)
+
+
+def _sound_gaps(returns: pl.LazyFrame) -> pl.Series:
+    """The days after unseen ones, unless the move across them was withheld. Older releases do not say that."""
+    is_spanned = pl.col("gap_ret").is_not_null() if "gap_ret" in returns.collect_schema() else pl.lit(True)
+    status = pl.col("ret_status")
+    return returns.filter((status == "first_day") | ((status == "gap") & is_spanned)).collect()["date"]
 
 
 def _steps(bars: pl.DataFrame, actions: pl.DataFrame, coverage: pl.DataFrame) -> pl.DataFrame:
@@ -63,8 +90,7 @@ def _steps(bars: pl.DataFrame, actions: pl.DataFrame, coverage: pl.DataFrame) ->
             move=level.shift(-1) / level,
             dividend_yield=(pl.col("cash") - pl.col("cash").shift(-1, fill_value=0.0)) / level,
             growth=pl.col("ret").shift(-1) + 1,
-            is_covered_gap=pl.col("ret_status").shift(-1).is_in(["gap", "first_day"])
-            & (next_day <= pl.col("end_date")),
+            is_covered_gap=pl.col("follows_gap").shift(-1) & (next_day <= pl.col("end_date")),
         )
     )
 

@@ -19,6 +19,7 @@ _RATIO = r"^(\d+(?:\.\d+)?) ?(?::|/|-?for-?) ?(\d+(?:\.\d+)?)$"
 # What each action needs (of each group, one column), and what else it may have.
 _FIELDS = {
     "split": ((("symbol",), ("date",), ("value",)), ()),
+    "confirm": ((("symbol", "security_id"), ("date",)), ("undo",)),
     "link": ((("symbol",), ("date",), ("cik", "security_id")), ("end_date", "undo")),
     "merge": ((("security_id",), ("other_id",)), ("undo",)),
     "void": ((("symbol", "security_id"), ("date",), ("table",)), ("end_date", "provider", "undo")),

@@ -9,6 +9,7 @@ from pitdb.clock import calendar
 from pitdb.clock.instants import day_of
 from pitdb.contract.statuses import first_that_holds
 from pitdb.datasets.prices import ACTIONS, BARS, COVERED_DAYS, SPLIT_ADJUSTED_FILES
+from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Parsed
 from pitdb.sources.records import from_unix
@@ -18,11 +19,26 @@ from pitdb.symbols import canonical_symbol
 Kind = Literal["split", "dividend"]
 
 _MAX_PAUSE = pl.duration(days=10)
+_FEWEST_TO_TELL = 5
+_COARSE_TICKS = 40
+_LARGE_PAYOUT = 1.05
 _CLOSING_MINUTE = pl.duration(minutes=1)
 
 
 def number(column: str) -> pl.Expr:
     return pl.col(column).cast(pl.Float64, strict=False)
+
+
+def require_daily_dates(dates: pl.Series) -> None:
+    """Refuses weekly and monthly bars. Their range and volume are no day's, and a first day's date looks ahead."""
+    days, day = dates.drop_nulls().unique().to_frame("day"), pl.col("day")
+    ends_a_month = calendar.trading_days_after(day).dt.month() != day.dt.month()
+    at_period_ends = (day.dt.weekday() == 1, day.dt.weekday() == 5, day.dt.day() == 1, ends_a_month)
+    if (
+        days.height >= _FEWEST_TO_TELL
+        and days.select(pl.any_horizontal(at.mean() > 0.75 for at in at_period_ends)).item()
+    ):
+        raise UnreadableFile("it has weekly or monthly bars, and pitdb takes daily prices only")
 
 
 def history(rows: pl.DataFrame, basis: str, *, total: str | None = None, payout: str | None = None) -> Parsed:
@@ -32,24 +48,53 @@ def history(rows: pl.DataFrame, basis: str, *, total: str | None = None, payout:
     """
     bars = rows.with_columns(basis=pl.lit(basis), day=_day(rows))
     if total or basis != "raw":
-        level = number(total or "close")
-        gain = level + number(payout).fill_null(0) if payout and not total else level
-        ret_basis = "total" if total or payout or basis == "total" else "price"
-        bars = _with_returns(bars, level, gain).with_columns(ret_basis=pl.lit(ret_basis))
+        bars = _with_returns(_with_levels(bars, basis, total, payout))
     yield BARS, bars.select(name for name in (*BARS.columns, "problem") if name in bars.columns)
     if basis == "split":
         yield SPLIT_ADJUSTED_FILES, bars.group_by("symbol", maintain_order=True).agg(last_date=pl.max("day"))
 
 
-def _with_returns(bars: pl.DataFrame, level: pl.Expr, gain: pl.Expr) -> pl.DataFrame:
-    session = calendar.session_number(pl.col("day"))
-    follows = (pl.col("symbol") == pl.col("symbol").shift()) & (session.diff() == 1)
+def _with_levels(bars: pl.DataFrame, basis: str, total: str | None, payout: str | None) -> pl.DataFrame:
+    """Adds the `level` that returns are taken from, and what it has become with the day's payout, `gain`."""
+    level = number(total or "close")
+    bars = bars.with_columns(
+        level=level,
+        gain=level + number(payout).fill_null(0) if payout and not total else level,
+        ret_basis=pl.lit("total" if total or payout or basis == "total" else "price"),
+        move=number("close") if total and basis == "split" else None,
+    )
+    if not (bars["level"] < _COARSE_TICKS / 100).any():
+        return bars
+    is_coarse = _is_coarse(pl.col("level"))
+    return bars.with_columns(
+        pl.when(~is_coarse).then("level"),
+        basis=pl.when(pl.col("basis") != "raw", _is_coarse(number("close"))).then(pl.lit("rounded")).otherwise("basis"),
+    )
+
+
+def _is_coarse(level: pl.Expr) -> pl.Expr:
+    """Whether an adjusted level has so few digits that one step of the last would pass for a move."""
+
+    def is_rounded_to(decimals: int) -> pl.Expr:
+        return (level.round(decimals) == level).all().over("symbol") & (level * 10**decimals < _COARSE_TICKS)
+
+    return pl.any_horizontal(map(is_rounded_to, (2, 3, 4))).fill_null(False)
+
+
+def _with_returns(bars: pl.DataFrame) -> pl.DataFrame:
+    level, day = pl.col("level"), pl.col("day")
+    growth, move = pl.col("gain") / level.shift(), pl.col("move").cast(pl.Float64).pct_change() + 1
+    # Yahoo divides by the last close less the dividend, which overstates the return on a large one.
+    growth = pl.when(growth / move > _LARGE_PAYOUT).then(move + 1 - move / growth).otherwise(growth)
+    session = calendar.session_number(day)
     returns = (
         bars.lazy()
         .filter(level > 0, session.is_not_null())
         .unique(["symbol", "day"], keep="first")
         .sort("symbol", "day")
-        .select("symbol", "day", ret=pl.when(follows).then(gain / level.shift() - 1))
+        .with_columns(ret=growth - 1, ret_since=pl.when(session.diff() > 1).then(day.shift()))
+        .filter(pl.col("symbol") == pl.col("symbol").shift())
+        .select("symbol", "day", "ret", "ret_since")
     )
     return bars.lazy().join(returns, on=["symbol", "day"], how="left", maintain_order="left").collect()
 

@@ -6,7 +6,8 @@ from pitdb.contract.step import Inputs, System, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.identity import CORRECTIONS
 from pitdb.identity.contracts import SECURITY, SECURITY_ALIASES, SYMBOL_HISTORY
-from pitdb.identity.corrections import FIELDS, VOIDED_BECAUSE, in_force, with_holder
+from pitdb.identity.corrections import FIELDS, VOIDED_BECAUSE, in_force, with_security_meant
+from pitdb.tables.large_moves import LARGE_MOVES
 
 CORRECTIONS_IN_FORCE = Table(
     "meta.corrections",
@@ -23,7 +24,7 @@ CORRECTIONS_IN_FORCE = Table(
 )
 
 
-@builds(CORRECTIONS_IN_FORCE, uses=[CORRECTIONS, System.LOG, SECURITY, SECURITY_ALIASES, SYMBOL_HISTORY])
+@builds(CORRECTIONS_IN_FORCE, uses=[CORRECTIONS, System.LOG, SECURITY, SECURITY_ALIASES, SYMBOL_HISTORY, LARGE_MOVES])
 def corrections(inputs: Inputs) -> pl.LazyFrame:
     action, reason = pl.col("action"), pl.col("reason")
     log = inputs[System.LOG]
@@ -38,13 +39,16 @@ def corrections(inputs: Inputs) -> pl.LazyFrame:
         .then(pl.lit("no security has that id"))
         .when(action == "void", ~VOIDED_BECAUSE.is_in(voided.implode()))
         .then(pl.lit("it matches no row; check the table, the date and the symbol of that day"))
+        .when(action == "confirm", pl.col("move").is_null())
+        .then(pl.lit("`large_moves` has no move of that stock on that day"))
         .when(action == "link", pl.col("holder").is_null())
         .then(pl.lit("another link gives the symbol to someone else"))
         .when(action == "split", ~pl.col("refusal").str.starts_with("voided"))
         .then("refusal")
     )
     return (
-        with_holder(in_force(inputs[CORRECTIONS]), inputs[SYMBOL_HISTORY])
+        with_security_meant(in_force(inputs[CORRECTIONS]), inputs)
+        .join(inputs[LARGE_MOVES].select("date", "move", meant="security_id"), on=["meant", "date"], how="left")
         .with_columns(row_key=pl.format("symbol={} ex_date={} kind={}", "symbol", "date", action))
         .join(refused, on=["raw_sha256", "row_key"], how="left")
         .with_columns(correction=row_key(FIELDS), problem=problem)

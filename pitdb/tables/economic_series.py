@@ -12,7 +12,7 @@ from pitdb.clock.availability import (
 )
 from pitdb.clock.instants import at_time, end_of_day
 from pitdb.contract.columns import VERSION_COLUMNS, Column
-from pitdb.contract.load import Load
+from pitdb.contract.load import Load, supersede
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.economy import OBSERVATIONS
@@ -20,6 +20,10 @@ from pitdb.tables.shared.downloads import with_outdated
 
 _KEY = OBSERVATIONS.key
 _HAS_VINTAGE = pl.col("vintage_date").is_not_null()
+# A new base year moves a whole index by one factor of over 10%, and a revision does not.
+_REVISED_BY_AT_MOST = 1.05
+_FEWEST_TO_TELL = 6
+_LEAST_LOG10_REBASING = 0.04
 
 ECONOMIC_SERIES = Table(
     "market.economic_series",
@@ -39,7 +43,7 @@ ECONOMIC_SERIES = Table(
 def economic_series(inputs: Inputs) -> Load:
     vintage = pl.col("vintage_date")
     released = by_capture_at_latest(at_release(vintage, at_time(vintage, pl.col("release_time"))))
-    return (
+    versions = (
         inputs.load(OBSERVATIONS)
         .reject(vintage < pl.col("date"), "it is a forecast: its vintage is earlier than its date")
         .with_columns(either(_HAS_VINTAGE, released, at_capture()))
@@ -50,6 +54,33 @@ def economic_series(inputs: Inputs) -> Load:
         .reject(pl.col("value").cum_count().over(_KEY) == 0, "the series has no value for that date")
         .revised(_KEY, ["value"])
     )
+    return versions.extend(_left_in_old_units(versions.rows)).then(supersede, _KEY)
+
+
+def _left_in_old_units(versions: pl.DataFrame) -> pl.DataFrame:
+    """A withdrawal of each value that a change of unit did not reach, as when the later download is shorter."""
+    value, ratio = pl.col("value"), pl.col("ratio")
+    old = versions.select(*_KEY, available_at="superseded_at", old_value="value")
+    changes = versions.join(old, on=[*_KEY, "available_at"]).with_columns(ratio=value / pl.col("old_value"))
+    is_uniform = ratio.max() / ratio.min() < _REVISED_BY_AT_MOST
+    powers = ratio.median().log10().abs()
+    is_thousands = (powers > 2) & ((powers / 3 - (powers / 3).round()).abs() < 0.01)
+    rebasings = (
+        changes.filter(ratio > 0, ratio.is_finite())
+        .sort("date")
+        .group_by("series_id", "available_at")
+        .agg(
+            pl.first("available_rule", "source", "raw_sha256"),
+            is_rebased=is_uniform & (is_thousands | ((pl.len() >= _FEWEST_TO_TELL) & (powers > _LEAST_LOG10_REBASING))),
+        )
+        .filter("is_rebased")
+    )
+    standing = rebasings.join(versions.drop_nulls("value"), on="series_id", suffix="_old").filter(
+        pl.col("available_at_old") < pl.col("available_at"),
+        (pl.col("superseded_at") > pl.col("available_at")).fill_null(True),
+    )
+    first = standing.sort("available_at").unique([*_KEY, "available_at_old"], keep="first")
+    return first.select(*_KEY, "available_at", "available_rule", "source", "raw_sha256")
 
 
 def _in_order_of_publication(rows: pl.DataFrame) -> pl.DataFrame:

@@ -73,7 +73,9 @@ def _hold_back_private_filings(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(either(private, released, as_dated()))
 
 
-FILING_TIMES = Use(FILINGS, columns=("accession", "filing_date", "available_at", "available_rule"), on="accession")
+FILING_TIMES = Use(
+    FILINGS, columns=("accession", "filing_date", "available_at", "available_rule"), on="accession", premise=True
+)
 """What a step that goes by entity must use to call `with_filing_availability`."""
 
 

@@ -3,11 +3,13 @@
 import polars as pl
 
 from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, PROVENANCE, SUPERSEDED_AT, Column
-from pitdb.contract.step import Inputs, System, builds
+from pitdb.contract.step import Inputs, Result, System, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.tables.balance_checks import BALANCE_CHECKS, balance_checks
+from pitdb.tables.statements.count_changes import COUNT_CHANGES, count_changes
 from pitdb.tables.statements.excluded_filings import screened
 from pitdb.tables.statements.extract_items import read_statements
+from pitdb.tables.statements.public_floats import PUBLIC_FLOATS, public_floats
 from pitdb.tables.statements.reported_items import reported_items
 from pitdb.tables.statements.revisions import REVISIONS, with_revisions
 from pitdb.tables.statements.versions import FIGURE, versions_of
@@ -92,17 +94,29 @@ RESTATEMENTS = Table(
 )
 
 
-@builds(FUNDAMENTALS, ORIGINAL_FILINGS, RESTATEMENTS, BALANCE_CHECKS, uses=[XBRL_FACTS], by="cik")
-def fundamentals(inputs: Inputs) -> dict[Table | System, pl.DataFrame]:
+@builds(
+    FUNDAMENTALS,
+    ORIGINAL_FILINGS,
+    RESTATEMENTS,
+    BALANCE_CHECKS,
+    COUNT_CHANGES,
+    PUBLIC_FLOATS,
+    uses=[XBRL_FACTS],
+    by="cik",
+)
+def fundamentals(inputs: Inputs) -> dict[Table | System, Result]:
     """Every version of each standard item for a batch of companies, and the balance check of each filing."""
     statements = screened(read_statements(inputs[XBRL_FACTS]), inputs[XBRL_FACTS])
     versions = with_revisions(versions_of(reported_items(statements))).with_columns(
         pl.col("item", "period").cast(pl.String)
     )
+    floats = public_floats(inputs[XBRL_FACTS]).collect()
     restated = versions.filter(pl.col("revision") == "restatement", pl.col("period") != "TTM")
     return {
         FUNDAMENTALS: versions,
         ORIGINAL_FILINGS: versions.filter(revision="original"),
         RESTATEMENTS: restated.rename({"value": "new_value"}),
         BALANCE_CHECKS: balance_checks(statements),
+        COUNT_CHANGES: count_changes(versions, floats),
+        PUBLIC_FLOATS: floats,
     }

@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 from datetime import date
 
@@ -7,18 +8,32 @@ from pitdb.clock.availability import as_dated, at_capture, either
 from pitdb.clock.instants import day_of
 from pitdb.contract.columns import VERSION_COLUMNS, Column
 from pitdb.contract.load import Load
-from pitdb.contract.step import Inputs, builds
+from pitdb.contract.statuses import first_that_holds
+from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.ownership import INSIDER_LINES
+from pitdb.identity.contracts import ISSUER_HISTORY
+from pitdb.identity.placing import ISSUERS
 from pitdb.tables.filings import FILING_TIMES, FILINGS, with_filing_availability
+from pitdb.tables.prices import PRICES
 from pitdb.tables.shared.from_filings import one_copy_of_each_filing
+from pitdb.tables.shared.split_ratios import log_size
 
 _EARLIEST_TRADE = date(1980, 1, 1)
 _TERMS = ("transaction_date", "transaction_code", "shares", "price")
+_CHAINED_TRADE = ("cik", "form", "is_derivative", "shares_after", *_TERMS)
+_BLOCK_DOLLARS = 1_000_000
+_DEAREST_SHARE = 1_000_000
+_IMPOSSIBLE_LOG_SIZE = math.log(5)
+_OTHER_SECURITIES = r"(?i)\b(preferred|preference|pfd|pref|notes?|debentures?|bonds?|warrants?|options?|rights?)\b"
+
+# "Common Stock (with attached rights)" is common stock, and "Warrants for Common Stock" are not.
+_BEFORE_COMMON = pl.col("security_title").str.replace(r"(?i)\b(common|ordinary)\b.*", "")
+IS_COMMON_STOCK = ~pl.col("is_derivative") & ~_BEFORE_COMMON.str.contains(_OTHER_SECURITIES).fill_null(False)
 
 INSIDER_TRADES = Table(
     "public.insider_trades",
-    "The transactions on Forms 4 and 5, each booked once to the issuer, however many owners sign.",
+    "The transactions on Forms 4 and 5, each booked once to the issuer, however many owners sign or file it.",
     columns=(
         Column("cik", pl.Int64, "The issuer."),
         Column("transaction_date", pl.Date, "The day of the transaction."),
@@ -26,6 +41,7 @@ INSIDER_TRADES = Table(
         Column("is_acquisition", pl.Boolean, "False for a disposal.", nullable=True),
         Column("shares", pl.Float64, "As filed, on that day's split basis.", nullable=True),
         Column("price", pl.Float64, "Per share; null where the form gives only a footnote.", nullable=True),
+        Column("price_status", pl.String, "`plausible`, `impossible` beside that day's close, or `unchecked`."),
         Column("shares_after", pl.Float64, "Held afterwards, in the same form of ownership.", nullable=True),
         Column("security_title", pl.String, "What was traded, in the filer's words.", nullable=True),
         Column("is_derivative", pl.Boolean, "Whether it is an option, a stock unit or the like."),
@@ -50,7 +66,17 @@ INSIDER_TRADES = Table(
 )
 
 
-@builds(INSIDER_TRADES, loads=INSIDER_LINES, uses=[replace(FILING_TIMES, ahead=1)], yearly=True, by="cik")
+@builds(
+    INSIDER_TRADES,
+    loads=INSIDER_LINES,
+    uses=[
+        replace(FILING_TIMES, ahead=1),
+        replace(ISSUERS, during=("start_date", "end_date")),
+        Use(PRICES, columns=(*PRICES.key, "close", "available_at")),
+    ],
+    yearly=True,
+    by="cik",
+)
 def insider_trades(inputs: Inputs) -> Load:
     lines = one_copy_of_each_filing(inputs.load(INSIDER_LINES)).then(_dated, inputs[FILINGS])
     day, is_bare = pl.col("transaction_date"), pl.col("accession").is_null()
@@ -61,8 +87,53 @@ def insider_trades(inputs: Inputs) -> Load:
         .reject((pl.col("shares") < 0) | (pl.col("price") < 0), "the shares or the price are negative")
         .merge(is_bare & (~is_bare).any().over(same_trade), same_trade, ())
         .merge(is_bare & (pl.struct("available_at", "raw_sha256").rank("min").over(same_trade) > 1), same_trade, ())
+        .merge(_repeats_a_relatives_form(), _CHAINED_TRADE, ())
         .then(_supersede_amended)
+        .then(_with_price_status, inputs)
     )
+
+
+def _repeats_a_relatives_form() -> pl.Expr:
+    """Whether another owner filed the line first: a fund, its general partner and its manager each report one trade.
+
+    Unrelated insiders can be granted or sold the same few shares, but rarely trade a block and are left with the same.
+    """
+    is_shared = (
+        pl.col("is_ten_percent_owner") | ~pl.col("is_direct") | (pl.col("shares") * pl.col("price") >= _BLOCK_DOLLARS)
+    )
+    first_owner = pl.col("owner_cik").sort_by("available_at", "owner_cik").first().over(_CHAINED_TRADE)
+    return (
+        is_shared
+        & (pl.col("transaction_code") != "A")
+        & pl.col("shares_after").is_not_null()
+        & (pl.col("owner_cik") != first_owner)
+    )
+
+
+def _with_price_status(lines: pl.DataFrame, inputs: Inputs) -> pl.DataFrame:
+    """Adds `price_status` to purchases and sales, and changes no price. Filers type the total into that box."""
+    price = pl.when(pl.col("transaction_code").is_in(["P", "S"]), ~pl.col("is_derivative"), pl.col("price") > 0).then(
+        "price"
+    )
+    numbered = lines.with_row_index("_line").with_columns(_price=price)
+    misfits = (
+        numbered.lazy()
+        .select("_line", "cik", "_price", date="transaction_date", filed_at="available_at")
+        .drop_nulls("_price")
+        .join(inputs[ISSUER_HISTORY], on="cik")
+        .join(inputs[PRICES], on=PRICES.key)
+        .filter(pl.col("available_at") <= pl.col("filed_at"), pl.col("start_date") <= pl.col("date"))
+        .group_by("_line")
+        .agg(_misfit=log_size(pl.col("_price") / pl.col("close")).min())
+    )
+    statuses = {
+        # Preferred stock and bonds can cost a hundred times the common.
+        "impossible": (pl.col("_price") > _DEAREST_SHARE)
+        | (IS_COMMON_STOCK & (pl.col("_misfit") > _IMPOSSIBLE_LOG_SIZE)),
+        "plausible": pl.col("_misfit") <= _IMPOSSIBLE_LOG_SIZE,
+    }
+    joined = numbered.join(misfits.collect(), on="_line", how="left", maintain_order="left")
+    return joined.with_columns(price_status=first_that_holds(statuses, otherwise="unchecked"))
 
 
 def _dated(lines: pl.DataFrame, filings: pl.LazyFrame) -> pl.DataFrame:

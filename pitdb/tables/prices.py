@@ -1,6 +1,8 @@
+from dataclasses import replace
+
 import polars as pl
 
-from pitdb.clock.availability import at_close
+from pitdb.clock.availability import at_capture, at_close
 from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SECURITY_ID, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, Result, System, Use, builds
@@ -9,6 +11,7 @@ from pitdb.datasets.prices import BARS
 from pitdb.identity.placing import PLACING, place
 from pitdb.tables.shared.price_ranks import SOURCE_RANK
 from pitdb.tables.split_factors import HISTORY, SPLIT_FACTORS
+from pitdb.tables.wrong_bases import WRONG_BASES
 
 TRADING_DAY = Column("date", pl.Date, "The trading day.")
 
@@ -32,14 +35,32 @@ PRICES = Table(
     rules=(Rule("close_is_positive", "Every close is above zero.", pl.col("close") > 0),),
 )
 
+ADJUSTED_PRICES = Table(
+    "public.adjusted_prices",
+    "The bars that `prices` has no figures for, as each file gives them. They reveal later splits, so they are "
+    "public only from the file's capture.",
+    columns=(
+        *PRICES.columns[:2],
+        *(replace(column, description=f"Adjusted: {column.name}.") for column in PRICES.columns[2:7]),
+        Column("basis", pl.String, "`split`, or `total` if dividends are taken off too."),
+        *AVAILABILITY,
+        *PROVENANCE,
+    ),
+    key=(*PRICES.key, "available_at", "raw_sha256"),
+    dated_by="date",
+    measures="date",
+    may_shrink=True,
+)
+
 FILE_RETURNS = Table(
     "work.file_returns",
     "Returns that one file gives by itself. Adjusted levels reveal later splits; their ratios do not.",
     columns=(
         SECURITY_ID,
         TRADING_DAY,
-        Column("ret", pl.Float64, "The return since the trading day before."),
-        Column("ret_basis", pl.String, "`price` or `total`, from two adjusted closes, or `stated` by the file."),
+        Column("ret", pl.Float64, "The return; null where the closes are too coarse for one.", nullable=True),
+        Column("ret_since", pl.Date, "The bar that it starts from; null for the trading day before.", nullable=True),
+        Column("ret_basis", pl.String, "`price` or `total`, from two adjusted closes; `stated`; or `rounded`."),
         Column("swing", pl.Float64, "The day's high over its low.", nullable=True),
         Column("turnover", pl.Float64, "The day's close times its volume.", nullable=True),
         *AVAILABILITY,
@@ -62,23 +83,55 @@ _FAR_OUTSIDE = 1.5
 
 @builds(
     PRICES,
+    ADJUSTED_PRICES,
     FILE_RETURNS,
     loads=BARS,
-    uses=[*PLACING, Use(SPLIT_FACTORS, during=("start_date", "end_date"))],
+    uses=[
+        *PLACING,
+        Use(SPLIT_FACTORS, during=("start_date", "end_date")),
+        Use(WRONG_BASES, where=lambda year: pl.col("adjusted_until").dt.year() >= year),
+    ],
     yearly=True,
 )
 def prices(inputs: Inputs) -> dict[Table | System, Result]:
-    bars = place(_sound(inputs.load(BARS)), inputs, "date")
-    with_returns = bars.rows.filter(pl.col("ret") > -1, pl.col("ret_basis").is_not_null()).with_columns(
-        swing=SWING, turnover=TURNOVER
+    bars = place(_sound(inputs.load(BARS)), inputs, "date").then(_with_true_basis, inputs[WRONG_BASES].collect())
+    best = _best(bars.then(_as_traded, inputs[SPLIT_FACTORS]))
+    adjusted = bars.rows.filter(pl.col("basis").is_in(["split", "total"])).with_columns(at_capture())
+    lacking = adjusted.join(
+        best.rows.filter(pl.col("close").is_null()), on=PRICES.key, how="semi", maintain_order="left"
     )
-    fullest_first = pl.col("ret_basis").replace_strict({"stated": 0, "total": 1}, default=2)
     return {
-        PRICES: _best(bars.then(_as_traded, inputs[SPLIT_FACTORS])),
-        FILE_RETURNS: Load(with_returns, BARS.key, ("ret", "ret_basis", "swing", "turnover")).corrected(
-            PRICES.key, fullest_first, *SOURCE_RANK
-        ),
+        PRICES: best,
+        ADJUSTED_PRICES: lacking.sort("basis", "close").unique(ADJUSTED_PRICES.key, keep="first"),
+        FILE_RETURNS: _file_returns(bars.rows),
     }
+
+
+def newest_adjusted(adjusted_prices: pl.LazyFrame) -> pl.LazyFrame:
+    """Each day's bar from the last file that has it."""
+    return adjusted_prices.sort("available_at", "raw_sha256").unique(PRICES.key, keep="last")
+
+
+def _file_returns(bars: pl.DataFrame) -> Load:
+    is_rounded = pl.col("basis") == "rounded"
+    given = bars.filter((pl.col("ret") > -1) & pl.col("ret_basis").is_not_null() | is_rounded).with_columns(
+        swing=SWING, turnover=TURNOVER, ret_basis=pl.when(pl.col("ret") > -1).then("ret_basis").otherwise("basis")
+    )
+    fullest_first = pl.col("ret_basis").replace_strict({"stated": 0, "total": 1, "price": 2}, default=3)
+    returns = Load(
+        given.with_columns(pl.when(pl.col("ret") > -1).then("ret")),
+        BARS.key,
+        ("ret", "ret_since", "ret_basis", "swing", "turnover"),
+    )
+    return returns.corrected(PRICES.key, pl.col("ret_since").is_not_null(), fullest_first, *SOURCE_RANK)
+
+
+def _with_true_basis(bars: pl.DataFrame, wrong_bases: pl.DataFrame) -> pl.DataFrame:
+    if wrong_bases.is_empty():
+        return bars
+    was_adjusted = (pl.col("date") <= pl.col("adjusted_until")) & (pl.col("basis") == "raw").fill_null(True)
+    marked = bars.join(wrong_bases, on=WRONG_BASES.key, how="left", maintain_order="left")
+    return marked.with_columns(basis=pl.when(was_adjusted).then(pl.lit("split")).otherwise("basis"))
 
 
 def _sound(bars: Load) -> Load:

@@ -11,6 +11,8 @@ from pitdb.datasets.prices import SPLIT_ADJUSTED_FILES
 from pitdb.identity.placing import PLACING, with_security_id
 from pitdb.tables.action_coverage import ACTION_COVERAGE, with_coverage
 from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
+from pitdb.tables.price_steps import ADJUSTED_JUMPS
+from pitdb.tables.shared.split_ratios import times_applied
 
 HISTORY = ("raw_sha256", "captured_at", "security_id")
 
@@ -29,7 +31,7 @@ SPLIT_FACTORS = Table(
 )
 
 
-@builds(SPLIT_FACTORS, uses=[SPLIT_ADJUSTED_FILES, CORPORATE_ACTIONS, ACTION_COVERAGE, *PLACING])
+@builds(SPLIT_FACTORS, uses=[SPLIT_ADJUSTED_FILES, CORPORATE_ACTIONS, ACTION_COVERAGE, ADJUSTED_JUMPS, *PLACING])
 def split_factors(inputs: Inputs) -> pl.LazyFrame:
     """A file was adjusted on some day from its last bar to its capture, which is only an upper bound.
 
@@ -46,9 +48,14 @@ def split_factors(inputs: Inputs) -> pl.LazyFrame:
     covered = with_coverage(files, inputs[ACTION_COVERAGE], "split", "fetched").filter(
         pl.col("split_covered_since") <= pl.col("last_date")
     )
-    splits = inputs[CORPORATE_ACTIONS].filter(pl.col("kind") != "dividend").select("security_id", "ex_date", "value")
-    since = covered.join(splits, on="security_id").filter(
-        pl.col("ex_date").is_between("split_covered_since", "fetched", closed="right")
+    actions = inputs[CORPORATE_ACTIONS].filter(pl.col("kind") != "dividend")
+    splits = actions.group_by("security_id", "ex_date").agg(pl.col("value").product())
+    since = (
+        covered.join(splits, on="security_id")
+        .filter(pl.col("ex_date").is_between("split_covered_since", "fetched", closed="right"))
+        .with_columns(date=calendar.trading_day_on_or_after(pl.col("ex_date")))
+        .join(inputs[ADJUSTED_JUMPS], on=ADJUSTED_JUMPS.key, how="left")
+        .with_columns(pl.col("value") ** times_applied(pl.col("value"), pl.col("growth")))
     )
     in_doubt = since.filter(pl.col("ex_date") > pl.col("last_date"))
     latest_span = covered.with_columns(ex_date=pl.col("last_date") + pl.duration(days=1), value=1.0)

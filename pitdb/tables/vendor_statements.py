@@ -57,8 +57,9 @@ def _is_report_on(year: int) -> pl.Expr:
             ahead=1,
             during=("start_date", "end_date"),
             columns=("security_id", "cik", "start_date", "end_date"),
+            premise=True,
         ),
-        Use(FILINGS, ahead=2, where=_is_report_on),
+        Use(FILINGS, ahead=2, where=_is_report_on, premise=True),
     ],
     yearly=True,
 )

@@ -20,10 +20,22 @@ from pitdb_tests.panel import world
 from pitdb_tests.support import frame
 
 INSTANTS = [datetime(2020, 1, 1, tzinfo=UTC) + timedelta(days) for days in range(100)]
+TIMELESS = ("action_coverage", "receipts", "share_changes", "trading_calendar")
 ROWS = pl.DataFrame({"available_at": INSTANTS})
 
 
-@pytest.mark.parametrize("name", ["fundamentals", "daily_returns", "stock_months", "factor_panel", "options_snapshots"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "fundamentals",
+        "daily_returns",
+        "insider_trades",
+        "earnings",
+        "stock_months",
+        "factor_panel",
+        "options_snapshots",
+    ],
+)
 def test_derived_tables_have_the_proof_among_their_checks(name):
     table = catalog.tables()[name]
     assert REPLAY_CHECK in checks_of(catalog.step_of(table), table)
@@ -34,8 +46,9 @@ def test_extracts_read_only_what_the_proof_can_erase():
     steps = [step for step in catalog.steps() if step.build.__module__.startswith("pitdb.research")]
     read = {use.input for step in steps for use in step.uses}
     assert all(isinstance(each, Table) and each.schema_name != "archive" for each in read)
-    assert {each.name for each in read if "available_at" not in each.schema} <= {"action_coverage", "trading_calendar"}
-    assert all(REPLAY_CHECK in checks_of(step, table) for step in steps for table in step.tables)
+    assert {each.name for each in read if "available_at" not in each.schema} <= {*TIMELESS}
+    unproved = {table.name for step in steps for table in step.tables if REPLAY_CHECK not in checks_of(step, table)}
+    assert unproved == {"unsplit_closes"}  # It has only premises, so the two markets test it.
 
 
 def test_the_sample_spreads_over_the_years_and_always_has_the_newest():

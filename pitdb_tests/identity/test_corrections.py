@@ -49,6 +49,7 @@ def test_each_line_takes_effect_or_says_why_not(tmp_path):
         "void,AAA,2020-12-19,,,,,prices,a Saturday",
         "split,NOBODY,2020-12-21,2,,,,,a typo",
         "merge,,,,,1,99,,no such id",
+        "confirm,AAA,2020-12-22,,,,,,a quiet day",
     ]
     assert not tiny.adopt(home, "fixes.csv", HEADER + "\n".join(lines)).refused
     tiny.build(home)
@@ -57,4 +58,4 @@ def test_each_line_takes_effect_or_says_why_not(tmp_path):
     assert tiny.dev(home, "ingest_log").filter(table_name="prices")["reason"].item().endswith(": a bad tick")
     assert tiny.dev(home, "corporate_actions")["value", "source"].rows() == [(2, "corrections")]
     problems = [each and each[:17] for each in tiny.dev(home, "corrections")["problem"]]
-    assert problems == [None, None, "it matches no row", "no security is kn", "no security has t"]
+    assert problems == [None, None, "it matches no row", "no security is kn", "no security has t", "`large_moves` has"]

@@ -60,6 +60,10 @@ def test_a_feed_that_just_stops_has_no_return():
     assert labelled([JAN, FEB, MID_MARCH]) == [(0.1, "observed"), (None, "feed_stopped"), (None, "feed_stopped")]
 
 
+def test_prices_that_end_weeks_before_a_merger_give_no_label():
+    assert labelled([JAN, FEB, date(2020, 3, 5)], MAR, is_performance=False)[1] == (None, "feed_stopped")
+
+
 def test_a_stock_that_trades_on_after_its_delisting_keeps_its_observed_returns():
     assert labelled([JAN, FEB, MAR, APR], FEB, is_performance=True) == [
         *[(0.1, "observed")] * 3,

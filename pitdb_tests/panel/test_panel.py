@@ -26,10 +26,13 @@ def troubled(tmp_path_factory, tables):
         rows.update({name: rows[name].remove(where) for name in names})
 
     stock, day = col.security_id, col.date
-    change("daily_returns", (stock == 3) & (day == date(2019, 12, 24)), ret=None, ret_status="break")
+    change("daily_returns", (stock == 3) & (day == date(2019, 12, 24)), ret=None, ret_status="suspected_split")
     drop(stock.is_in([4, 6]) & (day == date(2019, 12, 23)), "prices", "daily_returns")
     change("daily_returns", stock.is_in([4, 6]) & (day == date(2019, 12, 24)), ret=None, ret_status="gap")
+    change("daily_returns", (stock == 4) & (day == date(2019, 12, 24)), gap_ret=0.01)
     drop(stock == 6, "action_coverage")
+    change("institutional_holdings", (stock == 15) & (col.manager_cik > 1), shares=9e9, value_status="wrong_unit")
+    change("insider_trades", col.cik == 16, security_title="Series A Preferred Stock")
     change("prices", stock == 5, close=None, volume=None)
     change("fundamentals", (col.cik == 7) & (col.unit == "USD"), unit="CAD")
     drop((col.cik == 8) & (col.period_end > date(2018, 3, 31)), "fundamentals")
@@ -71,12 +74,23 @@ def test_a_break_voids_what_spans_it_and_the_share_count_before_it(troubled):
     assert troubled(3, date(2019, 11, 30))["fwd_ret_status"] == "broken"
 
 
-def test_a_gap_voids_the_share_count_only_where_it_could_hide_a_split(troubled):
-    assert nulls(troubled(4), "ret_1_0", "market_equity", "rvol_21d") == ["ret_1_0"]
+def test_a_gap_voids_the_month_only_where_it_could_hide_a_split(troubled):
+    assert nulls(troubled(4), "ret_1_0", "market_equity", "rvol_21d") == []
     assert nulls(troubled(6), "ret_1_0", "market_equity", "rvol_21d") == ["ret_1_0", "market_equity"]
+    assert [troubled(stock, date(2019, 11, 30))["fwd_ret_status"] for stock in (4, 6)] == ["observed", "broken"]
+    assert [troubled(stock, date(2020, 1, 31))["ret_12_1"] is None for stock in (4, 6)] == [False, True]
 
 
-def test_adjusted_prices_give_only_the_factors_of_returns(troubled):
+def test_a_flagged_13f_line_is_not_summed(troubled):
+    assert (troubled(15)["inst_ownership"] or 0) < 0.1
+
+
+def test_trades_in_preferred_stock_do_not_count(troubled, panel):
+    assert troubled(16)["insider_npr"] is None
+    assert panel.filter(security_id=16, month_end=YEAR_END)["insider_npr"].item() is not None
+
+
+def test_fully_adjusted_prices_give_only_the_factors_of_returns(troubled):
     of_levels = ["market_equity", "dolvol_126d", "ami_126d", "turnover_126d", "zero_trades_126d", "be_me"]
     assert nulls(troubled(5), *of_levels, "ret_12_1", "rvol_21d", "prc_highprc_252d", "fwd_ret_1m") == of_levels
 

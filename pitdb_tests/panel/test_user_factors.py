@@ -111,3 +111,18 @@ def test_the_example_in_the_manual_passes_the_proof(built_home):
     example = re.search(r"```python\n(import polars.*?)```", (support.ROOT / "docs/factors.md").read_text(), re.S)[1]
     rows = rebuilt(with_module(built_home, example))
     assert rows["capex_gr1"].count() == rows["be_me_in_industry"].count() == rows.height
+
+
+def test_a_factor_that_was_handed_the_future_fails_unless_it_is_allowed(built_home, panel):
+    panel.select("security_id", "month_end", "fwd_ret_1m").write_parquet(built_home.path / "future.parquet")
+    source = f"""
+future = pl.read_parquet({str(built_home.path / "future.parquet")!r})
+key = pl.format("{{}} {{}}", "security_id", "month_end")
+known = key.replace_strict(future.select(key).to_series(), future["fwd_ret_1m"], default=None)
+FACTORS = [Factor("oracle", known + pl.col("ret_1_0"), "", allow_high_ic=False)]
+"""
+    (outcome,) = world.build(with_module(built_home, source), [factor_panel], among={2019})
+    assert [each.check for each in outcome.violations] == ["oracle_is_believable"]
+    assert "allow_high_ic" in str(outcome.violations[0])
+    (outcome,) = world.build(with_module(built_home, source.replace("False", "True")), [factor_panel], among={2019})
+    assert outcome.violations == []

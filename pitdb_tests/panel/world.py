@@ -147,7 +147,7 @@ def _ownership(random):
             "short_interest", short.with_columns(at_finra_publication(pl.col("settlement_date")))
         ),
         "insider_trades": as_table("insider_trades", trades, is_derivative=False),
-        "institutional_holdings": as_table("institutional_holdings", holdings),
+        "institutional_holdings": as_table("institutional_holdings", holdings, value_status="agrees"),
     }
 
 

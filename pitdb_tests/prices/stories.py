@@ -6,14 +6,20 @@ from types import SimpleNamespace
 import polars as pl
 
 from pitdb.clock.calendar import sessions
+from pitdb.contract.years import UNDATED
 from pitdb.datasets import prices as datasets
-from pitdb.identity.contracts import SYMBOL_HISTORY
-from pitdb.tables.action_coverage import ACTION_COVERAGE, action_coverage
+from pitdb.identity.contracts import CONFIRMATIONS, SYMBOL_HISTORY
+from pitdb.tables.action_coverage import action_coverage
 from pitdb.tables.corporate_actions import CORPORATE_ACTIONS, corporate_actions
+from pitdb.tables.cusip_links import CUSIP_HOLDERS
 from pitdb.tables.daily_returns import DAILY_RETURNS, daily_returns
-from pitdb.tables.prices import FILE_RETURNS, PRICES, prices
-from pitdb.tables.split_factors import SPLIT_FACTORS, split_factors
-from pitdb_tests.support import built, frame, reasons, run
+from pitdb.tables.large_moves import LARGE_MOVES
+from pitdb.tables.price_steps import price_steps
+from pitdb.tables.prices import PRICES, prices
+from pitdb.tables.share_changes import SHARE_CHANGES
+from pitdb.tables.split_factors import split_factors
+from pitdb.tables.wrong_bases import wrong_bases
+from pitdb_tests.support import frame, reasons, run, stored
 
 YEAR = 2021
 DAYS = sessions().filter(pl.col("date").dt.year() == YEAR)["date"].to_list()
@@ -37,7 +43,21 @@ def covering(*kinds, start=None, end=FOR_EVER):
 COVERED = covering("split", "dividend")
 
 
-def story(bars=(), actions=(), coverage=()):
+def counts(growth, split=1.0):
+    """Two share counts on either side of the year's first weeks, and the split that later filings restate for."""
+    span = {"start_date": date(YEAR - 1, 11, 2), "end_date": date(YEAR, 2, 15)}
+    return {SHARE_CHANGES: [{**span, "cik": 7, "growth": growth, "split": split}]}
+
+
+def confirmed(day):
+    return {CONFIRMATIONS: [{"date": DAYS[day]}]}
+
+
+def new_cusip(day):
+    return {CUSIP_HOLDERS: [{"cusip": "old", "date": DAYS[0]}, {"cusip": "new", "date": DAYS[day]}]}
+
+
+def story(bars=(), actions=(), coverage=(), witnesses=None):
     adjusted = [{"last_date": max(bar["date"] for bar in bars)}] if any("basis" in bar for bar in bars) else []
     rows = {
         datasets.BARS: bars,
@@ -47,19 +67,21 @@ def story(bars=(), actions=(), coverage=()):
     }
     given = {dataset: frame(dataset, *each, symbol="XYZ") for dataset, each in rows.items()}
     given[SYMBOL_HISTORY] = frame(SYMBOL_HISTORY, {"symbol": "XYZ", "security_id": 1, "start_date": date(2000, 1, 1)})
-    given[ACTION_COVERAGE] = built(action_coverage, given)
-    given[CORPORATE_ACTIONS] = built(corporate_actions, given)
-    given[SPLIT_FACTORS] = built(split_factors, given)
-    given[PRICES] = built(prices, given, YEAR)
-    given[FILE_RETURNS] = built(prices, given, YEAR, FILE_RETURNS)
-    given[DAILY_RETURNS] = returns = built(daily_returns, given, YEAR)
+    given |= {table: frame(table, *each, security_id=1) for table, each in (witnesses or {}).items()}
+    logged = []
+    for step in (action_coverage, price_steps, corporate_actions, split_factors, wrong_bases, prices, daily_returns):
+        results = run(step, given, year := YEAR if step.yearly else UNDATED)
+        given |= {table: stored(table, results[table], year) for table in step.tables}
+        logged += [
+            reason for table in (CORPORATE_ACTIONS, PRICES) if table in results for reason in reasons(results[table])
+        ]
+    returns = given[DAILY_RETURNS]
     return SimpleNamespace(
         tables={table.name: each for table, each in given.items() if table not in rows},
         closes=given[PRICES]["close"].to_list(),
         returns=returns["ret"].round(4).to_list(),
         statuses=returns["ret_status"].to_list(),
         actions=given[CORPORATE_ACTIONS].select("ex_date", "kind", "value").rows(),
-        logged=lambda: (
-            reasons(run(prices, given, YEAR)[PRICES]) + reasons(run(corporate_actions, given)[CORPORATE_ACTIONS])
-        ),
+        verdicts=given[LARGE_MOVES].select("verdict", "grounds").rows(),
+        logged=logged,
     )

@@ -9,6 +9,7 @@ from pitdb.identity.contracts import SECURITY_ALIASES
 from pitdb.reader import analytics
 from pitdb.reader.prices import adjusted_prices
 from pitdb_tests.prices.stories import COVERED, DAYS, action, bars, story
+from pitdb_tests.support import CAPTURED_AT
 
 SPLIT_THEN_DIVIDEND = (bars(100, 50, 49), [action("split", 1, 2), action("dividend", 2, 1)], COVERED)
 
@@ -45,7 +46,15 @@ def test_an_action_adjusts_nothing_before_its_ex_date_opens():
 
 def test_nothing_is_adjusted_across_a_jump_that_may_be_an_unrecorded_split():
     assert adjusted(story(bars(2000, 102, 103)), "split") == [None, 102, 103]
-    assert adjusted(story(bars(100, 60, None, 90), coverage=COVERED), "split") == [100, 60, 90]
+    assert adjusted(story(bars(100, 60, None, 84), coverage=COVERED), "split") == [100, 60, 84]
+    assert adjusted(story(bars(100, *[None] * 9, 10), coverage=COVERED), "split") == [None, 10]
+
+
+def test_adjusted_closes_come_back_from_the_capture_of_their_file():
+    told = story(bars(25, 26, basis="split"))
+    assert adjusted(told, "split") == [None, None]
+    assert adjusted(told, "split", CAPTURED_AT) == [25, 26]
+    assert adjusted(told, "none", CAPTURED_AT) == [None, None]
 
 
 def test_the_moving_average_is_on_each_days_share_basis():
@@ -57,4 +66,4 @@ def test_the_moving_average_waits_for_twenty_closes_after_a_break():
     told = story(bars(*[2000] * 20, *[100] * 20))
     assert view(told, "price_analytics")["moving_average_20d"].to_list()[19:] == [2000] + [None] * 19 + [100]
     listed = view(told, "return_breaks").select(pl.exclude("security_id"))
-    assert listed.rows() == [("XYZ", DAYS[20], "break", 2000, 100)]
+    assert listed.rows() == [("XYZ", DAYS[20], "suspected_split", 2000, 100)]

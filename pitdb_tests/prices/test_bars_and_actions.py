@@ -11,7 +11,7 @@ def test_the_best_source_wins_and_a_rival_that_disagrees_is_logged():
     quotes = bars(10.01, 20.01, 30, source="alphavantage", endpoint="quote")
     told = story(bars(10, source="alphavantage") + bars(11, 20, source="fmp") + quotes)
     assert told.closes == [10, 20, 30]
-    assert told.logged() == ["the close is over 1% from that of a better or newer source"]
+    assert told.logged == ["the close is over 1% from that of a better or newer source"]
 
 
 def test_the_newest_capture_corrects_an_older_one():
@@ -31,7 +31,7 @@ def test_the_newest_capture_corrects_an_older_one():
 )
 def test_an_unsound_bar_is_logged(bar, reason):
     told = story(bars(bar))
-    assert (told.closes, told.logged()) == ([], [reason])
+    assert (told.closes, told.logged) == ([], [reason])
 
 
 @pytest.mark.parametrize(

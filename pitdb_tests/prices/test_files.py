@@ -12,6 +12,8 @@ from pitdb.sources.registry import identify
 from pitdb_tests.support import CAPTURED_AT, parsed
 
 PLAIN = "Date,Open,High,Low,Close,Volume\n2021-03-01,1,1,1,10,5\n2021-03-02,1,1,1,11,5\n"
+ALPHA_VANTAGE = "timestamp,open,high,low,close,volume\n"
+FRIDAYS = "".join(f"2021-10-{day:02},#\n" for day in range(29, 0, -7))
 TUESDAY = date(2021, 3, 2)
 
 
@@ -38,7 +40,22 @@ def last_bar(body, **given):
             {"symbol": "X", "basis": "total"},
             ("X", 11, "total", 0.1, "total"),
         ),
-        ("Date,Close,Adj Close\n2021-03-01,10,5\n2021-03-02,11,6", {"name": "X.csv"}, ("X", 11, "split", 0.2, "total")),
+        (
+            "Date,Close,Adj Close\n2021-03-01,10,5\n2021-03-02,11,5.6",
+            {"name": "X.csv"},
+            ("X", 11, "split", 0.12, "total"),
+        ),
+        # 80 is paid on a close of 100. Yahoo's factor, 20 / 100, would make the return 10%.
+        (
+            "Date,Close,Adj Close\n2021-03-01,100,20\n2021-03-02,22,22",
+            {"name": "X.csv"},
+            ("X", 22, "split", 0.02, "total"),
+        ),
+        (
+            "date,close\n2021-03-01,0.04\n2021-03-02,0.05",
+            {"symbol": "X", "basis": "total"},
+            ("X", 0.05, "rounded", None, "total"),
+        ),
         ("Date, Close/Last\n03/23/2021, $11\n03/22/2021, $10", {"symbol": "X"}, ("X", 11, "split", 0.1, "price")),
         ("<TICKER>,<PER>,<DATE>,<CLOSE>\nBRK-B.US,D,20210301,10", {}, ("BRK.B", 10, "total", None, "total")),
         ("ticker,date,close,closeunadj\nX,2021-03-01,10,20\nX,2021-03-02,11,11", {}, ("X", 11, "raw", 0.1, "total")),
@@ -89,6 +106,8 @@ def test_a_workbook_is_a_price_file_and_not_a_zip_to_unpack():
         ("date,close,close\n2021-03-01,1,2", {}, "more than one column"),
         ("date,close\n" + "".join(f"2021-03-01 1{n}:00,{n + 1}\n" for n in range(6)), {"symbol": "X"}, "several bars"),
         ("date,close\n" + "".join(f"2021-0{n}-01,{n}\n" for n in range(1, 7)), {"symbol": "X"}, "weekly or monthly"),
+        ("date,close\n" + FRIDAYS.replace("#", "1"), {"symbol": "X"}, "weekly or monthly"),
+        (ALPHA_VANTAGE + FRIDAYS.replace("#", "1,1,1,1,5"), {"symbol": "X"}, "weekly or monthly"),
         ("permno,date,prc\n1,20210129,1\n1,20210226,1\n1,20210331,1", {}, "monthly CRSP"),
         ('[{"symbol":"X","date":"2021-03-01","adjOpen":1,"adjClose":1}]', {}, "pass --basis raw or"),
         ('{"Global Quote": {}}', {}, "unknown symbol"),
@@ -99,10 +118,10 @@ def test_what_would_be_misread_is_refused_with_its_cause(body, given, cause):
         read(body, **given)
 
 
-def test_bad_rows_are_logged_and_no_return_spans_them():
+def test_bad_rows_are_logged_and_a_return_across_them_says_where_it_starts():
     body = "date,close\n2015-01-02,3\n2021-03-01,10\n2021-03-02,null\n2021-03-03,11\n2021-03-04,x\nTotal,24"
     rows, reasons = read(body, symbol="X", basis="total")
-    assert rows["ret"].to_list() == [None, None]
+    assert rows.select("ret", "ret_since").rows()[1:] == [(0.1, date(2021, 3, 1))]
     assert [reason[:21] for reason in reasons] == [
         "date is not a date",
         "it comes before a pau",

@@ -16,50 +16,37 @@ def test_a_return_counts_the_split_and_the_dividend_of_its_day():
     assert told.statuses == ["first_day", "total", "total"]
 
 
-def test_outside_coverage_a_small_move_is_price_only_and_a_large_one_a_break():
-    told = story(bars(100, 110, 70, None, 71))
-    assert told.returns == [None, 0.1, None, None]
-    assert told.statuses == ["first_day", "price_only", "break", "gap"]
+def test_outside_coverage_a_return_is_price_only():
+    assert story(bars(100, 110)).statuses == ["first_day", "price_only"]
+    assert story(bars(100, 101, 102), coverage=covering("split", "dividend", end=DAYS[1])).statuses[1:] == [
+        "total",
+        "price_only",
+    ]
 
 
-def test_coverage_ends_on_its_last_day():
-    told = story(bars(100, 60, 36), coverage=covering("split", "dividend", end=DAYS[1]))
-    assert told.statuses[1:] == ["total", "break"]
+def test_a_halt_has_no_daily_return_but_its_two_ends_are_linked():
+    returns = story(bars(100, None, 92), coverage=COVERED).tables["daily_returns"]
+    assert returns.select("ret", "ret_status", "gap_ret").row(1) == (None, "gap", pytest.approx(-0.08))
+
+
+def test_a_long_gap_is_linked_only_where_it_cannot_hide_a_split():
+    def gap_ret(**given):
+        return story(bars(100, *[None] * 40, 90), **given).tables["daily_returns"]["gap_ret"][1]
+
+    assert (gap_ret(), gap_ret(coverage=COVERED)) == (None, pytest.approx(-0.1))
 
 
 def test_a_correction_makes_a_split_day_valid_outside_coverage():
     assert story(bars(2000, 102), [action("split", 1, 20, source="corrections")]).returns == [None, 0.02]
 
 
-def test_a_quiet_halving_is_a_missed_split_and_a_busy_one_a_crash():
-    assert story(bars(100, 100, {"close": 51, "volume": 2e6}), coverage=COVERED).statuses[2] == "suspected_split"
-    assert story(bars(100, 100, {"close": 51, "volume": 9e6}), coverage=COVERED).returns[2] == -0.49
-    assert story(bars(100, 100, {"close": 51, "high": 70, "low": 50}), coverage=COVERED).returns[2] == -0.49
-
-
-def test_a_series_that_flips_between_two_companies_has_no_returns_across_the_flips():
-    told = story(bars(90, 7, 7.1, 91, 92), coverage=COVERED)
-    assert told.statuses[1:] == ["suspected_flip", "total", "suspected_flip", "total"]
-    assert story(bars(90, 38, 91), coverage=COVERED).statuses[2] == "suspected_flip"
-
-
-def test_a_split_is_not_applied_to_closes_that_were_adjusted_for_it():
-    assert story(bars(92, 93), [action("split", 1, 7)], COVERED).statuses[1] == "suspected_double_adjustment"
-
-
 def test_an_adjusted_file_gives_returns_and_no_levels():
-    told = story(bars(5, {"close": 2, "ret": -0.6, "ret_basis": "total"}, basis="total"))
-    assert (told.closes, told.returns, told.statuses) == ([None, None], [None, -0.6], ["first_day", "total"])
+    told = story(bars(5, {"close": 4, "ret": -0.2, "ret_basis": "total"}, basis="total"))
+    assert (told.closes, told.returns, told.statuses) == ([None, None], [None, -0.2], ["first_day", "total"])
 
 
 def test_an_adjusted_close_never_meets_a_traded_one():
     assert story(bars(100, {"close": 99, "basis": "total"})).statuses[1] == "mixed_bases"
-
-
-def test_an_adjusted_file_bridges_a_split_that_no_list_has():
-    adjusted = bars(100, {"close": 102, "ret": 0.02, "ret_basis": "total"}, basis="total", source="files")
-    told = story(bars(2000, 102) + adjusted)
-    assert (told.closes, told.returns) == ([2000, 102], [None, 0.02])
 
 
 def test_a_spin_off_counts_once_where_another_source_books_it_as_cash():

@@ -12,8 +12,8 @@ from pitdb.research.panel.inputs import MARKET_RETURNS
 from pitdb.research.spine.build import earnings_spine
 from pitdb.research.spine.contract import EARNINGS_SPINE
 from pitdb.research.spine.surprises import surprises
+from pitdb.tables.all_splits import ALL_SPLITS
 from pitdb.tables.analyst_estimates import ANALYST_ESTIMATES
-from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
 from pitdb.tables.daily_returns import DAILY_RETURNS
 from pitdb.tables.earnings import EARNINGS
 from pitdb.tables.economic_series import ECONOMIC_SERIES
@@ -90,13 +90,13 @@ def test_a_feature_later_than_its_cutoff_fails_the_check():
 def test_sue_follows_its_definition_across_a_split():
     eps = [1 + quarter / 10 + (quarter * quarter % 7) / 20 for quarter in range(21)]
     days = [date(2015, 1, 20) + timedelta(days=91 * quarter) for quarter in range(21)]
-    split = {"security_id": 1, "kind": "split", "value": 4.0, "available_at": as_instant(days[18] - timedelta(days=5))}
+    split = {"security_id": 1, "value": 4.0, "available_at": as_instant(days[18] - timedelta(days=5))}
     reports = [
         REPORT
         | {"report_date": day, "available_at": as_instant(day), "eps_actual": value / (4 if quarter >= 18 else 1)}
         for quarter, (day, value) in enumerate(zip(days, eps, strict=True))
     ]
-    rows = built(surprises, {EARNINGS: frame(EARNINGS, *reports), CORPORATE_ACTIONS: frame(CORPORATE_ACTIONS, split)})
+    rows = built(surprises, {EARNINGS: frame(EARNINGS, *reports), ALL_SPLITS: frame(ALL_SPLITS, split)})
 
     def unexpected(quarter):
         changes = [eps[each] - eps[each - 4] for each in range(quarter - 8, quarter + 1)]

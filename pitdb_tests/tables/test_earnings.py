@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
@@ -6,11 +6,11 @@ from pitdb.clock.instants import as_instant
 from pitdb.datasets.earnings import VENDOR_REPORTS
 from pitdb.identity.contracts import ISSUER_HISTORY, SECURITY, SYMBOL_HISTORY
 from pitdb.tables.action_coverage import ACTION_COVERAGE
-from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
-from pitdb.tables.daily_returns import DAILY_RETURNS
+from pitdb.tables.all_splits import ALL_SPLITS
 from pitdb.tables.earnings import EARNINGS, EARNINGS_CALENDAR
 from pitdb.tables.earnings.build import earnings
 from pitdb.tables.filings import FILINGS
+from pitdb.tables.fundamentals import ORIGINAL_FILINGS
 from pitdb_tests.support import built, frame, reasons, run
 
 SINCE = {"security_id": 1, "cik": 7, "symbol": "AAA", "start_date": date(2000, 1, 1), "is_primary": True}
@@ -33,7 +33,7 @@ def filing(form, accepted, report_date=None, items="2.02,9.01"):
 
 
 def given(reports=(), filings=(), **tables):
-    others = {"actions": CORPORATE_ACTIONS, "coverage": ACTION_COVERAGE, "returns": DAILY_RETURNS}
+    others = {"splits": ALL_SPLITS, "coverage": ACTION_COVERAGE, "filed": ORIGINAL_FILINGS}
     return {
         **IDENTITY,
         VENDOR_REPORTS: frame(VENDOR_REPORTS, *reports, **REPORT),
@@ -95,17 +95,37 @@ def test_without_a_vendor_the_report_is_the_last_8k_before_the_10q_and_is_known_
     ]
 
 
-def test_later_splits_are_undone_and_an_unknown_basis_gives_no_eps():
-    split = [{"ex_date": date(2020, 8, 31), "kind": "split", "value": 4.0}]
+def test_an_8k_that_comes_with_a_late_10k_is_not_the_next_quarter_s_report():
+    filings = [
+        filing("8-K", "2020-06-05 08:00"),
+        filing("10-K", "2020-06-05 08:10", date(2019, 12, 31)),
+        filing("10-Q", "2020-08-12 16:00", date(2020, 3, 31)),
+    ]
+    assert built(earnings, given(filings=filings)).is_empty()
+    assert built(earnings, given(filings=filings[::2]))["period_end"].to_list() == [date(2020, 3, 31)]
+
+
+def test_later_splits_are_undone():
+    split = [{"ex_date": date(2020, 8, 31), "value": 4.0}]
     coverage = [{"kind": "split", "start_date": date(2000, 1, 1), "end_date": date(2026, 1, 1)}]
-    broke = [{"date": date(2022, 6, 6), "ret_status": "break"}]
 
     def eps(**tables):
         return built(earnings, given([{}], **tables)).select("eps_actual", "eps_estimate", "eps_basis").row(0)
 
-    assert eps(actions=split, coverage=coverage) == (5.0, 4.0, "as_announced")
-    assert eps(actions=split) == (5.0, 4.0, "unverified")
-    assert eps(returns=broke) == (None, None, "unknown")
+    assert eps(splits=split, coverage=coverage) == (5.0, 4.0, "as_announced")
+    assert eps(splits=split) == (5.0, 4.0, "unverified")
+
+
+def test_the_filed_eps_shows_where_a_vendor_stopped_adjusting():
+    """It has applied a split of 1 for 10 to the last six reports only."""
+    ends = [date(2016, 3, 31) + timedelta(91 * quarter) for quarter in range(12)]
+    reports = [
+        {"period_end": end, "report_date": end + timedelta(25), "eps_actual": 0.4 if quarter < 6 else 4.0}
+        for quarter, end in enumerate(ends)
+    ]
+    filed = [{"cik": 7, "item": "eps_diluted", "period": "Q", "period_end": end, "value": 0.37} for end in ends]
+    rows = built(earnings, given(reports, splits=[{"ex_date": date(2021, 8, 2), "value": 0.1}], filed=filed))
+    assert rows["eps_actual"].to_list() == [0.4] * 12
 
 
 def test_an_edited_eps_is_a_new_version_and_another_vendor_is_a_duplicate():

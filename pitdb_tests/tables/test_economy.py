@@ -85,3 +85,13 @@ def test_a_past_release_is_known_on_its_day_but_a_schedule_or_consensus_when_fet
     )
     stamps = built(economic_releases, {ECONOMIC_EVENTS: events})["available_at"].to_list()
     assert stamps == [at("2020-07-30 23:59:59"), at("2021-01-04"), at("2021-01-04")]
+
+
+def test_a_change_of_unit_withdraws_the_values_that_it_did_not_reach():
+    def as_of_february(newest):
+        first = [download(value, "2021-01-04", date=day) for value, day in ((0.5, FIRST), (0.6, SECOND))]
+        rows = built(economic_series, observed(*first, download(newest, "2021-02-01", date=SECOND)))
+        return rows.filter(rows["superseded_at"].is_null())["value"].to_list()
+
+    assert as_of_february(600) == [None, 600]
+    assert as_of_february(0.7) == [0.5, 0.7]

@@ -2,8 +2,10 @@ from datetime import date
 
 from pitdb.clock.instants import as_instant
 from pitdb.datasets.ownership import INSIDER_LINES
+from pitdb.identity.contracts import ISSUER_HISTORY
 from pitdb.tables.filings import FILINGS
-from pitdb.tables.insider_trades import INSIDER_TRADES, insider_trades
+from pitdb.tables.insider_trades import INSIDER_TRADES, IS_COMMON_STOCK, insider_trades
+from pitdb.tables.prices import PRICES
 from pitdb_tests.support import CAPTURED_AT, built, frame, reasons, run
 
 FILED = date(2024, 3, 5)
@@ -18,7 +20,9 @@ AMENDMENT = {"accession": "b", "form": "4/A", "filing_date": date(2024, 4, 1), "
 
 def trades(*lines, filings=()):
     given = {INSIDER_LINES: frame(INSIDER_LINES, *lines, **SALE), FILINGS: frame(FILINGS, *filings)}
-    return built(insider_trades, given, 2024)
+    given[ISSUER_HISTORY] = frame(ISSUER_HISTORY, {"security_id": 5, "cik": 1, "start_date": date(2000, 1, 3)})
+    bar = {"security_id": 5, "date": SALE["transaction_date"], "available_at": as_instant("2024-03-01 16:00")}
+    return built(insider_trades, given | {PRICES: frame(PRICES, bar, close=10.2)}, 2024)
 
 
 def test_a_filing_is_booked_once_from_its_best_copy():
@@ -59,3 +63,29 @@ def test_a_transaction_after_its_filing_is_rejected():
     lines = frame(INSIDER_LINES, {"transaction_date": date(2024, 12, 1)}, **SALE)
     load = run(insider_trades, {INSIDER_LINES: lines}, 2024)[INSIDER_TRADES]
     assert reasons(load) == ["the transaction is dated after its filing"]
+
+
+def test_one_trade_that_a_chain_of_owners_files_counts_once():
+    def filed_by_three(**terms):
+        return trades(
+            *({"accession": f"a{owner}", "owner_cik": owner, "shares_after": 50, **terms} for owner in (7, 8, 9))
+        )
+
+    assert filed_by_three(is_ten_percent_owner=True).height == 1
+    assert filed_by_three(is_direct=True).height == 3
+
+
+def test_a_total_in_the_price_box_is_flagged():
+    rows = trades({}, {"line": 2, "price": 1000}, {"line": 3, "transaction_date": date(2024, 2, 1)})
+    assert rows.sort("line")["price_status"].to_list() == ["plausible", "impossible", "unchecked"]
+
+
+def test_only_common_stock_is_common_stock():
+    titles = [
+        "Class A Common Stock",
+        "Common Stock (with rights)",
+        "6% Series B Preferred",
+        "Warrants for Common Stock",
+    ]
+    rows = trades(*({"line": line, "security_title": title} for line, title in enumerate(titles)))
+    assert sorted(rows.filter(IS_COMMON_STOCK)["security_title"]) == titles[:2]

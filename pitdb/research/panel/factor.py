@@ -17,6 +17,7 @@ class Factor:
     The expression sees one row for each stock and month, in order and with no month left out, five years back.
     So `.shift(12).over("security_id")` is a year ago, and `.rank().over("month_end")` ranks one month's stocks.
     `sign` is the published direction of later returns: 1, -1, or 0 for none.
+    `allow_high_ic` lets it into the panel although it predicts the label better than a real factor could.
     """
 
     name: str
@@ -25,6 +26,7 @@ class Factor:
     _: KW_ONLY
     sign: int = 0
     paper: str = ""
+    allow_high_ic: bool = False
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,62}", self.name):

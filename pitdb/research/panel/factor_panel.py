@@ -17,7 +17,7 @@ from pitdb.research.panel.factors import FACTORS, LOOKING_BACK, OF_ONE_ROW
 from pitdb.research.panel.inputs import ANNOUNCEMENT_RETURNS, MONTHLY_RETURNS, STOCK_MONTHS
 from pitdb.research.panel.labels import LABEL_IS_HINDSIGHT, LABELS, labels
 from pitdb.research.panel.months import STOCK_MONTH, months_after
-from pitdb.research.panel.user_factors import evaluated, load_factors, version_of
+from pitdb.research.panel.user_factors import believable, evaluated, load_factors, version_of
 from pitdb.settings import Settings
 from pitdb.tables.delistings import DELISTINGS
 
@@ -26,7 +26,7 @@ _ANNOUNCEMENT_MONTHS = 6
 _YEARS_READ = 2 * YEARS_OF_HISTORY
 
 
-def _table(factors: Sequence[Factor]) -> Table:
+def _table(own_factors: Sequence[Factor] = ()) -> Table:
     _, window_end, announcement_at = held.ANNOUNCEMENT
     return Table(
         "research.factor_panel",
@@ -34,7 +34,7 @@ def _table(factors: Sequence[Factor]) -> Table:
         "the month's last close, and next month's return.",
         columns=(
             *(SECURITY_ID, held.MONTH_END, held.CUTOFF_AT),
-            *(feature(factor.name, factor.definition) for factor in factors),
+            *(feature(factor.name, factor.definition) for factor in (*FACTORS, *own_factors)),
             *LABELS,
             *(*held.CONTEXT, held.MARKET_STOCKS, window_end),
             *(*held.SOURCE_TIMES, announcement_at),
@@ -51,11 +51,12 @@ def _table(factors: Sequence[Factor]) -> Table:
                 pl.col("announcement_date") <= pl.col("month_end"),
             ),
             LABEL_IS_HINDSIGHT,
+            *(believable(factor) for factor in own_factors if not factor.allow_high_ic),
         ),
     )
 
 
-FACTOR_PANEL = _table(FACTORS)
+FACTOR_PANEL = _table()
 
 
 def _step(table: Table, own_factors: Sequence[Factor] = ()) -> Step:
@@ -138,7 +139,7 @@ def _with_own_factors(settings: Settings, home: Path) -> Step:
     }
     if not (own := load_factors(settings.factor_modules, home, taken)):
         return factor_panel
-    return replace(_step(_table([*FACTORS, *own]), own), version=version_of(own))
+    return replace(_step(_table(own), own), version=version_of(own))
 
 
 factor_panel: Step = replace(_step(FACTOR_PANEL), configure=_with_own_factors)

@@ -32,6 +32,12 @@ CONTEXT = (
     optional("ff49", "That code's Fama-French industry, of 49.", pl.String),
     Column("is_trading", pl.Boolean, "Whether the stock has a bar on the month's last trading day."),
     optional("close", "That day's close, as traded."),
+    Column(
+        "market_equity_status",
+        pl.String,
+        "`agrees_with_float` or `unchecked`. With no value: `no_price`, `no_count`, `split_unknown`, `receipt`, "
+        "`contradicts_float` or `contradicts_books`.",
+    ),
     optional("statement_date", "The period end of the balance sheet in use.", pl.Date),
     optional("shares_date", "The day of the share count in use.", pl.Date),
     optional("short_interest_date", "The settlement date of the short interest in use.", pl.Date),
@@ -47,8 +53,9 @@ SOURCE_TIMES = (
     optional("holdings_at", "When the last of the 13Fs did.", INSTANT),
 )
 DISCLOSED = (
-    optional("market_equity", "`close` x `shares`."),
+    optional("market_equity", "`close` x `shares`, or the same from a split-adjusted close."),
     optional("shares", "The issuer's shares of all classes, on the month end's split basis."),
+    optional("unsplit_shares", "The same count with the splits that filings reveal taken out."),
     optional("split", "New shares for each one of a month ago; null where a split could have gone unseen."),
     optional("currency", "The currency of every statement figure in the row. Prices are in USD.", pl.String),
     optional("balance_sheet_age", "Months since the month end nearest to `statement_date`.", pl.Int64),
@@ -64,13 +71,13 @@ DISCLOSED = (
     optional("days_to_cover", "Shares short / mean daily volume, as reported together."),
     optional("insider_buys", "Open-market purchases by insiders in 6 months.", pl.Int64),
     optional("insider_sells", "Open-market sales by insiders in 6 months.", pl.Int64),
-    optional("shares_held", "Shares in 13F filings, on the month end's split basis."),
+    optional("shares_held", "Shares in 13F lines whose value is not flagged, on the month end's split basis."),
     optional("net_new_holders", "Holders less the quarter before's, among managers who filed for both.", pl.Int64),
     optional("earlier_managers", "Managers who filed for the quarter before.", pl.Int64),
 )
 MARKET_STOCKS = optional("market_stocks", "How many stocks made up the market that month.", pl.Int64)
 TRADED = (
-    optional("ret", "The month's total return; null unless every trading day has one."),
+    optional("ret", "The month's total return; null unless both of its ends have a close, on one basis."),
     optional("market_ret", "The market's return."),
     optional("return_days", "Days with a return.", pl.Int64),
     optional("ret_std", "The standard deviation of those returns."),
@@ -78,16 +85,18 @@ TRADED = (
     optional("ret_max", "The largest of them."),
     optional("residual_std", "The standard deviation of their residuals on market, size and value."),
     optional("has_break", "Whether a move was left without a return, as a split that no file records.", pl.Boolean),
-    optional("has_gap", "Whether a bar follows missing days.", pl.Boolean),
+    optional("has_gap", "Whether a bar follows missing days that no return spans.", pl.Boolean),
     optional("dividends", "Cash for each share, on the month end's split basis; null where no list covers it."),
     optional("volume", "Shares traded, on the month end's split basis."),
     optional("dollar_volume", "Dollars traded."),
-    optional("volume_days", "Days with a known close and volume.", pl.Int64),
+    optional("volume_days", "Days with a known dollar volume.", pl.Int64),
     optional("zero_volume_days", "Those on which the volume was zero.", pl.Int64),
 )
 _RUNNING_SUMS = (
     optional("last_date", "The day of the month's last bar.", pl.Date),
-    optional("ret_to_last_bar", "The total return up to that bar."),
+    optional("since", "The day of the last bar before the month.", pl.Date),
+    optional("log_growth", "The logarithm of one plus the total return between the two; null across a break."),
+    optional("ret_to_last_bar", "The total return from the last month's end to the last bar."),
     optional("is_price_only", "Whether dividends are unknown on some day.", pl.Boolean),
     optional("price_growth", "The split-adjusted close over that of a month ago."),
     optional("high_to_close", "The month's highest split-adjusted close over its last."),

@@ -12,15 +12,15 @@ PERFORMANCE_DELISTING_RETURN = -0.30  # Shumway 1997.
 
 # A stop is given a name only after this wait, so that news that comes later never changes a label that was known.
 _MONTHS_TO_WAIT_FOR_NEWS = 2
-_DAYS_A_DELISTING_MAY_BE_EARLY = 10
+_DELISTING_OFF_BY = pl.duration(days=10)
 
 STATUSES = {
     "observed": "From prices, and from the delisting return where a source gives one.",
     "imputed": "A delisting for poor performance with no known return: -30% after the last trade.",
     "to_last_trade": "A merger, or a delisting of unknown cause, with no known return: nothing after the last trade.",
     "delisted": "No return. The stock was gone before this month ended; the row before has its delisting return.",
-    "feed_stopped": "No return. The prices stop, and no delisting is known.",
-    "broken": "No return. It would span a break or missing days.",
+    "feed_stopped": "No return. The prices stop, and no delisting of that time is known.",
+    "broken": "No return. Its two ends are not known to be on one basis.",
 }
 
 LABELS = (
@@ -109,7 +109,9 @@ def _delistings_of(stops: pl.LazyFrame, delistings: pl.LazyFrame) -> pl.LazyFram
         stops.join(delistings.rename({"ret": "delisting_ret"}), on="security_id")
         .with_columns(delisted_at=pl.max_horizontal("available_at", cutoff_of(month), cutoff_of(col.next_month)))
         .filter(
-            col.date >= col.stops_on - pl.duration(days=_DAYS_A_DELISTING_MAY_BE_EARLY),
+            col.date >= col.stops_on - _DELISTING_OFF_BY,
+            # A stock in distress may be halted for weeks. Any other traded on, and it is the prices that end early.
+            (col.date <= col.stops_on + _DELISTING_OFF_BY) | col.is_performance,
             (month < col.resumes_in).fill_null(True),
             col.delisted_at <= col.deadline,
         )

@@ -8,16 +8,18 @@ from polars import col
 
 from pitdb.clock import calendar
 from pitdb.clock.availability import at_close, at_latest_input, available
+from pitdb.contract.ordering import continues
 from pitdb.contract.step import Inputs, Result, System, Use, builds
 from pitdb.contract.table import Table
 from pitdb.contract.years import FIRST_YEAR, partition_year
 from pitdb.research.panel.inputs import ANNOUNCEMENT_RETURNS, MARKET_RETURNS, MONTHLY_RETURNS, STOCK_MONTHS
 from pitdb.research.panel.market import factor_returns
-from pitdb.research.panel.months import finished, last_session, month_number, total
+from pitdb.research.panel.months import finished, last_session, month_number, months_after, total
 from pitdb.research.panel.share_basis import IS_BREAK
+from pitdb.research.panel.unsplit_closes import UNSPLIT_CLOSES
 from pitdb.tables.action_coverage import ACTION_COVERAGE, with_coverage
 from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
-from pitdb.tables.daily_returns import DAILY_RETURNS
+from pitdb.tables.daily_returns import DAILY_RETURNS, on_next_bar
 from pitdb.tables.earnings import EARNINGS
 from pitdb.tables.prices import PRICES
 
@@ -26,8 +28,8 @@ _WINDOW = (-2, -1, 0, 1)
 
 
 def _is_in_reach(year: int) -> pl.Expr:
-    """Whether the year needs a row: a report's window can begin in the old year."""
-    return col.date >= (date(year - 1, 12, 20) if year > FIRST_YEAR else date.min)
+    """Whether the year needs a row: a report's window or a gap can begin in the old year."""
+    return col.date >= (date(year - 1, 10, 1) if year > FIRST_YEAR else date.min)
 
 
 @builds(
@@ -37,6 +39,7 @@ def _is_in_reach(year: int) -> pl.Expr:
     uses=[
         Use(DAILY_RETURNS, back=1, where=_is_in_reach),
         Use(PRICES, columns=(*PRICES.key, "close", "volume")),
+        Use(UNSPLIT_CLOSES, columns=(*PRICES.key, "dollars")),
         CORPORATE_ACTIONS,
         Use(ACTION_COVERAGE, during=("start_date", "end_date")),
         Use(STOCK_MONTHS, back=1),
@@ -51,12 +54,13 @@ def monthly_returns(inputs: Inputs) -> dict[Table | System, Result]:
             "security_id",
             "date",
             "ret",
+            "ret_status",
+            step=pl.coalesce("ret", "gap_ret"),
             is_break=IS_BREAK,
-            is_gap=col.ret_status == "gap",
-            is_price_only=col.ret_status == "price_only",
             month=month_number(col.date),
         )
         .sort(PRICES.key)
+        .with_columns(since=pl.when(continues(["security_id"])).then(col.date.shift()))
         .collect()
         .lazy()
     )
@@ -82,18 +86,20 @@ def monthly_returns(inputs: Inputs) -> dict[Table | System, Result]:
 
 
 def _with_bars(days: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
-    actions = inputs[CORPORATE_ACTIONS].group_by("security_id", date=calendar.trading_day_on_or_after(col.ex_date))
-    by_day = actions.agg(
-        split=col.value.filter(kind="split").product(), dividend=col.value.filter(kind="dividend").sum()
+    by_day = (
+        on_next_bar(inputs[CORPORATE_ACTIONS], days)
+        .group_by(PRICES.key)
+        .agg(split=col.value.filter(kind="split").product(), dividend=col.value.filter(kind="dividend").sum())
     )
     without_dividend = (col.close / (col.close + col.dividend)).fill_null(1.0)
     return (
         days.join(inputs[PRICES], on=PRICES.key, how="left", maintain_order="left")
+        .join(inputs[UNSPLIT_CLOSES], on=PRICES.key, how="left", maintain_order="left")
         .join(by_day, on=PRICES.key, how="left", maintain_order="left")
         .with_columns(
-            level=((1 + col.ret) * without_dividend).fill_null(1.0).cum_prod().over(_MONTH),
+            level=((1 + col.step) * without_dividend).fill_null(1.0).cum_prod().over(_MONTH),
             splits=col.split.fill_null(1.0).cum_prod().over(_MONTH),
-            dollars=col.close * col.volume,
+            dollars=pl.coalesce(col.close * col.volume, "dollars"),
             r=pl.when(col.market.is_not_null()).then("ret"),
             m=pl.when(col.ret.is_not_null()).then("market"),
         )
@@ -104,20 +110,22 @@ def _with_bars(days: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
 def _sums(days: pl.LazyFrame) -> pl.LazyFrame:
     sums = days.group_by(_MONTH).agg(
         last_date=col.date.max(),
-        bars=pl.len(),
         return_days=col.ret.count(),
-        growth=total(col.ret.log1p()),
+        since=col.since.first(),
+        log_growth=pl.when(col.step.count() == pl.len()).then(total(col.step.log1p())),
         first=total(col.ret),
         second=total(col.ret * col.ret),
         third=total(col.ret * col.ret * col.ret),
         ret_max=col.ret.max(),
         has_break=col.is_break.any(),
-        has_gap=col.is_gap.any(),
-        is_price_only=col.is_price_only.any(),
+        has_gap=((col.ret_status == "gap") & col.step.is_null()).any(),
+        is_price_only=(col.ret_status == "price_only").any() | (col.ret_status != "total").all(),
         price_growth=col.level.last(),
         high_to_close=col.level.max() / col.level.last(),
         dividends=total(col.dividend * col.splits) / col.splits.last(),
-        volume=total(pl.when(col.dollars.is_not_null()).then(col.volume / col.splits)) * col.splits.last(),
+        volume=pl.when(col.volume.count() == col.dollars.count()).then(
+            total(col.volume / col.splits) * col.splits.last()
+        ),
         dollar_volume=total(col.dollars),
         volume_days=col.dollars.count(),
         zero_volume_days=(col.dollars == 0).sum(),
@@ -134,7 +142,9 @@ def _sums(days: pl.LazyFrame) -> pl.LazyFrame:
         sums.with_columns(col("^.*_days$").cast(pl.Int64))
         .with_columns(
             pl.when(col.volume_days > 0).then(col("volume", "dollar_volume")),
-            ret_to_last_bar=pl.when(n == col.bars).then(col.growth.exp() - 1),
+            ret_to_last_bar=pl.when(col.since == last_session(months_after(col.last_date, -1))).then(
+                col.log_growth.exp() - 1
+            ),
             ret_std=pl.when(n > 1).then((squares / (n - 1)).sqrt()),
         )
         .with_columns(ret_skew=pl.when(n > 2, col.ret_std > 1e-8).then(cubes / col.ret_std**3 * n / (n - 1) / (n - 2)))

@@ -5,6 +5,7 @@ from polars import col
 
 from pitdb.research.panel.months import STOCK_MONTH, cutoff_of, last_session, latest, month_number, months_after, stands
 from pitdb.research.panel.share_basis import ShareBasis
+from pitdb.tables.insider_trades import IS_COMMON_STOCK
 
 _SHORT_INTEREST_MONTHS = 2
 _INSIDER_MONTHS = 6
@@ -25,7 +26,7 @@ def short_interest(stocks: pl.LazyFrame, positions: pl.LazyFrame, basis: ShareBa
 
 
 def insider_trades(stocks: pl.LazyFrame, trades: pl.LazyFrame) -> pl.LazyFrame:
-    in_market = trades.filter(col.transaction_code.is_in(["P", "S"]), ~col.is_derivative)
+    in_market = trades.filter(col.transaction_code.is_in(["P", "S"]), IS_COMMON_STOCK)
     return (
         _at_cutoffs(in_market, "transaction_date", _INSIDER_MONTHS, stocks)
         .group_by("cik", "month_end")
@@ -49,10 +50,18 @@ def holdings(stocks: pl.LazyFrame, positions: pl.LazyFrame, basis: ShareBasis) -
         for back in (0, 3)
     )
     held = (
-        positions.select("period_end", "manager_cik", "security_id", "shares", "available_at", "superseded_at")
+        positions.select(
+            "period_end",
+            "manager_cik",
+            "security_id",
+            "shares",
+            "available_at",
+            "superseded_at",
+            is_flagged=col.value_status.is_in(["disagrees", "wrong_unit"]),
+        )
         .join(periods.collect().lazy(), on="period_end")
         .filter(stands())
-        .select("holdings_date", "is_latest", "manager_cik", "security_id", "shares", "available_at")
+        .select("holdings_date", "is_latest", "manager_cik", "security_id", "shares", "is_flagged", "available_at")
         .collect()
         .lazy()
     )
@@ -80,7 +89,10 @@ def _by_security(held: pl.LazyFrame) -> pl.LazyFrame:
         .join(filing_both, on=["holdings_date", "manager_cik"], how="left")
         .group_by("holdings_date", "security_id", "is_latest")
         # Whole shares add up to the same sum in any order.
-        .agg(col.shares.round().sum(), holders=col.holder.n_unique().cast(pl.Int64) - col.holder.is_null().any())
+        .agg(
+            pl.when(~col.is_flagged.all()).then(col.shares.filter(~col.is_flagged).round().sum()),
+            holders=col.holder.n_unique().cast(pl.Int64) - col.holder.is_null().any(),
+        )
     )
     return (
         sides.group_by("holdings_date", "security_id")

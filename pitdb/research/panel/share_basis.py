@@ -13,7 +13,7 @@ from pitdb.tables.daily_returns import DAILY_RETURNS
 
 _YEARS_BACK = 2
 BASIS = (
-    Use(DAILY_RETURNS, back=_YEARS_BACK, where=lambda _: pl.col("ret").is_null()),
+    Use(DAILY_RETURNS, back=_YEARS_BACK, where=lambda _: pl.col("ret").is_null() & pl.col("gap_ret").is_null()),
     Use(CORPORATE_ACTIONS, back=_YEARS_BACK),
     Use(ACTION_COVERAGE, back=_YEARS_BACK, during=("start_date", "end_date")),
 )
@@ -36,8 +36,13 @@ class ShareBasis:
         doubts = inputs[DAILY_RETURNS].select(
             "security_id", "date", breaks=IS_BREAK.cast(pl.Int32), gaps=FOLLOWS_UNSEEN_DAYS.cast(pl.Int32)
         )
+        # A factor below 1 that is no split's ratio hides a reverse split beside the spin-off.
+        hidden = inputs[CORPORATE_ACTIONS].filter(pl.col("kind") == "spin_off", pl.col("value") < 1)
+        doubts = pl.concat([doubts, hidden.select("security_id", date="ex_date", breaks=1, gaps=0)])
         totals = (
-            splits.join(doubts, on=["security_id", "date"], how="full", coalesce=True)
+            splits.join(
+                doubts.group_by("security_id", "date").sum(), on=["security_id", "date"], how="full", coalesce=True
+            )
             .sort("date", "security_id")
             .with_columns(
                 pl.col("splits").fill_null(1.0).cum_prod().over("security_id"),

@@ -41,7 +41,8 @@ def is_wanted(year: int) -> pl.Expr:
     period, item = pl.col("period"), pl.col("item")
     is_recent = pl.col("period_end") >= months_after(pl.date(year, 1, 1), -EXPIRY_MONTHS - 14)
     is_level = is_recent & period.is_in(["instant", "TTM"]) & item.is_in(_ITEM.categories.implode())
-    return is_level | ((period == "Q") & item.is_in(inputs.QUARTERLY)) | (item == "shares_outstanding")
+    is_count = (item == "shares_outstanding") | (is_recent & (item == "shares_basic") & (period != "TTM"))
+    return is_level | ((period == "Q") & item.is_in(inputs.QUARTERLY)) | is_count
 
 
 def with_statements(stocks: pl.DataFrame, fundamentals: pl.LazyFrame) -> pl.LazyFrame:
@@ -70,7 +71,7 @@ def with_statements(stocks: pl.DataFrame, fundamentals: pl.LazyFrame) -> pl.Lazy
 
 def _facts(fundamentals: pl.LazyFrame) -> pl.LazyFrame:
     period, item = pl.col("period"), pl.col("item")
-    return fundamentals.filter(item != "shares_outstanding").select(
+    return fundamentals.filter(~item.is_in(["shares_outstanding", "shares_basic"])).select(
         *("cik", "period_end", "value", "available_at", "superseded_at"),
         *(period.cast(_PERIOD), item.cast(_ITEM), pl.col("unit").cast(pl.Categorical)),
     )

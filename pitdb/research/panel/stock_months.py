@@ -8,17 +8,21 @@ from pitdb.clock.availability import available
 from pitdb.contract.ordering import join_latest
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.identity.contracts import ISSUER_HISTORY, SECURITY
+from pitdb.identity.receipts import RECEIPTS
 from pitdb.research.panel import ownership, statements
+from pitdb.research.panel.floats import FLOATED_SHARES
 from pitdb.research.panel.inputs import STOCK_MONTHS
 from pitdb.research.panel.months import STOCK_MONTH, finished, last_session, latest, month_number, months_after
 from pitdb.research.panel.share_basis import BASIS, ShareBasis
-from pitdb.research.panel.shares import share_counts, with_market_equity
+from pitdb.research.panel.shares import with_market_equity
+from pitdb.research.panel.unsplit_closes import UNSPLIT_CLOSES
 from pitdb.tables.balance_checks import BALANCE_CHECKS
 from pitdb.tables.fundamentals import FUNDAMENTALS
 from pitdb.tables.industry_history import INDUSTRY_HISTORY
 from pitdb.tables.insider_trades import INSIDER_TRADES
 from pitdb.tables.institutional_holdings import INSTITUTIONAL_HOLDINGS
 from pitdb.tables.prices import PRICES
+from pitdb.tables.share_changes import SHARE_CHANGES
 from pitdb.tables.short_interest import SHORT_INTEREST
 
 
@@ -31,6 +35,10 @@ from pitdb.tables.short_interest import SHORT_INTEREST
             Use(SECURITY, columns=("security_id", "kind", "is_primary", "available_at")),
             Use(ISSUER_HISTORY, columns=("security_id", "cik", "start_date", "available_at")),
             Use(INDUSTRY_HISTORY, columns=("cik", "sic", "ff12", "ff49", "available_at")),
+            Use(UNSPLIT_CLOSES, columns=(*PRICES.key, "unsplit_close")),
+            Use(FLOATED_SHARES, back=2),
+            Use(SHARE_CHANGES, where=lambda year: (pl.col("split") != 1) & (pl.col("end_date").dt.year() <= year)),
+            Use(RECEIPTS),
             *BASIS,
             Use(FUNDAMENTALS, back=statements.YEARS_BACK, where=statements.is_wanted),
             Use(BALANCE_CHECKS, back=2, columns=("accession", "form")),
@@ -46,10 +54,8 @@ from pitdb.tables.short_interest import SHORT_INTEREST
 def stock_months(inputs: Inputs) -> pl.LazyFrame:
     universe, basis = _with_issuer(_universe(inputs), inputs).collect(), ShareBasis.of(inputs)
     stocks, month_end = universe.lazy(), pl.col("month_end")
-    fundamentals = inputs[FUNDAMENTALS]
-    rows = statements.with_statements(universe, fundamentals)
+    rows = statements.with_statements(universe, inputs[FUNDAMENTALS])
     for disclosed in (
-        share_counts(stocks, fundamentals, inputs[BALANCE_CHECKS], basis),
         ownership.short_interest(stocks, inputs[SHORT_INTEREST], basis),
         ownership.holdings(stocks, inputs[INSTITUTIONAL_HOLDINGS], basis),
     ):
@@ -59,7 +65,7 @@ def stock_months(inputs: Inputs) -> pl.LazyFrame:
         stocks.select(STOCK_MONTH), last_session(months_after(month_end, -1)), last_session(month_end)
     )
     return (
-        with_market_equity(rows)
+        with_market_equity(rows, inputs, basis)
         .join(splits.select(*STOCK_MONTH, split="new_shares"), on=STOCK_MONTH, how="left")
         .with_columns(available(pl.col("cutoff_at"), "close"))
     )
@@ -77,7 +83,8 @@ def _universe(inputs: Inputs) -> pl.LazyFrame:
         finished(last_bars)
         .join(common, on="security_id")
         .filter(pl.col("listed_at") <= pl.col("cutoff_at"))
-        .select(*STOCK_MONTH, "cutoff_at", "is_trading", pl.when("is_trading").then("close"))
+        .join(inputs[UNSPLIT_CLOSES], left_on=["security_id", "last_date"], right_on=PRICES.key, how="left")
+        .select(*STOCK_MONTH, "cutoff_at", "is_trading", pl.when("is_trading").then(pl.col("close", "unsplit_close")))
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from pitdb.contract.table import Rule
 from pitdb.errors import UsageError, suggest
 from pitdb.research.panel.factor import Factor
 
@@ -44,6 +45,27 @@ def evaluated(factors: Sequence[Factor], rows: pl.DataFrame) -> pl.DataFrame:
     return rows
 
 
+def believable(factor: Factor) -> Rule:
+    """The rule that a factor does not predict a year's labels as if it had read them, which erasing cannot see."""
+    return Rule(
+        f"{factor.name}_is_believable",
+        "Its rank correlation with `fwd_ret_1m` is one that a factor can have without look-ahead. "
+        "`Factor(..., allow_high_ic=True)` overrules this.",
+        ~_predicts_too_well(pl.col(factor.name)) | pl.col("fwd_ret_1m").is_null(),
+    )
+
+
+def _predicts_too_well(factor: pl.Expr) -> pl.Expr:
+    is_paired = factor.is_not_null() & pl.col("fwd_ret_1m").is_not_null()
+    both = [pl.when(is_paired).then(side) for side in (factor, pl.col("fwd_ret_1m"))]
+    within_months = [(side.rank() / (side.count() + 1) - 0.5).over("month_end") for side in both]
+    pairs, months = is_paired.sum(), pl.col("month_end").filter(is_paired).n_unique()
+    # Beta has a correlation of 0.6 in the month of a crash, and a few stocks can have any.
+    believable_ic = 0.25 + 0.6 / months.sqrt() + 3 / (pairs - months).sqrt()
+    is_a_copy = (pairs >= 10) & (pl.corr(*(side.rank() for side in both)).fill_nan(0).abs() > 0.98)
+    return is_a_copy | (pl.corr(*within_months).fill_nan(0).abs() > believable_ic)
+
+
 def _run(module: str, home: Path) -> dict[str, Any]:
     is_file = module.endswith(".py")
     path = home / Path(module).expanduser()
@@ -68,4 +90,4 @@ def _serialized(factor: Factor) -> str:
         raise refusal from None
     if '"AnonymousFunction"' in text:
         raise refusal
-    return text
+    return text + str(factor.allow_high_ic)

@@ -5,7 +5,7 @@ import polars as pl
 from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
-from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
+from pitdb.tables.all_splits import ALL_SPLITS
 from pitdb.tables.earnings.contracts import EARNINGS, REPORT_DATE, first_versions
 from pitdb.tables.fundamentals import ORIGINAL_FILINGS
 
@@ -35,7 +35,7 @@ SURPRISES = Table(
     SURPRISES,
     uses=[
         EARNINGS,
-        Use(CORPORATE_ACTIONS, where=lambda _: pl.col("kind") == "split"),
+        ALL_SPLITS,
         Use(ORIGINAL_FILINGS, where=lambda _: (pl.col("item") == "net_income") & (pl.col("period") == "Q"), on="cik"),
     ],
     by="security_id",
@@ -59,7 +59,7 @@ def surprises(inputs: Inputs) -> pl.LazyFrame:
 def _with_earned(reports: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
     """A vendor's EPS on one split basis. Without a vendor, net income: filings give no EPS for a fourth quarter."""
     splits = (
-        inputs[CORPORATE_ACTIONS]
+        inputs[ALL_SPLITS]
         .sort("available_at", "ex_date")
         .select("security_id", "available_at", shares=pl.col("value").cum_prod().over("security_id"))
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from pitdb.errors import UnreadableFile
+from pitdb.sources.price_history import require_daily_dates
 from pitdb.symbols import is_well_formed
 from pitdb.tabular import is_given, to_dates, to_numbers
 
@@ -39,17 +40,13 @@ def with_sound_symbols(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def require_daily(rows: pl.DataFrame) -> None:
-    """Refuses other bars. A weekly one is dated by its first day and closes on its last, which is look-ahead bias."""
-    days = rows["date"].drop_nulls().unique()
+    """Refuses bars of minutes, weeks or months."""
     bars = rows.drop_nulls("date").select("symbol", "date", pl.col("^(adj_)?close$"))
     if bars.n_unique() > max(_MIN_BARS, 1.5 * bars.n_unique(["symbol", "date"])):
         raise UnreadableFile(
             "it has several bars a day; pitdb takes daily prices only, and several stocks need a column named `symbol`"
         )
-    at_period_start = pl.col("date").dt.weekday() == 1, pl.col("date").dt.day() == 1
-    is_periodic = pl.any_horizontal(starts.mean() > 0.75 for starts in at_period_start)
-    if days.len() >= _MIN_BARS and days.to_frame().select(is_periodic).item():
-        raise UnreadableFile("it has weekly or monthly bars, and pitdb takes daily prices only")
+    require_daily_dates(rows["date"])
 
 
 def without_earlier_holders(rows: pl.DataFrame) -> pl.DataFrame:

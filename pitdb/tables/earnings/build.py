@@ -9,21 +9,20 @@ from pitdb.contract.step import Inputs, Result, System, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.earnings import VENDOR_REPORTS
 from pitdb.identity.contracts import ISSUER_HISTORY, SECURITY
-from pitdb.identity.placing import PLACING, place
+from pitdb.identity.placing import ISSUERS, PLACING, place
 from pitdb.tables.action_coverage import ACTION_COVERAGE
-from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
-from pitdb.tables.daily_returns import DAILY_RETURNS
-from pitdb.tables.earnings.as_announced import as_announced
+from pitdb.tables.all_splits import ALL_SPLITS
+from pitdb.tables.earnings.as_announced import as_announced, checked_against_filings
 from pitdb.tables.earnings.contracts import EARNINGS, EARNINGS_CALENDAR
 from pitdb.tables.earnings.filed import IS_RESULTS_8K, IS_STATEMENT, filed_periods, linked, reports_by_8k, results_8ks
 from pitdb.tables.earnings.timing import with_timing
 from pitdb.tables.earnings.vendor_reports import SAME_REPORT, one_per_report
 from pitdb.tables.filings import FILINGS
-from pitdb.tables.fundamentals import FUNDAMENTALS
+from pitdb.tables.fundamentals import FUNDAMENTALS, ORIGINAL_FILINGS
 
 _REPORT = ("security_id", "report_date")
 _IS_SPLIT = pl.col("kind") == "split"
-_BASIS_BREAKS = ("break", "suspected_split")
+_IS_EPS = (pl.col("item") == "eps_diluted") & (pl.col("period") == "Q")
 _EXPECTED = ("period_end", "timing", "eps_estimate", "revenue_estimate")
 
 
@@ -32,13 +31,13 @@ _EXPECTED = ("period_end", "timing", "eps_estimate", "revenue_estimate")
     EARNINGS_CALENDAR,
     loads={EARNINGS: VENDOR_REPORTS, EARNINGS_CALENDAR: VENDOR_REPORTS},
     uses=[
-        *(*PLACING, ISSUER_HISTORY),
-        Use(SECURITY, where=lambda _: pl.col("is_primary"), columns=("security_id",)),
-        Use(FILINGS, where=lambda _: IS_RESULTS_8K | IS_STATEMENT),
-        Use(FUNDAMENTALS, where=lambda _: (pl.col("item") == "eps_diluted") & (pl.col("period") == "Q")),
-        Use(CORPORATE_ACTIONS, where=lambda _: _IS_SPLIT, columns=("security_id", "ex_date", "value")),
+        *(*PLACING, ISSUERS),
+        Use(SECURITY, where=lambda _: pl.col("is_primary"), columns=("security_id",), premise=True),
+        Use(FILINGS, where=lambda _: IS_RESULTS_8K | IS_STATEMENT, premise=True),
+        Use(FUNDAMENTALS, where=lambda _: _IS_EPS),
+        Use(ORIGINAL_FILINGS, where=lambda _: _IS_EPS, columns=("cik", "period_end", "value"), premise=True),
+        Use(ALL_SPLITS, columns=("security_id", "ex_date", "value"), premise=True),
         Use(ACTION_COVERAGE, where=lambda _: _IS_SPLIT, columns=("security_id", "start_date", "end_date")),
-        Use(DAILY_RETURNS, where=lambda _: pl.col("ret_status").is_in(_BASIS_BREAKS), columns=("security_id", "date")),
     ],
 )
 def earnings(inputs: Inputs) -> dict[Table | System, Result]:
@@ -51,12 +50,15 @@ def earnings(inputs: Inputs) -> dict[Table | System, Result]:
     links = inputs[ISSUER_HISTORY].collect()
     filings = inputs[FILINGS].collect().lazy()
     eight_ks, periods = results_8ks(filings), filed_periods(filings)
-    basis = [inputs[table].collect() for table in (CORPORATE_ACTIONS, ACTION_COVERAGE, DAILY_RETURNS)]
+    basis = [inputs[table].collect() for table in (ALL_SPLITS, ACTION_COVERAGE)]
+    filed = inputs[ORIGINAL_FILINGS].rename({"value": "filed_eps"}).collect()
 
     past = past.reject(pl.col("report_date") > day_of(pl.col("captured_at")), "it has an EPS before its report date")
     past = place(past, inputs, "report_date").then(linked, links, "security_id")
     reports = one_per_report(past, eight_ks, periods).then(with_timing).then(as_announced, *basis)
-    reports = _versioned(reports).then(_with_prior_estimate, expected.rows, basis)
+    reports = _versioned(reports.then(checked_against_filings, basis[0], filed)).then(
+        _with_prior_estimate, expected.rows, basis
+    )
     from_8ks = _reports_without_a_vendor(reports_by_8k(eight_ks, periods), reports.rows, links, inputs)
     return {
         EARNINGS: reports.extend(from_8ks),
@@ -65,7 +67,7 @@ def earnings(inputs: Inputs) -> dict[Table | System, Result]:
 
 
 def _versioned(reports: Load) -> Load:
-    """A capture that merely lacks the EPS, or cannot say its basis, does not withdraw another's."""
+    """A capture that merely lacks the EPS does not withdraw another's."""
     lacks_eps = pl.col("eps_actual").is_null() & pl.col("eps_actual").is_not_null().any().over(_REPORT)
     return reports.merge(lacks_eps, _REPORT, ["eps_actual"]).revised(_REPORT, ["eps_actual"])
 

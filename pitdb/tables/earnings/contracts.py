@@ -24,8 +24,7 @@ EPS = (
     Column(
         "eps_basis",
         pl.String,
-        "`as_announced`; `unverified` where no split list covers the days up to the vendor's capture; "
-        "`unknown`, with no EPS, where the price broke in those days.",
+        "`as_announced`, or `unverified` where no split list covers the days up to the vendor's capture.",
     ),
     Column("eps_estimate", pl.Float64, "The consensus, on the same basis.", nullable=True, known_at="estimate_at"),
     Column("estimate_is_pit", pl.Boolean, "Whether the estimate was captured before the news."),

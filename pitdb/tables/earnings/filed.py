@@ -11,6 +11,7 @@ _RESULTS_ITEM = r"(^|,)(2\.02|12)(,|$)"
 _ONLY_RESULTS_AND_EXHIBITS = r"^((2\.02|7\.01|9\.01|7|9|12)(,|$))+$"
 _PERIODIC_FORMS = ["10-Q", "10-K", "10-K405", "10-QSB", "10-KSB", "10-QT", "10-KT"]
 _MOST_DAYS_TO_FILE_AN_8K = 6
+_A_QUARTER = pl.duration(days=80)
 LONGEST_REPORTING_LAG = pl.duration(days=120)
 IS_RESULTS_8K = (pl.col("form") == "8-K") & pl.col("items").str.contains(_RESULTS_ITEM)
 IS_STATEMENT = pl.col("form").is_in(_PERIODIC_FORMS) & (pl.col("report_date") < pl.col("filing_date"))
@@ -51,7 +52,10 @@ def filed_periods(filings: pl.LazyFrame) -> pl.DataFrame:
 
 
 def reports_by_8k(eight_ks: pl.DataFrame, periods: pl.DataFrame) -> pl.DataFrame:
-    """For each period, the last 8-K between its end and the day of its 10-Q or 10-K."""
+    """For each period, the last 8-K between its end and the day of its 10-Q or 10-K.
+
+    One that comes before or with an earlier period's late 10-K or 10-Q is about that period.
+    """
     candidates = eight_ks.sort("event_date").join_asof(
         periods.sort("filed_period"),
         left_on="event_date",
@@ -60,8 +64,16 @@ def reports_by_8k(eight_ks: pl.DataFrame, periods: pl.DataFrame) -> pl.DataFrame
         allow_exact_matches=False,
         check_sortedness=False,
     )
+    statements = periods.select("cik", earlier_period="filed_period", earlier_on=day_of(pl.col("statement_at")))
+    late = statements.filter(pl.col("earlier_on") - pl.col("earlier_period") > _A_QUARTER)
+    with_late_statement = candidates.join(late, on="cik").filter(
+        pl.col("earlier_period") < pl.col("filed_period"),
+        pl.col("event_date") <= pl.col("earlier_on") + pl.duration(days=1),
+        pl.col("earlier_on") < day_of(pl.col("statement_at")),
+    )
     return (
-        candidates.filter(
+        candidates.join(with_late_statement, on=["cik", "accession"], how="anti")
+        .filter(
             pl.col("event_date") <= day_of(pl.col("statement_at")),
             pl.col("event_date") <= pl.col("filed_period") + LONGEST_REPORTING_LAG,
         )

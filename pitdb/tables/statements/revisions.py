@@ -9,7 +9,7 @@ from pitdb.tables.statements.versions import FIGURE
 REVISIONS = ("original", "restatement", "split", "rounding", "sign_or_scale", "currency", "method")
 _SAME_REPORT = ("cik", "available_at", "period", "period_end")
 _ODD_SPLIT_RATIOS = (5 / 4, 4 / 3, 3 / 2, 5 / 2)
-_LARGEST_SPLIT_RATIO = 500  # A factor of a thousand is a corrected scale.
+LARGEST_SPLIT_RATIO = 500  # A factor of a thousand is a corrected scale.
 _SMALLEST_SPLIT_RATIO = 1.015
 _RELATIVE_TOLERANCE = 0.005
 _HALF_A_CENT = 0.00501
@@ -23,6 +23,7 @@ def with_revisions(versions: pl.DataFrame) -> pl.DataFrame:
     rows = versions.with_columns(
         is_new=~continues(FIGURE),
         old_value=_NEW.shift(),
+        old_at=pl.col("available_at").shift(),
         old_accession=pl.col("accession").shift(),
         other_unit=pl.col("unit") != pl.col("unit").shift(),
         other_method=(is_computed != is_computed.shift()) | stand_in.ne_missing(stand_in.shift()),
@@ -57,7 +58,7 @@ def _with_split_evidence(changes: pl.DataFrame) -> pl.DataFrame:
 def _is_split() -> pl.Expr:
     """Counts and EPS moved by one factor in opposite ways; or, with only one of them, by a usual split ratio."""
     size = pl.max_horizontal(_NEW / _OLD, _OLD / _NEW)
-    ratios = [size.round().clip(2, _LARGEST_SPLIT_RATIO), *map(pl.lit, _ODD_SPLIT_RATIOS)]
+    ratios = [size.round().clip(2, LARGEST_SPLIT_RATIO), *map(pl.lit, _ODD_SPLIT_RATIOS)]
     usual_count = pl.any_horizontal((size / ratio - 1).abs() < _RELATIVE_TOLERANCE for ratio in ratios)
     usual_amount = pl.any_horizontal(_rescaled_by(factor) for ratio in ratios for factor in (ratio, 1 / ratio))
     count = has_unit("shares") & (usual_count | pl.col("eps_follows"))

@@ -22,7 +22,7 @@ FACTORS = (
     Factor(
         "insider_npr",
         ratio(col.insider_buys - col.insider_sells, col.insider_buys + col.insider_sells),
-        "(Buys - sells) / (buys + sells), counting insiders' open-market trades of 6 months.",
+        "(Buys - sells) / (buys + sells), counting insiders' open-market trades in common stock of 6 months.",
         sign=1,
         paper="Lakonishok, Lee 2001",
     ),

@@ -4,11 +4,18 @@ import polars as pl
 from polars import col
 
 from pitdb.research.panel.factor import Factor, lag, ratio, trailing_sum
+from pitdb.research.panel.months import last_session
 
 
 def _compounded(start: int, end: int) -> pl.Expr:
-    """The return from `start` months ago to `end` months ago. Null if any month of it is."""
-    return col.ret.log1p().rolling_sum(start - end).shift(end).over("security_id").exp() - 1
+    """The return from `start` months ago to `end` months ago. It needs a close at both ends, and no break between."""
+    months = start - end
+    is_linked = col.log_growth.is_not_null() & (col.since == col.last_date.forward_fill().shift())
+    breaks = (col.last_date.is_not_null() & ~is_linked.fill_null(False)).cast(pl.Int32).rolling_sum(months)
+    has_close = col.last_date == last_session(col.month_end)
+    has_ends = (col.security_id == col.security_id.shift(start)) & has_close.shift(start) & has_close.shift(end)
+    growth = col.log_growth.fill_null(0).rolling_sum(months).shift(end).over("security_id")
+    return pl.when(has_ends, breaks.shift(end) == 0).then(growth.exp() - 1)
 
 
 def _of_the_month(statistic: pl.Expr) -> pl.Expr:
@@ -53,8 +60,11 @@ def _near_high() -> pl.Expr:
 
 def _share_growth() -> pl.Expr:
     splits = trailing_sum(col.split.log(), 12, needed=12).exp()
+    by_actions, by_filings = col.shares / lag(col.shares, 12) / splits, col.unsplit_shares / lag(col.unsplit_shares, 12)
+    # An adjusted file hides the splits that no list has.
+    is_adjusted = trailing_sum((col.is_trading & col.close.is_null()).cast(pl.Int32), 13) > 0
     # Rounded, so that an unchanged count across a split is exactly zero.
-    return (col.shares / lag(col.shares, 12) / splits - 1).round(12)
+    return (pl.when(is_adjusted).then(by_filings).otherwise(by_actions) - 1).round(12)
 
 
 _TURNOVER = _daily_mean(col.volume / col.shares, col.volume_days)
