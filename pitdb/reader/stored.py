@@ -6,7 +6,7 @@ from datetime import datetime
 
 import polars as pl
 
-from pitdb.contract.visibility import current_at
+from pitdb.contract.visibility import SECURITY_HISTORIES, current_at, with_values_of_the_day
 from pitdb.store.home import storage_at
 from pitdb.store.releases import Release, Releases
 from pitdb.store.storage import Storage
@@ -25,8 +25,12 @@ class Stored:
 
     def at(self, name: str, instant: datetime | None) -> pl.LazyFrame:
         """The rows as they stood at the instant, or every version if there is none."""
-        rows = self.history(name)
-        return rows if instant is None else current_at(rows, self.release.table(name).hindsight, instant)
+        if instant is None:
+            return self.history(name)
+        rows = current_at(self.history(name), self.release.table(name).hindsight, instant)
+        for column, history in SECURITY_HISTORIES.items() if name == "security" else ():
+            rows = with_values_of_the_day(rows, self.at(history, instant), column)
+        return rows
 
 
 def open_release(home: str | os.PathLike[str] | None, release: str | None) -> Stored:

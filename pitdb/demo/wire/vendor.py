@@ -65,8 +65,9 @@ def commentary(market: Market, security: Security) -> list[Row]:
         "close", "later_splits", day="date", reaction_date=pl.col("date").shift(-1)
     )
     grade = pl.when(pl.col("surprise") > 0).then(pl.lit("Buy")).otherwise(pl.lit("Hold"))
-    name, broker = security.company.name_on(market.today), _BROKERS[security.company.number % len(_BROKERS)]
+    broker = _BROKERS[security.company.number % len(_BROKERS)]
     rows = reports(market, security).join(bars, on="reaction_date", maintain_order="left")
+    name = pl.Series(map(security.company.name_on, rows["day"]), dtype=pl.String)
     return rows.with_columns(
         grade=grade,
         earlier_grade=grade.shift(-1, fill_value="Hold"),

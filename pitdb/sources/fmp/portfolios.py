@@ -116,8 +116,7 @@ def sp500_changes(capture: Capture) -> Parsed:
     yield INDEX_MOVES, moves.with_columns(index_name=pl.lit("S&P 500"), symbol=canonical(pl.col("value")))
 
 
-@endpoint(
-    FMP,
+@current_symbol_endpoint(
     f"{STABLE}{{chamber}}-trades?symbol={{symbol}}",
     f"{STABLE}{{chamber}}-trades-by-id",
     yields=(DISCLOSED_TRADES,),

@@ -7,6 +7,7 @@ import polars as pl
 from psycopg import sql
 
 from pitdb.clock.instants import as_instant
+from pitdb.contract.visibility import SECURITY_HISTORIES
 from pitdb.contract.years import FIRST_YEAR
 from pitdb.errors import PitdbError
 from pitdb.store.parts import digest
@@ -28,6 +29,10 @@ _TYPES: dict[object, str] = {
     pl.Time: "time without time zone",
 }
 _AS_OF = sql.SQL("create or replace function {}(timestamptz) returns setof {} language sql stable parallel safe as {}")
+_OF_THE_DAY = sql.SQL(
+    "(select span.{} from {} span where span.security_id = security.security_id and span.available_at <= $1 "
+    "order by span.start_date desc limit 1)"
+)
 _COLUMNS = """
     select attname, format_type(atttypid, atttypmod), attnotnull from pg_attribute
     where attrelid = %s::regclass and attnum > 0 and not attisdropped order by attnum
@@ -96,13 +101,16 @@ class TableShape:
             comments.append(on_column.format(self.identifier, sql.Identifier(column.name), column.description))
         connection.execute(sql.SQL("; ").join(comments))
         function = sql.Identifier(self.table.schema, f"{self.name}_as_of")
+        connection.execute("set local check_function_bodies = off")  # It may name a table that comes later.
         connection.execute(_AS_OF.format(function, self.identifier, self._snapshot(connection).as_string(connection)))
 
     def _snapshot(self, connection: Connection) -> sql.Composed:
         """`visibility.current_at` in SQL. One plain query, so that the planner inlines it and uses the indexes."""
         hindsight = self.table.hindsight if "available_at" in self.dtypes else {}
         columns = sql.SQL(", ").join(
-            sql.SQL("case when {} <= $1 then {} end").format(sql.Identifier(hindsight[name]), sql.Identifier(name))
+            sql.SQL("case when {} <= $1 then {} else {} end").format(
+                sql.Identifier(hindsight[name]), sql.Identifier(name), self._value_of_the_day(name)
+            )
             if name in hindsight
             else sql.Identifier(name)
             for name in self._existing(connection)
@@ -111,6 +119,14 @@ class TableShape:
         if "superseded_at" in hindsight:
             visible += " and (superseded_at is null or superseded_at > $1)"
         return sql.SQL("select {} from {} where {}").format(columns, self.identifier, sql.SQL(visible))
+
+    def _value_of_the_day(self, name: str) -> sql.Composable:
+        """`visibility.with_values_of_the_day` in SQL."""
+        column = name.removesuffix("_known_at")
+        if self.name != "security" or column not in SECURITY_HISTORIES:
+            return sql.NULL
+        value = sql.Identifier(name if name == column else "available_at")
+        return _OF_THE_DAY.format(value, sql.Identifier(self.table.schema, SECURITY_HISTORIES[column]))
 
     def _existing(self, connection: Connection) -> dict[str, tuple[str, bool]]:
         found = connection.execute(_COLUMNS, [self.identifier.as_string(connection)])
