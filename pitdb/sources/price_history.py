@@ -78,7 +78,7 @@ def _is_coarse(level: pl.Expr) -> pl.Expr:
     def is_rounded_to(decimals: int) -> pl.Expr:
         return (level.round(decimals) == level).all().over("symbol") & (level * 10**decimals < _COARSE_TICKS)
 
-    return pl.any_horizontal(map(is_rounded_to, (2, 3, 4))).fill_null(False)
+    return pl.any_horizontal(is_rounded_to(decimals) for decimals in (2, 3, 4)).fill_null(False)
 
 
 def _with_returns(bars: pl.DataFrame) -> pl.DataFrame:

@@ -74,8 +74,8 @@ HOLDING_COVERS = Table(
 
 @builds(HOLDING_REPORTS, loads=HOLDING_LINES, uses=[HOLDING_COVERS], by="accession")
 def holding_reports(inputs: Inputs) -> Load:
-    covers = inputs[HOLDING_COVERS].rename({"public_at": "available_at", "public_rule": "available_rule"})
-    covers = covers.sort("filed_in").unique(_COPY, keep="first").collect()  # Lines dated in two years give two.
+    dated = inputs[HOLDING_COVERS].rename({"public_at": "available_at", "public_rule": "available_rule"})
+    covers = dated.sort("filed_in").unique(_COPY, keep="first").collect()  # Lines dated in two years give two.
     lines = inputs[HOLDING_LINES].select(*_LINE_COLUMNS, kind=_kind()).collect()
     cusip = pl.col("cusip")
     return (

@@ -53,6 +53,7 @@ _BUSY, _HEAVY = 2, 4
 _CALM_SWING = 1.08
 _TWO_FOR_ONE_AT_LEAST = math.log(1.7)
 _NEAR_A_RATIO = 0.035
+_DRIFT_A_DAY = 0.06  # Three standard deviations, for an ordinary stock.
 _IMPLAUSIBLE = math.log(5)
 _FLIP_MEMORY = pl.duration(days=30)
 _NEW_CUSIP_WITHIN = pl.duration(days=7)
@@ -123,7 +124,8 @@ def _looks_like_a_split() -> pl.Expr:
     is_overnight = (col.swing.log() < _SIZE / 3).fill_null(True)
     is_large = (_SIZE > _TWO_FOR_ONE_AT_LEAST) & is_overnight & _is_quieter_than(_HEAVY)
     is_small = _IS_NEAR_A_RATIO & _IS_CALM & _is_quieter_than(_BUSY)
-    return (is_large | is_small) & ((_SIZE > _IMPLAUSIBLE) | ~_IS_PENNIES)
+    is_beyond_drift = _SIZE > _DRIFT_A_DAY * col.sessions.sqrt()
+    return (is_large | is_small) & is_beyond_drift & ((_SIZE > _IMPLAUSIBLE) | ~_IS_PENNIES)
 
 
 def _is_without_news(volume_ratio: float) -> pl.Expr:

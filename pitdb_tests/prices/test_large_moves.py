@@ -37,6 +37,13 @@ def test_any_other_move_is_kept_and_marked_unless_a_list_vouches_for_it(bar):
         assert returns.select("ret", "is_unconfirmed").row(2) == (bar["close"] / 100 - 1, is_unconfirmed)
 
 
+def test_a_stock_may_drift_by_a_split_s_ratio_over_a_long_gap_that_a_list_covers():
+    def gap_ret(missing_days):
+        return story(bars(100, *[None] * missing_days, 150), coverage=COVERED).tables["daily_returns"]["gap_ret"][1]
+
+    assert (gap_ret(10), gap_ret(200)) == (None, 0.5)
+
+
 def test_a_correction_confirms_a_move():
     told = story(bars(100, 50), witnesses=confirmed(1))
     assert (told.returns[1], told.verdicts) == (-0.5, [("confirmed", "a correction confirms it")])
