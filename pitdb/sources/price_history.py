@@ -76,7 +76,7 @@ def _is_coarse(level: pl.Expr) -> pl.Expr:
     """Whether an adjusted level has so few digits that one step of the last would pass for a move."""
 
     def is_rounded_to(decimals: int) -> pl.Expr:
-        return (level.round(decimals) == level).all().over("symbol") & (level * 10**decimals < _COARSE_TICKS)
+        return (level.round(decimals) == level).all().over("symbol") & level.lt(_COARSE_TICKS / 10**decimals)
 
     return pl.any_horizontal(is_rounded_to(decimals) for decimals in (2, 3, 4)).fill_null(False)
 

@@ -124,7 +124,7 @@ def _looks_like_a_split() -> pl.Expr:
     is_overnight = (col.swing.log() < _SIZE / 3).fill_null(True)
     is_large = (_SIZE > _TWO_FOR_ONE_AT_LEAST) & is_overnight & _is_quieter_than(_HEAVY)
     is_small = _IS_NEAR_A_RATIO & _IS_CALM & _is_quieter_than(_BUSY)
-    is_beyond_drift = _SIZE > _DRIFT_A_DAY * col.sessions.sqrt()
+    is_beyond_drift = _SIZE / col.sessions.sqrt() > _DRIFT_A_DAY
     return (is_large | is_small) & is_beyond_drift & ((_SIZE > _IMPLAUSIBLE) | ~_IS_PENNIES)
 
 
