@@ -9,6 +9,7 @@ import polars as pl
 
 from pitdb.clock.instants import INSTANT, day_of, from_new_york
 from pitdb.errors import UsageError, suggest
+from pitdb.reader.split_basis import Basis, on_basis_of, wants_splits
 from pitdb.reader.stored import Stored
 from pitdb.reader.symbol_lookup import merged_ids
 from pitdb.reader.timelines import Timeline, statement_timelines, table_timeline
@@ -30,6 +31,7 @@ def join_as_of(
     period: str | None,
     max_age: timedelta | str | None,
     time: Bell | None,
+    adjust: Basis,
 ) -> pl.DataFrame:
     """Only the new columns, in the order of `rows`."""
     described = stored.release.table(table)
@@ -37,17 +39,23 @@ def join_as_of(
     subject = next((name for name in ("security_id", "cik") if name in names), None)
     if subject is None or "available_at" not in names:
         raise UsageError(f"{table} has no dated rows by security or company, so it cannot be joined.")
+    if wants_splits(adjust) and "split_basis_date" not in names:
+        raise UsageError(f"adjust='split' is for fundamentals and original_filings, not for {table}.")
     asked = _subjects(stored, rows.with_columns(_instants(stored, rows, at, time).alias(_AT)), subject)
     history = stored.history(table).filter(pl.col(subject).is_in(asked[_ID].unique().implode()))
     if {"item", "period", "value"} <= set(names):
         timelines = statement_timelines(stored.history(table), history, subject, items, period)
-        joined = pl.concat([_look_up(asked, timeline, subject, max_age) for timeline in timelines], how="horizontal")
+        found = (_look_up(asked, timeline, subject) for timeline in timelines)
+        if wants_splits(adjust):
+            found = (on_basis_of(stored, figures, pl.col(_AT), cik=_ID) for figures in found)
+        joined = pl.concat([_shown(*pair, max_age) for pair in zip(found, timelines, strict=True)], how="horizontal")
         joined = joined.with_columns(
             pl.max_horizontal(f"{item}_{name}" for item in items or ()).alias(name)
             for name in ("period_end", "available_at")
         )
     else:
-        joined = _look_up(asked, table_timeline(history, described, table, subject, items), subject, max_age)
+        timeline = table_timeline(history, described, table, subject, items)
+        joined = _shown(_look_up(asked, timeline, subject), timeline, max_age)
     if clash := sorted(set(joined.columns) & set(rows.columns)):
         joined = joined.rename({name: f"{name}_{table.rpartition('.')[2]}" for name in clash})
     return joined
@@ -119,9 +127,12 @@ def _through(asked: pl.DataFrame, spans: pl.LazyFrame, known: str, wanted: str) 
     return linked.select(_ROW, _AT, pl.when(holds).then(wanted).alias(_ID))
 
 
-def _look_up(asked: pl.DataFrame, timeline: Timeline, subject: str, max_age: timedelta | str | None) -> pl.DataFrame:
+def _look_up(asked: pl.DataFrame, timeline: Timeline, subject: str) -> pl.DataFrame:
     changes = timeline.changes.rename({subject: _ID}).sort("available_at", maintain_order=True)
-    found = asked.join_asof(changes, left_on=_AT, right_on="available_at", by=_ID, check_sortedness=False)
+    return asked.join_asof(changes, left_on=_AT, right_on="available_at", by=_ID, check_sortedness=False)
+
+
+def _shown(found: pl.DataFrame, timeline: Timeline, max_age: timedelta | str | None) -> pl.DataFrame:
     current = pl.lit(True)
     if "superseded_at" in found.columns:
         current &= (pl.col("superseded_at") > pl.col(_AT)).fill_null(True)

@@ -8,6 +8,7 @@ import polars as pl
 from pitdb.clock.instants import Moment, as_day, as_instant
 from pitdb.reader.asof_join import Bell, from_pandas, join_as_of
 from pitdb.reader.snapshot import Snapshot
+from pitdb.reader.split_basis import Basis
 from pitdb.reader.stored import Stored, open_release
 from pitdb.reader.symbol_lookup import current_id, holder_of
 
@@ -44,17 +45,20 @@ class Database:
         period: str | None = None,
         max_age: timedelta | str | None = None,
         time: Bell | None = None,
+        adjust: Basis = "none",
     ) -> Frame:
         """Adds to each row the latest period that was public at its own time, in the version current then.
 
         `rows` is a Polars or pandas frame with `security_id` or `symbol`, and comes back in the same order.
         A column `at` of dates needs `time="open"` or `time="close"`. A period that ended more than `max_age`
-        before a row's time gives nulls.
+        before a row's time gives nulls. `adjust="split"` puts statements on the split basis of each row's own time.
         """
         given: Any = rows.collect() if isinstance(rows, pl.LazyFrame) else rows
         asked = given if isinstance(given, pl.DataFrame) else from_pandas(given, at)
         wanted = [items] if isinstance(items, str) else items
-        added = join_as_of(self._stored, asked, table, at=at, items=wanted, period=period, max_age=max_age, time=time)
+        added = join_as_of(
+            self._stored, asked, table, at=at, items=wanted, period=period, max_age=max_age, time=time, adjust=adjust
+        )
         if not isinstance(given, pl.DataFrame):
             return cast(Frame, given.assign(**added.to_pandas().set_axis(given.index)))
         return cast(Frame, given.hstack(added).lazy() if isinstance(rows, pl.LazyFrame) else given.hstack(added))

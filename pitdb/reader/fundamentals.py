@@ -5,8 +5,9 @@ from datetime import datetime
 
 import polars as pl
 
-from pitdb.clock.instants import as_day
+from pitdb.clock.instants import INSTANT, as_day
 from pitdb.errors import UnknownSymbol, UsageError, suggest
+from pitdb.reader.split_basis import Basis, on_basis_of, wants_splits
 from pitdb.reader.stored import Stored
 from pitdb.reader.symbol_lookup import latest_holder_of
 from pitdb.symbols import canonical_symbol
@@ -44,7 +45,12 @@ def _security_named(stored: Stored, instant: datetime, symbol: str) -> int:
 
 
 def fundamentals_of(
-    stored: Stored, instant: datetime, symbol_or_id: str | int, items: Iterable[str] | None, period: str | None
+    stored: Stored,
+    instant: datetime,
+    symbol_or_id: str | int,
+    items: Iterable[str] | None,
+    period: str | None,
+    adjust: Basis = "none",
 ) -> pl.DataFrame:
     """The items. A former CIK counts for the periods before it left, unless its successor reports them too."""
     issuers = issuers_of(stored, instant, symbol_or_id).drop("security_id")
@@ -52,7 +58,7 @@ def fundamentals_of(
     if items is not None:
         rows = rows.filter(pl.col("item").is_in(_known_items(items)))
     is_latest = pl.col("start_date") == issuers["start_date"].max()
-    return (
+    figures = (
         rows.join(issuers.lazy(), on="cik")
         .filter(is_latest | (pl.col("period_end") <= pl.col("end_date")).fill_null(True))
         .sort(*_FIGURE, "start_date")
@@ -60,6 +66,10 @@ def fundamentals_of(
         .drop("start_date", "end_date", "superseded_at")
         .collect()
     )
+    if not wants_splits(adjust):
+        return figures
+    basis_date = pl.when(pl.col("split_basis_date").is_not_null()).then(pl.lit(as_day(instant)))
+    return on_basis_of(stored, figures, pl.lit(instant).cast(INSTANT)).with_columns(split_basis_date=basis_date)
 
 
 def _of_period(period: str | None) -> pl.Expr:

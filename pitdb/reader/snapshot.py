@@ -10,6 +10,7 @@ from pitdb.clock.instants import as_day
 from pitdb.reader.export import export_extract
 from pitdb.reader.fundamentals import fundamentals_of
 from pitdb.reader.prices import Adjust, adjusted_prices
+from pitdb.reader.split_basis import Basis
 from pitdb.reader.stored import Stored
 from pitdb.reader.symbol_lookup import latest_holder_of
 from pitdb.reader.universe import universe_at
@@ -42,13 +43,18 @@ class Snapshot:
         return adjusted_prices(self.table, symbol_or_id, adjust)
 
     def fundamentals(
-        self, symbol_or_id: str | int, items: Iterable[str] | None = None, period: str | None = None
+        self,
+        symbol_or_id: str | int,
+        items: Iterable[str] | None = None,
+        period: str | None = None,
+        adjust: Basis = "none",
     ) -> pl.DataFrame:
         """One company's statement items as they stood then, a row for each item and period.
 
         `period` is "Q", "FY" or "TTM", each with the balances of its last days, or "instant". An id is a `security_id`.
+        `adjust="split"` puts share counts and amounts per share on the snapshot's split basis.
         """
-        return fundamentals_of(self._stored, self.time, symbol_or_id, items, period)
+        return fundamentals_of(self._stored, self.time, symbol_or_id, items, period, adjust)
 
     def export(self, extract: str, path: str | os.PathLike[str]) -> dict[str, Any]:
         """Writes an extract to a Parquet file. Returns its `features` and `labels`, which a JSON file beside it has."""

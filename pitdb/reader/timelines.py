@@ -32,7 +32,17 @@ def statement_timelines(
     wanted = history.filter(pl.col("item").is_in(items))
     if period:
         wanted = wanted.filter(pl.col("period").is_in([period, "instant"]))
-    kept = [subject, "item", "period", "period_end", "value", "unit", "available_at", "superseded_at"]
+    kept = [
+        subject,
+        "item",
+        "period",
+        "period_end",
+        "value",
+        "unit",
+        "split_basis_date",
+        "available_at",
+        "superseded_at",
+    ]
     rows = wanted.select(pl.selectors.by_name(kept, require_all=False)).collect()
     timelines = []
     for item in dict.fromkeys(items):

@@ -6,13 +6,17 @@ from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, PROVENANCE, SUP
 from pitdb.contract.step import Inputs, Result, System, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.tables.balance_checks import BALANCE_CHECKS, balance_checks
+from pitdb.tables.statement_flags import STATEMENT_FLAGS, statement_flags
 from pitdb.tables.statements.count_changes import COUNT_CHANGES, count_changes
+from pitdb.tables.statements.derived_periods import derived_periods
 from pitdb.tables.statements.excluded_filings import screened
 from pitdb.tables.statements.extract_items import read_statements
+from pitdb.tables.statements.items import has_unit
 from pitdb.tables.statements.public_floats import PUBLIC_FLOATS, public_floats
 from pitdb.tables.statements.reported_items import reported_items
+from pitdb.tables.statements.restated_splits import RESTATED_SPLITS, restated_splits
 from pitdb.tables.statements.revisions import REVISIONS, with_revisions
-from pitdb.tables.statements.versions import FIGURE, versions_of
+from pitdb.tables.statements.versions import FIGURE, as_filed, counting_reports, versions_of
 from pitdb.tables.xbrl_facts import XBRL_FACTS
 
 ITEM = Column("item", pl.String, "The standard name, such as `revenue`.")
@@ -40,6 +44,7 @@ _NAMING = (CIK, ITEM, Column("period", pl.String, "`Q`, `FY`, `TTM` or `instant`
 _DERIVED_FROM = Column(
     "derived_from", pl.String, "For a derived period, the earliest filing among its operands.", nullable=True
 )
+_MIXED = Column("has_mixed_bases", pl.Boolean, "A TTM whose operands span a restatement or a change of tag.")
 
 FUNDAMENTALS = Table(
     "public.fundamentals",
@@ -48,6 +53,7 @@ FUNDAMENTALS = Table(
         *_NAMING,
         *FIGURE_COLUMNS,
         _DERIVED_FROM,
+        _MIXED,
         Column("revision", pl.String, f"Why this version exists: {', '.join(REVISIONS)}."),
         *AVAILABILITY,
         SUPERSEDED_AT,
@@ -58,9 +64,9 @@ FUNDAMENTALS = Table(
     measures="period_end",
     rules=(
         Rule(
-            "only_money_is_derived_across_periods",
-            "Share counts and amounts per share are never added or subtracted.",
-            pl.col("derived_from").is_null() | ~pl.col("unit").str.ends_with("shares"),
+            "share_counts_are_not_derived_across_periods",
+            "Share counts are never added or subtracted.",
+            pl.col("derived_from").is_null() | (pl.col("unit") != "shares"),
         ),
     ),
 )
@@ -68,7 +74,7 @@ FUNDAMENTALS = Table(
 ORIGINAL_FILINGS = Table(
     "public.original_filings",
     "Each figure of `fundamentals` as it first became public, whatever happened to it later.",
-    columns=(*_NAMING, *FIGURE_COLUMNS, _DERIVED_FROM, *AVAILABILITY, *PROVENANCE),
+    columns=(*_NAMING, *FIGURE_COLUMNS, _DERIVED_FROM, _MIXED, *AVAILABILITY, *PROVENANCE),
     key=FIGURE,
     dated_by="period_end",
     measures="period_end",
@@ -99,6 +105,8 @@ RESTATEMENTS = Table(
     ORIGINAL_FILINGS,
     RESTATEMENTS,
     BALANCE_CHECKS,
+    STATEMENT_FLAGS,
+    RESTATED_SPLITS,
     COUNT_CHANGES,
     PUBLIC_FLOATS,
     uses=[XBRL_FACTS],
@@ -107,7 +115,10 @@ RESTATEMENTS = Table(
 def fundamentals(inputs: Inputs) -> dict[Table | System, Result]:
     """Every version of each standard item for a batch of companies, and the balance check of each filing."""
     statements = screened(read_statements(inputs[XBRL_FACTS]), inputs[XBRL_FACTS])
-    versions = with_revisions(versions_of(reported_items(statements))).with_columns(
+    reports = counting_reports(reported_items(statements))
+    per_share = reports.filter(~has_unit("money") | (pl.col("item") == "net_income"))
+    splits = restated_splits(with_revisions(as_filed(per_share)))
+    versions = with_revisions(versions_of(reports, derived_periods(reports, splits))).with_columns(
         pl.col("item", "period").cast(pl.String)
     )
     floats = public_floats(inputs[XBRL_FACTS]).collect()
@@ -117,6 +128,8 @@ def fundamentals(inputs: Inputs) -> dict[Table | System, Result]:
         ORIGINAL_FILINGS: versions.filter(revision="original"),
         RESTATEMENTS: restated.rename({"value": "new_value"}),
         BALANCE_CHECKS: balance_checks(statements),
+        STATEMENT_FLAGS: statement_flags(statements),
+        RESTATED_SPLITS: splits,
         COUNT_CHANGES: count_changes(versions, floats),
         PUBLIC_FLOATS: floats,
     }

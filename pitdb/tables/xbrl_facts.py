@@ -8,6 +8,7 @@ from pitdb.contract.table import Table
 from pitdb.datasets.facts import FACTS
 from pitdb.tables.filings import FILING_TIMES, FILINGS, with_filing_availability
 from pitdb.tables.period_ends import PERIOD_ENDS, with_exact_dates
+from pitdb.tables.statements.share_counts import COVER_COUNT
 
 _FACT = ("cik", "accession", "taxonomy", "concept", "unit", "period_start", "period_end")
 
@@ -46,5 +47,14 @@ def xbrl_facts(inputs: Inputs) -> Load:
         .then(with_filing_availability, inputs[FILINGS])
         .reject(pl.col("period_end") > day_of(pl.col("available_at")), "the period ends after the filing")
         .reject(pl.col("period_start") > pl.col("period_end"), "the period starts after it ends")
+        .then(_with_rival_counts)
+        .reject(pl.col("is_one_of_several"), "the cover page has several share counts for that day, one for each class")
         .revised(_FACT, ["value"])
     )
+
+
+def _with_rival_counts(facts: pl.DataFrame) -> pl.DataFrame:
+    """Adds `is_one_of_several`. Nothing says which class each count is of, or whether they can be added."""
+    is_count = facts["concept"] == COVER_COUNT
+    several = facts.filter(is_count).select(pl.col("value").n_unique().over(*_FACT, "raw_sha256") > 1).to_series()
+    return facts.with_columns(is_one_of_several=is_count.scatter(is_count.arg_true(), several))

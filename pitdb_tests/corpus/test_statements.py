@@ -5,7 +5,9 @@ import polars as pl
 import pytest
 
 from pitdb.datasets.filings import FILING_ENTRIES
+from pitdb.datasets.share_classes import CLASS_COUNTS
 from pitdb.errors import UsageError
+from pitdb.sources.sec.documents.endpoints import cover_page
 from pitdb.sources.sec.submissions import submissions
 from pitdb.tables.filings import filings
 from pitdb_tests.support import built, parsed, pitdb
@@ -90,3 +92,27 @@ def test_the_reader_filters_and_names_what_is_wrong(starter):
 def test_the_company_page(starter_home):
     page = pitdb("company", "AAPL", "--as-of", "2024-01-01", home=starter_home).stdout
     assert all(each in page for each in ("CIK 320193", "89,498*", "reconciles", "Restatements:"))
+
+
+def test_apples_trailing_eps_on_each_rows_own_split_basis(starter):
+    rows = pl.DataFrame({"symbol": "AAPL", "day": [date(2020, 8, 28), date(2020, 9, 15)]})
+    joined = starter.join(rows, at="day", time="close", items=["eps_diluted"], period="TTM", adjust="split")
+    assert joined["eps_diluted"].to_list() == pytest.approx([13.17, 3.29], rel=0.005)
+
+
+@pytest.mark.parametrize(
+    ("name", "classes"),
+    [
+        (
+            "GOOG_10-K_0001652044-24-000022",
+            [("A", "GOOGL", 5893e6, 1), ("B", None, 869e6, 1), ("C", "GOOG", 5671e6, 1)],
+        ),
+        ("BRK_10-K_0000950170-23-004451", [("A", "BRK.A", 590_835, 1500), ("B", "BRK.B", 1_301_100_243, 1)]),
+        ("NKE_10-K_0000320187-24-000044", [("A", None, 297_897_252, None), ("B", "NKE", 1_201_461_692, 1)]),
+    ],
+)
+def test_the_classes_on_real_cover_pages(corpus, name, classes):
+    rows, _ = parsed(
+        cover_page, gzip.decompress((corpus / f"samples/sec/xbrl/{name}.htm.gz").read_bytes()), CLASS_COUNTS
+    )
+    assert rows.select("share_class", "symbol", "shares", pl.col("conversion_rate").round()).rows() == classes

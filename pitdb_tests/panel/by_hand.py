@@ -275,8 +275,9 @@ def ownership_factors(stock):
     def filed_for(period_end):
         rows = stock.market.table("institutional_holdings").filter(period_end=period_end).collect().to_dicts()
         rows = stock.known(rows, month_end(quarter, -2))
+        held = [each for each in rows if each["security_id"] == stock.id and each["shares"]]
         stakes = {
-            each["manager_cik"]: each["shares"] for each in rows if each["security_id"] == stock.id and each["shares"]
+            each["manager_cik"]: each["shares"] * (each["value_status"] in ("agrees", "unchecked")) for each in held
         }
         return {each["manager_cik"] for each in rows}, stakes
 

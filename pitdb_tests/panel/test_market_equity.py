@@ -6,14 +6,21 @@ from datetime import UTC, date, datetime, timedelta
 import polars as pl
 import pytest
 
+import pitdb
 from pitdb.clock.calendar import sessions
+from pitdb.release.promotion import promote
 from pitdb.store.home import Home
 from pitdb_tests import tiny
+from pitdb_tests.sources.covers import count, fact, page
 
 QUARTER_ENDS = pl.date_range(date(2020, 1, 1), date(2021, 9, 1), "1mo", eager=True).dt.month_end()[2::3].to_list()
 SPLIT_DAY, LAST_DAY = date(2021, 3, 15), date(2021, 11, 30)
 BEFORE, AFTER = date(2020, 11, 30), date(2021, 6, 30)
 WORTH = 4e9
+
+
+def trading_days(first, last):
+    return sessions().filter(pl.col("date").is_between(first, last))["date"]
 
 
 def splits_by(day):
@@ -48,7 +55,7 @@ def company_facts(cik, *, last=LAST_DAY, ordinary_shares=1, cover=None):
 
 
 def yahoo_file(*, last=LAST_DAY, times_applied=1):
-    days = sessions().filter(pl.col("date").is_between(date(2020, 6, 1), last))["date"]
+    days = trading_days(date(2020, 6, 1), last)
     closes = {day: 40 if day >= SPLIT_DAY else 80 / 2**times_applied for day in days}
     return "Date,Close,Adj Close,Volume\n" + "".join(f"{day},{close},{close},100000\n" for day, close in closes.items())
 
@@ -63,16 +70,37 @@ COMPANIES = {
 }
 
 
+def adopt_three_classes(home, tickers):
+    """A trades at 10 and C at 9. B does not trade, and converts to 5 of C."""
+    for symbol, close in (("CLA", 10), ("CLC", 9)):
+        tickers[symbol] = {"cik_str": 7, "ticker": symbol, "title": "Invented Classes"}
+        bars = f"date,close\n2020-10-30,{close}\n" + "".join(
+            f"{day},{close}\n" for day in trading_days(date(2020, 11, 2), BEFORE)
+        )
+        tiny.adopt(home, f"{symbol}.csv", bars, symbol=symbol, basis="raw")
+    counts = (count("A", "1,000"), count("B", "100"), count("C", "2,000"), fact("CommonStockConversionRate", "5", "B"))
+    cover = page(*counts, fact("TradingSymbol", "CLA", "A"), fact("TradingSymbol", "CLC", "C"))
+    tiny.adopt(home, "cover.htm", cover, datetime(2020, 11, 5, tzinfo=UTC))
+
+
 @pytest.fixture(scope="module")
-def row(tmp_path_factory):
+def home(tmp_path_factory):
     home, captured_at = Home(tmp_path_factory.mktemp("companies") / "home"), datetime(2021, 12, 1, tzinfo=UTC)
     tickers = {}
     for cik, (symbol, (filings, prices)) in enumerate(COMPANIES.items(), start=9_000_001):
         tickers[str(len(tickers))] = {"cik_str": cik, "ticker": symbol, "title": f"Invented {cik}"}
         tiny.adopt(home, f"CIK{cik:010}.json", company_facts(cik, **filings), captured_at)
         tiny.adopt(home, f"{symbol}.csv", yahoo_file(**prices), captured_at)
+    adopt_three_classes(home, tickers)
     tiny.adopt(home, "company_tickers.json", json.dumps(tickers), captured_at)
-    panel = tiny.build_only(home, "factor_panel").join(tiny.dev(home, "symbol_history"), on="security_id")
+    tiny.build(home)
+    promote(home)
+    return home
+
+
+@pytest.fixture(scope="module")
+def row(home):
+    panel = tiny.dev(home, "factor_panel").join(tiny.dev(home, "symbol_history"), on="security_id")
     return lambda symbol, month_end: panel.filter(symbol=symbol, month_end=month_end).row(0, named=True)
 
 
@@ -99,3 +127,16 @@ def test_a_count_that_the_float_contradicts_gives_a_null_with_its_reason(row):
 
 def test_the_balance_sheet_s_count_stands_in_for_a_slip_on_the_cover(row):
     assert row("SLIP", BEFORE)["market_equity"] == WORTH
+
+
+def test_each_class_counts_at_its_own_price_or_its_conversion_rate(row):
+    assert row("CLA", BEFORE)["market_equity"] == pytest.approx(1000 * 10 + 100 * 5 * 9 + 2000 * 9)
+
+
+def test_a_snapshot_adjusts_for_a_split_that_only_filings_show_once_they_show_it(home):
+    def first_count(time, adjust):
+        return (
+            pitdb.connect(home.path).as_of(time).fundamentals("LIVE", ["shares_outstanding"], adjust=adjust)["value"][0]
+        )
+
+    assert [first_count(*asked) for asked in ((BEFORE, "split"), (AFTER, "none"), (AFTER, "split"))] == [5e7, 5e7, 1e8]

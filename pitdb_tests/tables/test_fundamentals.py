@@ -9,40 +9,8 @@ from pitdb.contract.visibility import as_stored_at
 from pitdb.tables.balance_checks import BALANCE_CHECKS
 from pitdb.tables.fundamentals import FUNDAMENTALS, ORIGINAL_FILINGS, RESTATEMENTS, fundamentals
 from pitdb.tables.statements.items import ITEMS, TERMS
-from pitdb.tables.xbrl_facts import XBRL_FACTS
-from pitdb_tests.support import built, frame
-
-Q1, H1, NINE, YEAR = (f"2020-01-01/2020-{end}" for end in ("03-31", "06-30", "09-30", "12-31"))
-Q4, LAST_YEAR, END = "2020-10-01/2020-12-31", "2019-01-01/2019-12-31", "2020-12-31"
-
-
-def filing(form, filed, periods, unit="USD", **shared):
-    day, rows = date.fromisoformat(filed), []
-    for period, values in periods.items():
-        *start, end = map(date.fromisoformat, period.split("/"))
-        for tag, value in values.items():
-            taxonomy, _, concept = tag.rpartition(":")
-            its_unit = f"{unit}/shares" if "PerShare" in tag else "shares" if "Shares" in tag else unit
-            rows.append(
-                {"taxonomy": taxonomy or "us-gaap", "concept": concept, "unit": its_unit, "value": value}
-                | {"period_start": start[0] if start else None, "period_end": end}
-            )
-    about = {"cik": 1, "accession": f"{form} {filed}", "form": form, "filing_date": day, "available_rule": "test"}
-    at = datetime(day.year, day.month, day.day, 12, tzinfo=UTC)
-    return frame(XBRL_FACTS, *rows, **(about | {"available_at": at} | shared))
-
-
-def statements(*filings, table=FUNDAMENTALS, year=2020):
-    rows = built(fundamentals, {XBRL_FACTS: pl.concat(filings)}, table=table)
-    return rows if table is BALANCE_CHECKS else rows.filter(pl.col("period_end").dt.year() == year)
-
-
-def values(rows, item="revenue", period="Q", end=END):
-    return rows.filter(item=item, period=period, period_end=date.fromisoformat(end))["value"].to_list()
-
-
-def sales(by_period):
-    return {period: {"Revenues": value} for period, value in by_period.items()}
+from pitdb_tests.support import built
+from pitdb_tests.tables.filed import END, H1, LAST_YEAR, NINE, Q1, Q4, YEAR, filing, sales, statements, values
 
 
 def test_the_tag_map_is_broad_and_its_formulas_name_real_items():
@@ -77,13 +45,13 @@ def test_a_year_on_a_new_basis_is_not_set_against_nine_months_on_the_old():
     assert values(statements(*earlier, filing("10-K", "2021-02-01", sales({YEAR: 320, LAST_YEAR: 290})))) == []
 
 
-def test_a_reported_quarter_beats_a_derived_one_and_eps_is_never_subtracted():
+def test_a_reported_quarter_beats_a_derived_one_and_eps_is_derived_too():
     rows = statements(
         filing("10-Q", "2020-11-01", {NINE: {"Revenues": 300, "EarningsPerShareBasic": 3}}),
         filing("10-K", "2021-02-01", {YEAR: {"Revenues": 400, "EarningsPerShareBasic": 4}, Q4: {"Revenues": 101}}),
     )
     assert values(rows) == [101]
-    assert values(rows, "eps_basic") == []
+    assert values(rows, "eps_basic") == [1]
 
 
 def test_a_trailing_year_with_a_sixteen_week_quarter_and_fifty_three_weeks():

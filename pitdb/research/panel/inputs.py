@@ -54,7 +54,7 @@ SOURCE_TIMES = (
 )
 DISCLOSED = (
     optional("market_equity", "`close` x `shares`, or the same from a split-adjusted close."),
-    optional("shares", "The issuer's shares of all classes, on the month end's split basis."),
+    optional("shares", "All the issuer's classes, in shares of this one, on the month end's split basis."),
     optional("unsplit_shares", "The same count with the splits that filings reveal taken out."),
     optional("split", "New shares for each one of a month ago; null where a split could have gone unseen."),
     optional("currency", "The currency of every statement figure in the row. Prices are in USD.", pl.String),

@@ -10,9 +10,12 @@ from pitdb.identity.receipts import RECEIPTS
 from pitdb.research.panel.floats import FLOATED_SHARES
 from pitdb.research.panel.months import EXPIRY_MONTHS, STOCK_MONTH, last_session, latest, months_after, stands
 from pitdb.research.panel.share_basis import ShareBasis
+from pitdb.research.panel.share_classes import equivalent_shares
 from pitdb.research.panel.unsplit_closes import with_unsplit_shares
 from pitdb.tables.balance_checks import BALANCE_CHECKS
+from pitdb.tables.class_shares import CLASS_SHARES
 from pitdb.tables.fundamentals import FUNDAMENTALS
+from pitdb.tables.prices import PRICES
 from pitdb.tables.share_changes import SHARE_CHANGES
 
 _FOREIGN_FORMS = "^(20-F|6-K|F-)"
@@ -28,7 +31,7 @@ _SAME_REPORT = pl.duration(days=45)
 
 
 def with_market_equity(rows: pl.LazyFrame, inputs: Inputs, basis: ShareBasis) -> pl.LazyFrame:
-    """Adds `shares`, `market_equity` and its status: all of the issuer's shares at the primary class's price."""
+    """Adds `shares`, `market_equity` and its status: the worth of all the issuer's classes."""
     rows = rows.collect().lazy()
     stocks = rows.select(*STOCK_MONTH, "cik", "cutoff_at", "close", "unsplit_close", "currency", "equity", "assets")
     counts = _standing_counts(stocks, inputs, basis).join(_floats(stocks, inputs, basis), on=STOCK_MONTH, how="left")
@@ -38,8 +41,12 @@ def with_market_equity(rows: pl.LazyFrame, inputs: Inputs, basis: ShareBasis) ->
     recent = judged.filter(
         col.available_at >= col.available_at.filter(~col.is_average).max().over(STOCK_MONTH) - _SAME_REPORT
     )
-    ranked = recent.with_columns(is_sound=col.fault.is_null(), is_counted=~col.is_average)
-    chosen = latest(ranked, STOCK_MONTH, "is_sound", "is_counted", "period_end", "available_at", "period_start").select(
+    ranked = recent.with_columns(
+        is_sound=col.fault.is_null(), is_counted=~col.is_average, by_class=col.only_in.is_not_null()
+    )
+    chosen = latest(
+        ranked, STOCK_MONTH, "is_sound", "is_counted", "period_end", "by_class", "available_at", "period_start"
+    ).select(
         *STOCK_MONTH,
         pl.when("is_sound").then(col("shares", "unsplit_shares", "market_equity")),
         "fault",
@@ -74,9 +81,18 @@ def _standing_counts(stocks: pl.LazyFrame, inputs: Inputs, basis: ShareBasis) ->
             is_foreign=col.form.is_not_null(),
         )
     )
-    of_stocks = with_unsplit_shares(
-        stocks.select("security_id", "cik").unique().join(counts, on="cik"), inputs[SHARE_CHANGES]
+    by_class = equivalent_shares(stocks, inputs[CLASS_SHARES], inputs[PRICES]).select(
+        "security_id",
+        "available_at",
+        only_in="month_end",
+        period_end="date",
+        split_basis_date="date",
+        value="equivalents",
+        is_average=False,
+        is_foreign=False,
     )
+    of_stocks = stocks.select("security_id", "cik").unique().join(counts, on="cik")
+    of_stocks = with_unsplit_shares(pl.concat([of_stocks, by_class], how="diagonal"), inputs[SHARE_CHANGES])
     # A count from before a split, filed after it, may or may not have been restated for it.
     unambiguous = basis.between(of_stocks, col.split_basis_date, day_of(col.available_at)).filter(splits=1)
     lasts = (
@@ -85,8 +101,9 @@ def _standing_counts(stocks: pl.LazyFrame, inputs: Inputs, basis: ShareBasis) ->
         .otherwise(months_after(col.period_end, EXPIRY_MONTHS))
     )
     current = stocks.join(
-        unambiguous.drop("splits", "new_shares").with_columns(lasts=lasts), on=["security_id", "cik"]
-    ).filter(stands(), col.lasts >= col.month_end)
+        unambiguous.drop("splits", "new_shares").with_columns(lasts=lasts).rename({"cik": "counted_cik"}),
+        on="security_id",
+    ).filter(stands(), col.lasts >= col.month_end, (col.counted_cik == col.cik) | (col.only_in == col.month_end))
     return basis.between(current, col.split_basis_date, last_session(col.month_end)).with_columns(
         shares=col.value * col.new_shares
     )

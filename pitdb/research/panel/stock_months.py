@@ -17,6 +17,7 @@ from pitdb.research.panel.share_basis import BASIS, ShareBasis
 from pitdb.research.panel.shares import with_market_equity
 from pitdb.research.panel.unsplit_closes import UNSPLIT_CLOSES
 from pitdb.tables.balance_checks import BALANCE_CHECKS
+from pitdb.tables.class_shares import CLASS_SHARES
 from pitdb.tables.fundamentals import FUNDAMENTALS
 from pitdb.tables.industry_history import INDUSTRY_HISTORY
 from pitdb.tables.insider_trades import INSIDER_TRADES
@@ -39,6 +40,7 @@ from pitdb.tables.short_interest import SHORT_INTEREST
             Use(FLOATED_SHARES, back=2),
             Use(SHARE_CHANGES, where=lambda year: (pl.col("split") != 1) & (pl.col("end_date").dt.year() <= year)),
             Use(RECEIPTS),
+            Use(CLASS_SHARES, back=2),
             *BASIS,
             Use(FUNDAMENTALS, back=statements.YEARS_BACK, where=statements.is_wanted),
             Use(BALANCE_CHECKS, back=2, columns=("accession", "form")),

@@ -22,7 +22,7 @@ from pitdb.tables.fundamentals import FUNDAMENTALS, ORIGINAL_FILINGS
 
 _REPORT = ("security_id", "report_date")
 _IS_SPLIT = pl.col("kind") == "split"
-_IS_EPS = (pl.col("item") == "eps_diluted") & (pl.col("period") == "Q")
+_IS_EPS = (pl.col("item") == "eps_diluted") & (pl.col("period") == "Q") & pl.col("derived_from").is_null()
 _EXPECTED = ("period_end", "timing", "eps_estimate", "revenue_estimate")
 
 

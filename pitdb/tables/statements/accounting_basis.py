@@ -6,6 +6,7 @@ A `series` stands for one item of one company in one unit. A span is the months 
 import polars as pl
 
 from pitdb.contract.ordering import continues, in_order, so_far
+from pitdb.tables.statements.items import HAS_CLASSES
 
 _ROUNDING_CHANGE, _MATERIAL_CHANGE = 0.001, 0.01
 _SAME_DATE_DAYS = 7
@@ -34,17 +35,23 @@ def authoritative(reports: pl.DataFrame) -> pl.DataFrame:
     ordered = ordered.with_columns(figure=(~continues(key)).cum_sum())
 
     def overrides_better(weak: pl.Expr) -> pl.Expr:
-        return weak & so_far(pl.when(~weak).then(True), ["figure"]).is_not_null()
+        return weak & so_far(pl.when(~weak, _VALUE != 0).then(True), ["figure"]).is_not_null()
 
     # A note's table shows a loss in brackets under the label "loss", and is tagged with the wrong sign.
     in_full = so_far(pl.when(~pl.col("is_in_passing")).then(_VALUE), ["figure"])
     flips_sign = pl.col("is_in_passing") & (in_full == -_VALUE).fill_null(False)
+    first_concept, first_value = (
+        so_far(pl.when(~continues(["figure"])).then(name), ["figure"]) for name in ("concept", "value")
+    )
+    has_fewer_parts = HAS_CLASSES & (pl.col("concept") != first_concept) & (first_value > _VALUE)
     # An old filing comes again when the SEC edits it. Dates are days, so one number orders figure and date.
     filed = pl.col("figure").cast(pl.Int64) * 1_000_000 + pl.col("filing_date").to_physical()
     kept = ordered.filter(
         ~overrides_better(pl.col("is_prospectus")),
         ~overrides_better(pl.col("is_fallback")),
+        ~overrides_better(pl.col("is_stray")) | (in_full == _VALUE),
         ~flips_sign,
+        ~has_fewer_parts,
         filed == filed.cum_max(),
     )
     return kept.filter(~continues(["figure", "available_at"]).shift(-1, fill_value=False)).drop("figure")
@@ -63,7 +70,9 @@ def with_accounting_basis(flows: pl.DataFrame) -> pl.DataFrame:
         before=pl.when(repeats).then(_AT.shift()),
         until=pl.when(repeats.shift(-1)).then(_AT.shift(-1)),
         changed_at=so_far(pl.when(changed).then(_AT), SPAN),
-        change=pl.when(changed).then((_VALUE / _VALUE.shift() - 1).abs()),
+        change=pl.when(changed, (_VALUE - _VALUE.shift()).abs() > _rounding_error()).then(
+            (_VALUE / _VALUE.shift() - 1).abs()
+        ),
     )
     year, is_restated = pl.col("closes").dt.year(), (pl.col("change") > _MATERIAL_CHANGE).any().over("series")
     steady, restated = rows.filter(~is_restated), rows.filter(is_restated)
@@ -79,7 +88,12 @@ def with_accounting_basis(flows: pl.DataFrame) -> pl.DataFrame:
     dated = operands.sort("available_at").join_asof(
         starts, left_on="available_at", right_on="basis_since", by="series", check_sortedness=False
     )
-    return pl.concat([dated, steady], how="diagonal_relaxed").drop("before", "change")
+    return pl.concat([dated, steady], how="diagonal_relaxed").drop("before", "change", "step")
+
+
+def _rounding_error() -> pl.Expr:
+    """By how much rounding alone can make a report differ from the one before: half of the coarser one's `step`."""
+    return (pl.col("step") + pl.col("step").shift()) / 2 * (pl.col("step") != pl.col("step").shift())
 
 
 def _basis_starts(changes: pl.DataFrame) -> pl.DataFrame:

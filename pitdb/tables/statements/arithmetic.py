@@ -5,10 +5,21 @@ import polars as pl
 from pitdb.tables.statements.periods import IS_QUARTER, IS_SHORT_OF_A_YEAR, IS_YEAR, YEAR_DAYS
 
 _MOST_PIECES = 4
-_DATES = ("closes", "period_start", "period_end", "available_at", "until")
+_DATES = ("closes", "period_start", "period_end", "available_at", "until", "meaning")
+_SHARED_MEANING = pl.col("meaning") & pl.col("meaning_other")
 _PIECE = (
     *("series", "for_year", "opens", "closes", "period_start", "period_end", "value", "available_at", "until"),
-    *("oldest_at", "changed_at", "all_changed", "own_changed", "basis", "report", "labelled_by", "oldest_report"),
+    *(
+        "oldest_at",
+        "changed_at",
+        "all_changed",
+        "own_changed",
+        "basis",
+        "meaning",
+        "report",
+        "labelled_by",
+        "oldest_report",
+    ),
 )
 
 
@@ -22,7 +33,7 @@ def derive(flows: pl.DataFrame) -> pl.DataFrame:
         oldest_at="available_at",
         all_changed=pl.col("changed_at").is_not_null(),
         own_changed=pl.col("changed_at").is_not_null(),
-        basis=flows.select("series", "basis_since", "stand_in").hash_rows(),
+        basis=flows.select("series", "basis_since").hash_rows(),
         labelled_by="report",
         oldest_report="report",
     ).select(_PIECE)
@@ -85,7 +96,7 @@ def _key(number: str, day: str) -> pl.Expr:
 
 
 def _pairs(rows: pl.DataFrame, others: pl.DataFrame, at_opening: str, fits: pl.Expr) -> pl.DataFrame:
-    """Operands of one `basis`, each of which was its figure's latest report at some common time.
+    """Operands of one `basis` and `meaning`, each of which was its figure's latest report at some common time.
 
     `at_opening` names the end of the other that meets a row's start. Few pairs fit, so only those are filled in.
     """
@@ -94,7 +105,12 @@ def _pairs(rows: pl.DataFrame, others: pl.DataFrame, at_opening: str, fits: pl.E
         side.lazy().with_row_index().select(_key("basis", end), "index", *_DATES)
         for side, end in ((rows, "opens"), (others, at_opening))
     )
-    found = left.join(right, on="key", suffix="_other").filter(fits, stood_together).select(_both("index")).collect()
+    found = (
+        left.join(right, on="key", suffix="_other")
+        .filter(fits, stood_together, _SHARED_MEANING > 0)
+        .select(_both("index"))
+        .collect()
+    )
     return rows.rechunk()[found["index"]].hstack(
         others.rechunk()[found["index_other"]].rename(lambda name: f"{name}_other")
     )
@@ -111,6 +127,7 @@ def _combined(pairs: pl.DataFrame, **span: pl.Expr) -> pl.DataFrame:
             until=pl.min_horizontal(_both("until")),
             oldest_at=pl.min_horizontal(_both("oldest_at")),
             changed_at=pl.max_horizontal(_both("changed_at")),
+            meaning=_SHARED_MEANING,
             all_changed=pl.all_horizontal(_both("all_changed")),
             report=pl.when(came_last).then("report").otherwise("report_other"),
             oldest_report=pl.when(is_older).then("oldest_report").otherwise("oldest_report_other"),

@@ -8,7 +8,8 @@ from polars import col
 from pitdb.contract.columns import CIK, RAW_SHA256, Column, optional
 from pitdb.contract.ordering import continues
 from pitdb.contract.table import Table
-from pitdb.tables.shared.split_ratios import log_size, usual_ratio
+from pitdb.tables.shared.split_ratios import log_size
+from pitdb.tables.statements.restated_splits import restated_ratio
 from pitdb.tables.statements.revisions import LARGEST_SPLIT_RATIO
 
 CHANGE_COLUMNS = (
@@ -32,7 +33,6 @@ COUNT_CHANGES = Table(
 _RESTATED_WITHIN = pl.duration(days=200)
 _SMALLEST_JUMP = 0.015
 _LARGEST_MISFIT = 0.4
-_ROUNDED_COUNTS, _ROUNDED_EPS = 0.01, 0.06
 _JUMP = ("cik", "start_date")
 
 
@@ -62,14 +62,8 @@ def count_changes(versions: pl.DataFrame, floats: pl.DataFrame) -> pl.DataFrame:
 
 def _restated(jumps: pl.DataFrame, versions: pl.DataFrame) -> pl.DataFrame:
     """The jumps that a restatement of about that time bears out, with its ratio."""
-    is_count, factor = col.unit == "shares", col.value / col.old_value
-    exact = pl.coalesce(usual_ratio(factor, _ROUNDED_COUNTS), factor.round(2))
     restatements = versions.filter(revision="split").select(
-        "cik",
-        "old_at",
-        is_count=is_count,
-        new_at="available_at",
-        split=pl.when(is_count).then(exact).otherwise(usual_ratio(1 / factor, _ROUNDED_EPS)),
+        "cik", "old_at", is_count=col.unit == "shares", new_at="available_at", split=restated_ratio()
     )
     misfit = log_size(col.growth / col.split)
     return (

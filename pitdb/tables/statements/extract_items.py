@@ -5,14 +5,16 @@ from typing import NamedTuple
 import polars as pl
 
 from pitdb.clock.instants import day_of
+from pitdb.tables.statements.cross_checks import with_failures
 from pitdb.tables.statements.items import has_unit
-from pitdb.tables.statements.periods import IS_QUARTER, IS_YEAR, START, nearest_month_end, statement_periods
+from pitdb.tables.statements.overlaps import with_parts_apart
+from pitdb.tables.statements.periods import START, nearest_month_end, statement_periods
 from pitdb.tables.statements.share_counts import COVER_COUNT, with_sound_counts
 from pitdb.tables.statements.tag_selection import TAGS, choose_items
 
 _FILING = ("cik", "accession")
 _FILING_VERSION = (*_FILING, "available_at")
-_QUARTERS_RELATIVE_TOLERANCE = 0.02
+_MOST_STRAY_FACTS = 3
 _CURRENCY = pl.col("unit").str.head(3)
 
 
@@ -20,6 +22,8 @@ class Statements(NamedTuple):
     filings: pl.DataFrame
     """A numbered row for each filing, and another for each time that the SEC edited its facts."""
     items: pl.DataFrame
+    failures: pl.DataFrame
+    """The items that failed a check, with their `failure`."""
 
 
 def read_statements(all_facts: pl.LazyFrame) -> Statements:
@@ -31,46 +35,33 @@ def read_statements(all_facts: pl.LazyFrame) -> Statements:
     usable = _in_reporting_currency(facts_by_filing, filings)
     contexts = usable.select("filing", "period_start", "period_end").unique().sort(pl.all()).with_row_index("context")
     numbered = usable.join(contexts, on=["filing", "period_start", "period_end"], nulls_equal=True)
-    chosen = choose_items(numbered.select("filing", "context", "tag", "value")).drop("recipe", "total")
+    numbered = numbered.select("filing", "context", "tag", "value")
+    chosen = choose_items(with_parts_apart(numbered, filings)).drop("total", "classes", "is_doubtful")
 
     is_cover = pl.col("concept") == COVER_COUNT
     covers = chosen.filter(is_cover).join(contexts.drop("filing"), on="context")
     covers = covers.with_columns(closes=nearest_month_end(pl.col("period_end")))
     chosen = chosen.filter(~is_cover)
     sizes = chosen.group_by("context").agg(items=pl.len(), has_assets=(pl.col("item") == "assets").any())
+    sizes = sizes.join(numbered.group_by("context").agg(facts=pl.len()), on="context")
     periods = statement_periods(contexts.join(sizes, on="context").join(filings.select("filing", "form"), on="filing"))
-    dates = (
-        "period_start",
-        "period_end",
-        "opens",
-        "closes",
-        "report_end",
-        "fiscal_year",
-        "fiscal_quarter",
+    periods = periods.select(
+        *("context", "period_start", "period_end", "opens", "closes", "report_end", "fiscal_year", "fiscal_quarter"),
         "is_in_passing",
+        is_stray=pl.col("is_in_passing") & (pl.col("facts") <= _MOST_STRAY_FACTS),
     )
-    items = _without_partial_quarters(chosen.join(periods.select("context", *dates), on="context"))
-    return Statements(filings, with_sound_counts(items, covers))
+    items, counts = with_sound_counts(chosen.join(periods, on="context"), covers, filings)
+    items = with_failures(items)
+    is_sound = pl.col("failure").is_null()
+    return Statements(
+        filings, items.filter(is_sound).drop("failure"), pl.concat([items.filter(~is_sound), counts], how="diagonal")
+    )
 
 
 def unit_of_item() -> pl.Expr:
     currency = pl.col("currency")
     money = pl.when(has_unit("per_share")).then(currency + "/shares").otherwise(currency)
     return pl.when(has_unit("shares")).then(pl.lit("shares")).otherwise(money)
-
-
-def _without_partial_quarters(items: pl.DataFrame) -> pl.DataFrame:
-    """Four quarters that do not add up to the same filing's year are a part of the company under the total's tag."""
-    year, value = ["filing", "item", "fiscal_year"], pl.col("value")
-    flows = items.filter(has_unit("money"), START.is_not_null())
-    quarters = flows.filter(IS_QUARTER).group_by(year).agg(count=pl.len(), sum=value.sum(), size=value.abs().sum())
-    unequal = (
-        flows.filter(IS_YEAR, pl.col("fiscal_quarter") == 4)
-        .join(quarters.filter(count=4), on=year)
-        .filter((value - pl.col("sum")).abs() > pl.col("size") * _QUARTERS_RELATIVE_TOLERANCE)
-        .select(*year, is_quarter=True)
-    )
-    return items.with_columns(is_quarter=IS_QUARTER).join(unequal, on=unequal.columns, how="anti").drop("is_quarter")
 
 
 def _filing_versions(all_facts: pl.LazyFrame, facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

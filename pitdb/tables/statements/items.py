@@ -9,7 +9,7 @@ import msgspec
 import polars as pl
 
 _TERM = re.compile(r"(?P<sign>[+-]?) ?(?:(?P<prefix>\w+):)?(?P<name>\w+)(?P<optional>\??)")
-_TAXONOMIES = {None: "us-gaap", "ifrs": "ifrs-full", "dei": "dei"}
+_TAXONOMIES = {None: "us-gaap", "ifrs": "ifrs-full", "dei": "dei", "apart": "apart"}
 
 
 class Item(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -18,6 +18,8 @@ class Item(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     recipes: tuple[str, ...]
     unit: Literal["money", "shares", "per_share"] = "money"
     total: bool = False
+    least_share: float = 0.5
+    classes: bool = False
     positive: bool = False
 
 
@@ -42,6 +44,7 @@ def _terms() -> pl.DataFrame:
             "measure": item.unit,
             "is_balance": item.statement == "balance",
             "total": item.total,
+            "classes": item.classes,
             "positive": item.positive,
             "is_fallback": text.startswith("~"),
             "taxonomy": None if term["name"] in ITEMS else _TAXONOMIES[term["prefix"]],
@@ -71,16 +74,24 @@ def _variants() -> pl.DataFrame:
         present <= pl.col("every"), (present & pl.col("needs")) == pl.col("needs"), (present & pl.col("bit")) > 0
     )
     written = pl.when(pl.col("sign") < 0).then(pl.lit("- ")).otherwise(pl.lit("+ ")) + pl.col("name")
+    place = pl.col("is_fallback").cum_sum().over("item")
     return (
         filled.sort("recipe", "present", "bit")
         .group_by("recipe", "present", maintain_order=True)
         .agg(
-            pl.col("item", "total", "positive", "is_fallback").first(),
+            pl.col("item", "total", "classes", "positive", "is_fallback").first(),
             concept=written.str.join(" ").str.strip_prefix("+ "),
             is_derived=(pl.len() > 1) | pl.col("taxonomy").is_null().any(),
         )
+        .with_columns(meaning=pl.lit(2, pl.UInt64) ** pl.when("is_fallback").then(place % 63 + 1).otherwise(0))
     )
 
 
 VARIANTS = _variants()
-"""Each set of terms that fills a recipe, and the `concept` that its values name as their origin."""
+"""Each set of terms that fills a recipe, and the `concept` that its values name as their origin.
+
+`meaning` is one bit: the same for all of an item's own recipes, and another for each stand-in.
+"""
+
+HAS_CLASSES = pl.col("item").is_in([name for name, item in ITEMS.items() if item.classes])
+LEAST_SHARE = pl.col("item").replace_strict({name: item.least_share for name, item in ITEMS.items()})

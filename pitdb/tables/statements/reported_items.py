@@ -34,7 +34,8 @@ def reported_items(statements: Statements) -> pl.DataFrame:
             "is_fallback",
         ),
         *("is_prospectus", "is_edited", "filing_date", "available_at", "available_rule", "source", "raw_sha256"),
-        pl.col("is_in_passing").fill_null(False),
+        "meaning",
+        pl.col("is_in_passing", "is_stray").fill_null(False),
         unit=unit_of_item(),
         split_basis_date=basis,
     )

@@ -26,7 +26,9 @@ def with_revisions(versions: pl.DataFrame) -> pl.DataFrame:
         old_at=pl.col("available_at").shift(),
         old_accession=pl.col("accession").shift(),
         other_unit=pl.col("unit") != pl.col("unit").shift(),
-        other_method=(is_computed != is_computed.shift()) | stand_in.ne_missing(stand_in.shift()),
+        other_method=(is_computed != is_computed.shift())
+        | stand_in.ne_missing(stand_in.shift())
+        | pl.col("has_mixed_bases").shift(),
     )
     revision = pl.coalesce(
         pl.when("other_unit").then(pl.lit("currency")),
@@ -80,5 +82,6 @@ def _is_sign_or_scale() -> pl.Expr:
 def _is_rounding() -> pl.Expr:
     """Whether one value is the other rounded to thousands or millions."""
     gap = (_NEW - _OLD).abs()
-    coarser = (((_NEW % step == 0) | (_OLD % step == 0)) & (gap <= step / 2) for step in (1e3, 1e5, 1e6, 1e8))
-    return pl.any_horizontal(coarser) & (gap < _OLD.abs() * _RELATIVE_TOLERANCE)
+    coarser = (((_NEW % step == 0) | (_OLD % step == 0)) & (gap <= step / 2) for step in (1e3, 1e5, 1e6))
+    roughly = ((_NEW % 1e8 == 0) | (_OLD % 1e8 == 0)) & (gap < _OLD.abs() * _RELATIVE_TOLERANCE) & (gap <= 5e7)
+    return (pl.any_horizontal(coarser) & (_NEW * _OLD != 0)) | roughly

@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from pitdb import limits
 from pitdb.datasets.documents import DOCUMENT_TEXTS
 from pitdb.datasets.filings import FILING_ENTRIES
 from pitdb.datasets.identity import SYMBOL_EVIDENCE
 from pitdb.datasets.industries import FILING_INDUSTRIES
 from pitdb.datasets.ownership import HOLDING_LINES, INSIDER_LINES
 from pitdb.datasets.removals import REMOVALS
+from pitdb.datasets.share_classes import CLASS_COUNTS
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import Crawl
@@ -23,7 +25,9 @@ from pitdb.sources.sec.documents.items import reports_results
 from pitdb.sources.sec.documents.plain_text import plain_text
 from pitdb.sources.sec.documents.records import Filing, Record, as_rows, read_xml
 from pitdb.sources.sec.documents.removal_form import REMOVAL_FORMS, removal_form
-from pitdb.sources.sec.documents.wanted import filings_to_read, filings_to_time
+from pitdb.sources.sec.documents.share_classes import class_counts
+from pitdb.sources.sec.documents.wanted import covers_to_read, filings_to_read, filings_to_time
+from pitdb.sources.sec.documents.xbrl import facts_by_concept
 from pitdb.sources.sec.provider import SEC
 
 _ARCHIVE = "https://www.sec.gov/Archives/edgar/data/{cik}"
@@ -32,6 +36,7 @@ _SUBMISSION = re.compile(rb"\s*(-----BEGIN PRIVACY-ENHANCED|<(SEC|IMS)-DOCUMENT>
 _SUBMISSION_END = re.compile(rb"</((SEC|IMS)-DOCUMENT|SUBMISSION)>")
 _HEADER_PAGE = re.compile(rb"\s*(<HTML><HEAD><TITLE>SEC EDGAR Submission|<SEC-HEADER>)", re.IGNORECASE)
 _XML_FORM = re.compile(rb"<(\w+:)?(ownershipDocument|informationTable|notificationOfRemoval)\b|edgar/thirteenffiler")
+_XBRL = re.compile(rb"xbrl\.org/20\d\d/inlineXBRL|<(\w+:)?xbrl\s[^>]*xmlns")
 _DATASET_OF_FORM = {
     **dict.fromkeys(INSIDER_FORMS, INSIDER_LINES),
     **dict.fromkeys(HOLDINGS_FORMS, HOLDING_LINES),
@@ -104,6 +109,28 @@ def xml_form(capture: Capture) -> Parsed:
     if root.tag not in _BARE_READERS:
         raise UnreadableFile("it is not a Form 3, 4, 5, 13F or 25")
     yield from _BARE_READERS[root.tag](root, Filing(_accession_of(capture)))
+
+
+@endpoint(
+    SEC,
+    _ARCHIVE + "/{folder}/{document}.htm",
+    _ARCHIVE + "/{folder}/{document}.xml",
+    yields=(CLASS_COUNTS,),
+    recognises=lambda capture: bool(_XBRL.search(capture.head)) and not _SUBMISSION.match(capture.head),
+    crawl=Crawl(covers_to_read, refresh=None, priority=45),
+)
+def cover_page(capture: Capture) -> Parsed:
+    """A filing's own XBRL, inline or as an instance. Only the share counts are read: companyfacts has the rest."""
+    if capture.size > limits.MAX_XBRL_BYTES:
+        raise UnreadableFile(f"it has {capture.size:,} bytes, past the limit of {limits.MAX_XBRL_BYTES:,} for XBRL")
+    accession = _accession_of(capture)
+    if _XBRL.search(capture.head):
+        records = class_counts(facts_by_concept(read_xml(capture.body)))
+    elif b"</html>" in capture.body[-1000:].lower():
+        records = [{"problem": "the page has no inline XBRL"}]
+    else:
+        raise UnreadableFile("it is cut short, or is no filing's main document")
+    yield as_rows(CLASS_COUNTS, [{**record, "accession": accession} for record in records])
 
 
 def _accession_of(capture: Capture) -> str | None:

@@ -1,6 +1,7 @@
 """Which filings the crawler fetches one by one. The whole market's forms come in the quarterly data sets."""
 
 from collections.abc import Iterable
+from datetime import date
 
 import polars as pl
 
@@ -12,6 +13,7 @@ _FORM = pl.col("form")
 _EXCHANGE_REMOVAL = _FORM.str.starts_with("25-NSE")
 _REPORTS_RESULTS = _FORM.str.starts_with("8-K") & pl.col("items").str.contains(r"(^|,)(2\.02|12)(,|$)")
 _WORTH_READING = (_REPORTS_RESULTS | _FORM.is_in([*INSIDER_FORMS, *HOLDINGS_FORMS])).fill_null(False)
+_INLINE_XBRL_FROM = date(2019, 6, 15)
 _WORTH_TIMING = _FORM.str.contains(r"^(8-K|10-K|10-Q|20-F|40-F|6-K)")
 
 
@@ -26,6 +28,30 @@ def filings_to_time(scope: Scope) -> Iterable[Params]:
     in_doubt = pl.col("cik").is_in(scope.ciks) & (pl.col("clock") == "assumed_eastern")
     wanted = _requests(scope, in_doubt & _WORTH_TIMING & ~_WORTH_READING)
     return ({**params, "folder": params["accession"].replace("-", "")} for params in wanted)
+
+
+def covers_to_read(scope: Scope) -> Iterable[Params]:
+    """The reports of listed companies for which companyfacts has statements but no cover count: it omits classes."""
+    listed = scope.table("issuer_history").select("cik") if scope.whole_market else pl.LazyFrame({"cik": scope.ciks})
+    counted = scope.table("fundamentals").filter(pl.col("concept") == "EntityCommonStockSharesOutstanding")
+    reports = scope.table("filings").filter(
+        _FORM.is_in(["10-K", "10-Q"]),
+        pl.col("filing_date") >= max(scope.since, _INLINE_XBRL_FROM),
+        pl.col("primary_document").str.ends_with(".htm"),
+    )
+    return (
+        reports.join(listed.cast(pl.Int64), on="cik", how="semi")
+        .join(scope.table("balance_checks"), on=["cik", "accession"], how="semi")
+        .join(counted, on=["cik", "accession"], how="anti")
+        .sort("filing_date", "accession", descending=True)
+        .select(
+            pl.col("cik").cast(pl.String),
+            folder=pl.col("accession").str.replace_all("-", ""),
+            document=pl.col("primary_document").str.strip_suffix(".htm"),
+        )
+        .collect()
+        .to_dicts()
+    )
 
 
 def _requests(scope: Scope, condition: pl.Expr) -> Iterable[Params]:
