@@ -66,7 +66,8 @@ def _latest(facts: list[Fact]) -> dict[str, Fact]:
 def _symbols(facts: Facts, shares: Mapping[str, float]) -> dict[str, str]:
     """By member. A symbol's class is in its context, else in its title or its suffix. Most symbols can be bonds."""
     titles = {_member(fact.context): fact.text for fact in facts["Security12bTitle"]}
-    by_letter, symbols = {_letter(member): member for member in shares}, {}
+    by_letter = {_letter(member): member for member in shares}
+    symbols: dict[str, str] = {}
     for fact in filter(_is_of_the_filer, facts["TradingSymbol"]):
         member, title = _member(fact.context), titles.get(_member(fact.context), "")
         if not re.fullmatch(r"[A-Za-z]{1,5}([. /-][A-Za-z])?", fact.text) or fact.text.lower() in ("none", "n/a"):
