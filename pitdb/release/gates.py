@@ -13,6 +13,8 @@ from pitdb.store.releases import Release, ReleasedTable
 # Corrections and merged ids remove a few rows as a matter of course.
 _EXPECTED_LOSS_SHARE = 0.02
 _EXPECTED_LOSS_ROWS = 5
+# An upgrade can correct many, such as trades that were booked once for each owner.
+_UPGRADE_LOSS_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ def nothing_shrank(candidate: Candidate) -> Iterator[str]:
     if candidate.current is None or candidate.allow_shrink:
         return
     declared = catalog.released_tables()
+    is_upgrade = candidate.tables.keys() - candidate.current.tables.keys()
+    share = _UPGRADE_LOSS_SHARE if is_upgrade else _EXPECTED_LOSS_SHARE
     for name, table in candidate.tables.items():
         if declared[name].may_shrink or (before := candidate.current.tables.get(name)) is None:
             continue
@@ -48,7 +52,7 @@ def nothing_shrank(candidate: Candidate) -> Iterator[str]:
         if UNDATED in old.keys() | new.keys():
             old, new, given_up = {UNDATED: before.rows}, {UNDATED: table.rows}, {UNDATED: sum(given_up.values())}
         for year, rows in old.items():
-            if rows - given_up.get(year, 0) - new.get(year, 0) > max(_EXPECTED_LOSS_ROWS, rows * _EXPECTED_LOSS_SHARE):
+            if rows - given_up.get(year, 0) - new.get(year, 0) > max(_EXPECTED_LOSS_ROWS, rows * share):
                 had = f"{name} had {rows:,} rows{f' in {year}' if year else ''}"
                 yield f"{had} and shrank to {new.get(year, 0):,} rows (--allow-shrink accepts that)"
 

@@ -97,6 +97,7 @@ RESTATEMENTS = Table(
     key=(*FIGURE, "available_at"),
     dated_by="period_end",
     measures="period_end",
+    may_shrink=True,
 )
 
 

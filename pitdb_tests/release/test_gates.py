@@ -38,3 +38,10 @@ def test_a_lost_year_is_refused_however_much_the_others_have():
 
 def test_a_table_that_is_newly_divided_by_year_has_lost_nothing():
     assert objections(1000, {2019: 400, 2020: 600}) == []
+
+
+@pytest.mark.parametrize(("after", "objects"), [(800, False), (0, True)])
+def test_an_upgrade_may_correct_many_rows_but_not_lose_a_year(after, objects):
+    current = SimpleNamespace(tables={"prices": table({2019: 1000, 2020: 1000})})
+    upgraded = {"prices": table({2019: after, 2020: 1000}), "class_shares": table(0)}
+    assert bool(list(nothing_shrank(Candidate(None, upgraded, current, False)))) == objects
