@@ -55,10 +55,10 @@ def class_shares(inputs: Inputs) -> Load:
 def _dated(counts: pl.DataFrame, filings: pl.LazyFrame) -> pl.DataFrame:
     """A file that names no filing is of the last such report on its period. With none, its capture dates it."""
     report = ["cik", "form", "report_date"]
-    filed = filings.filter(
-        col.form.is_in(counts["form"].implode()) | col.accession.is_in(counts["accession"].implode())
-    ).collect()
-    last = filed.sort("available_at", "accession").unique(report, keep="last").select(*report, _found="accession")
+    is_wanted = col.form.is_in(counts["form"].implode()) | col.accession.is_in(counts["accession"].implode())
+    filed = filings.filter(is_wanted).sort("available_at", "accession").collect()
+    filed = filed.unique(["cik", "accession"], keep="first", maintain_order=True)
+    last = filed.unique(report, keep="last").select(*report, _found="accession")
     return (
         counts.join(last, on=report, how="left", maintain_order="left")
         .with_columns(pl.coalesce("accession", "_found"))

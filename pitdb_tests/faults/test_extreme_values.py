@@ -42,7 +42,7 @@ RARE = [
     datasets()[name]
     for name in (
         *("calls", "delisting_returns", "split_adjusted_files", "economic_events", "facility_short_sales"),
-        *("fund_positions", "index_moves", "economic_descriptions", "insider_lines", "removals"),
+        *("fund_positions", "index_moves", "economic_descriptions", "insider_lines", "removals", "class_counts"),
     )
 ]
 MADE_BY_PITDB = {CAPTURES, HISTORIES, UNTYPED_ROWS, WITHDRAWAL_RECORDS}

@@ -77,7 +77,8 @@ def test_a_damaged_year_and_then_the_whole_home_are_made_again(page, home, tmp_p
     page.goto("/assets/public/daily_returns?view=partitions&partition=2021")
     expect(page.get_by_text("preview", exact=True).first).to_be_visible()
     page.get_by_role("button", name="Materialize").first.click()
-    page.get_by_role("button", name="Confirm").click()  # That `large_moves` comes with it.
+    for question in ("Additional assets will be materialized", "have not been materialized yet"):  # No fails files.
+        page.get_by_role("dialog").filter(has_text=question).get_by_role("button", name="Confirm").click()
     page.get_by_role("button", name=re.compile("Launch (1 run|backfill)")).click()
     expect(page.get_by_role("dialog")).to_be_hidden()
     wait_until(lambda: not verify_parts(home.storage, release.parts).damaged, "the year is mended")
