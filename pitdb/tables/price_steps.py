@@ -51,7 +51,15 @@ _ORIGIN = ("symbol", "symbol_date", "source", "captured_at", "raw_sha256")
 
 
 def _is_in_reach(year: int) -> pl.Expr:
-    return (col.close > 0) & (col.date >= (date(year - 1, 12, 1) if year > FIRST_YEAR else date.min))
+    return (col.close > 0) & (col.date >= _first_day(year))
+
+
+def _could_fall_in(year: int) -> pl.Expr:
+    return col.ex_date.is_between(_first_day(year), date(year, 12, 31))
+
+
+def _first_day(year: int) -> date:
+    return date(year - 1, 12, 1) if year > FIRST_YEAR else date.min
 
 
 @builds(
@@ -59,7 +67,7 @@ def _is_in_reach(year: int) -> pl.Expr:
     ADJUSTED_JUMPS,
     uses=[
         Use(BARS, back=1, where=_is_in_reach, columns=(*_ORIGIN, "date", "close", "basis", "ret", "ret_since")),
-        Use(ACTIONS, columns=("symbol", "symbol_date", "ex_date", "kind", "value")),
+        Use(ACTIONS, where=_could_fall_in, columns=("symbol", "symbol_date", "ex_date", "kind", "value")),
         *PLACING,
     ],
     yearly=True,
