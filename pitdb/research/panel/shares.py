@@ -132,11 +132,9 @@ def _judged(counts: pl.LazyFrame) -> pl.LazyFrame:
     is_mistyped = (col.market_equity / col.assets).is_between(*_SANE_PRICE_TO_ASSETS) & pl.any_horizontal(
         (col.multiple * scale).is_between(least, most) for scale in (1e-6, 1e-3, 1e3, 1e6)
     )
-    # A count may have grown since the float's day, if the count of that time fits.
-    has_grown = (col.multiple.is_between(least, most)).any().over(STOCK_MONTH) & col.multiple.is_between(
-        most, most * _LARGEST_DILUTION
-    )
     agrees = col.multiple.is_between(least, most)
+    # A count may have grown since the float's day, if the count of that time fits.
+    has_grown = agrees.any().over(STOCK_MONTH) & col.multiple.is_between(most, most * _LARGEST_DILUTION)
     faults = {
         "receipt": (col.is_foreign | col.is_receipt)
         & ~col.multiple.is_between(*_FLOAT_MULTIPLES_OF_A_RECEIPT).fill_null(False),

@@ -10,6 +10,7 @@ from pitdb.tables.statements.items import ITEMS, has_unit
 from pitdb.tables.statements.periods import IS_SHORT_OF_A_YEAR, IS_YEAR, START
 
 _NEVER_NEGATIVE = ["revenue", *(name for name, item in ITEMS.items() if item.positive)]
+_SERIES = pl.struct("cik", "item", "unit").hash()
 _YEAR = ["series", "closes"]
 _CENT = 0.01
 # EPS does not add up across a large issue of shares.
@@ -23,12 +24,11 @@ def derived_periods(reports: pl.DataFrame, splits: pl.DataFrame) -> pl.DataFrame
         *("opens", "closes", "period_start", "period_end", "available_at", "report", "meaning"),
         value=col.value * col.factor,
         step=pl.when(has_unit("money")).then(_coarsest_step(col.value)).otherwise(_CENT * col.factor),
-        series=pl.struct("cik", "item", "unit").hash(),
+        series=_SERIES,
     )
     sound = derive(with_accounting_basis(flows))
-    sound = sound.with_columns(
-        series=reports.select(pl.struct("cik", "item", "unit").hash())[sound["report"]].to_series()
-    )
+    # A restated series comes back under one number for each of its years.
+    sound = sound.with_columns(series=reports.select(_SERIES).to_series()[sound["report"]])
     results = pl.concat([sound.with_columns(has_mixed_bases=False), _mixed_years(flows, sound)])
     last, oldest = (reports.select("item", "factor", "count")[results[name]] for name in ("report", "oldest_report"))
     growth = pl.lit(last["count"] / oldest["count"]).log().abs().exp()
