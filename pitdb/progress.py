@@ -3,6 +3,8 @@
 import logging
 
 progress = logging.getLogger("pitdb.progress")
+STAGE = "stage"
+"""Names, among a message's extras, the one line that a log shows for a run of such messages."""
 
 
 def counted(count: int, noun: str) -> str:

@@ -15,7 +15,7 @@ from pitdb.formats import SETTINGS_FORMAT, require_known_format
 class ProviderSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """The user's plan with one provider. A limit that is left out is the provider's usual one, and 0 is none."""
 
-    enabled: bool = True
+    enabled: bool | None = None
     paid: bool = False
     per_minute: Annotated[int, msgspec.Meta(ge=0)] | None = None
     per_day: Annotated[int, msgspec.Meta(ge=0)] | None = None

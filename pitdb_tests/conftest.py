@@ -14,7 +14,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 # No test may reach a user's own database, keys or cloud account.
-for name in [name for name in os.environ if name.startswith("AWS_") or name.endswith("_API_KEY")]:
+for name in [name for name in os.environ if name.startswith(("AWS_", "APCA_")) or name.endswith("_API_KEY")]:
     del os.environ[name]
 for name in ("PITDB_HOME", "PITDB_POSTGRES_URL", "PITDB_CELERY_URL", "DAGSTER_HOME"):
     os.environ.pop(name, None)

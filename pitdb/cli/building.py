@@ -1,12 +1,17 @@
 """What every command that builds has in common."""
 
+from collections.abc import Collection
+from contextlib import suppress
 from functools import partial
 
+from pitdb.cli.brought import brought
 from pitdb.cli.console import complain, showing_progress
+from pitdb.contract.table import Table
 from pitdb.engine.mending import despite_damage
 from pitdb.engine.workspace import Workspace
-from pitdb.errors import PitdbError
+from pitdb.errors import DamagedArchive, PitdbError
 from pitdb.reader.stored import Stored
+from pitdb.release.changes import Changes
 from pitdb.release.postgres_sync import mend
 from pitdb.release.promotion import awaits_promotion
 from pitdb.store.archive import Archive
@@ -20,12 +25,17 @@ def require_raw_files(home: Home) -> None:
         raise PitdbError(f"There are no raw files in {home.storage.locate('')}. Run `pitdb import` or `pitdb update`.")
 
 
-def build_and_report(home: Home, *, promote: bool = True, allow_shrink: bool = False) -> None:
+def build_and_report(
+    home: Home, *, promote: bool = True, allow_shrink: bool = False, says_what_came: bool = False
+) -> None:
     mend(home)
     releases = Releases(home.storage)
     before = releases.pointer()
     if _has_work(Workspace(home)):
         run_build(home, promote=promote, allow_shrink=allow_shrink)
+        if says_what_came:
+            with suppress(DamagedArchive, FileNotFoundError):  # The last release was lost, or pruned meanwhile.
+                print(*brought(Changes(Workspace(home), before and releases.get(before.release))), sep="\n")
     after = releases.pointer()
     if after and after != before:
         print(f"Promoted release {after.release}.")
@@ -46,10 +56,12 @@ def _name_idle_corrections(stored: Stored) -> None:
             complain(f"A correction has no effect ({correction}): {problem}.")
 
 
-def run_build(home: Home, *, promote: bool, allow_shrink: bool = False) -> None:
+def run_build(home: Home, *, promote: bool, allow_shrink: bool = False, only: Collection[Table] | None = None) -> None:
     from pitdb.orchestration.runner import build  # Dagster takes seconds to load, so only when needed.
 
-    attempt = partial(despite_damage, Workspace(home), partial(build, home, promote=promote, allow_shrink=allow_shrink))
+    attempt = partial(
+        despite_damage, Workspace(home), partial(build, home, promote=promote, allow_shrink=allow_shrink, only=only)
+    )
     with showing_progress():
         try:
             attempt()

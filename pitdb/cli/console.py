@@ -12,7 +12,7 @@ from rich.progress import track
 from rich.text import Text
 
 from pitdb.cli.plain_text import plain
-from pitdb.progress import progress
+from pitdb.progress import STAGE, progress
 
 FAILURE = 1
 WRONG_USAGE = 2
@@ -55,9 +55,15 @@ def showing_progress() -> Iterator[None]:
     with stderr.status("Starting") as status:
 
         class Show(logging.Handler):
+            last_stage: str | None = None
+
             def emit(self, record: logging.LogRecord) -> None:
-                is_passing = stderr.is_terminal and record.levelno < logging.WARNING
-                (status.update if is_passing else stderr.print)(Text(plain(record.getMessage())))
+                stage = getattr(record, STAGE, None)
+                if stderr.is_terminal and record.levelno < logging.WARNING:
+                    status.update(Text(plain(record.getMessage())))
+                elif stage is None or stage != self.last_stage:
+                    stderr.print(Text(plain(stage or record.getMessage())))
+                self.last_stage = stage or self.last_stage
 
         progress.setLevel(logging.INFO)
         progress.addHandler(handler := Show())

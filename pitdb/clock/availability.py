@@ -9,6 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from pitdb.clock import calendar
+from pitdb.clock.federal_days import federal_days_after
 from pitdb.clock.instants import INSTANT, at_time, end_of_day
 
 EDGAR_OPENS = time(6)
@@ -70,7 +71,10 @@ def at_next_open(day: pl.Expr) -> Availability:
 
 
 def at_end_of_next_trading_day(day: pl.Expr) -> Availability:
-    return available(end_of_day(calendar.trading_days_after(day)), "end_of_next_trading_day")
+    """The Federal Reserve posts nothing on Columbus Day or Veterans Day, so those do not count."""
+    next_session = calendar.trading_days_after(day)
+    posted = calendar.trading_day_on_or_after(federal_days_after(next_session - pl.duration(days=1)))
+    return available(end_of_day(posted), "end_of_next_trading_day")
 
 
 def at_finra_publication(settlement_date: pl.Expr) -> Availability:

@@ -67,11 +67,12 @@ HISTORIES = Dataset(
         "dataset": pl.String,
         "first_date": pl.Date,
         "last_date": pl.Date,
+        "first_bar": pl.String,  # its day, close and volume as traded, which tell one stock from every other
     },
     key=("symbol", "dataset"),
     fold=None,
 )
-"""Made by parsing itself: the days that each file covers under a capture day's symbol."""
+"""Made by parsing itself: the days that each file covers under a capture day's symbol, between any long pauses."""
 
 CAPTURES = Dataset(
     "captures",

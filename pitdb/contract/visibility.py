@@ -5,7 +5,12 @@ from datetime import datetime
 
 import polars as pl
 
-SECURITY_HISTORIES = {"cik": "issuer_history", "name": "name_history"}
+SECURITY_HISTORIES = {
+    "cik": "issuer_history",
+    "name": "name_history",
+    "kind": "kind_history",
+    "is_primary": "kind_history",
+}
 """The tables that have the earlier values of those columns of `security`."""
 
 
@@ -26,7 +31,7 @@ def current_at(rows: pl.LazyFrame, hindsight: Mapping[str, str], instant: dateti
 
 
 def with_values_of_the_day(securities: pl.LazyFrame, history: pl.LazyFrame, column: str) -> pl.LazyFrame:
-    """A snapshot's `security` with a hidden name or CIK filled from its history. A null would foretell the change."""
+    """A snapshot's `security` with a hidden value filled from its history. A null would foretell the change."""
     both = (column, f"{column}_known_at")
     then = (
         history.sort("start_date").group_by("security_id").agg(pl.last(column), pl.last("available_at").alias(both[1]))

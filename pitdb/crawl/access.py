@@ -4,6 +4,9 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import httpx
+
+from pitdb.code_version import package_version
 from pitdb.crawl.request import crawl_of
 from pitdb.errors import UsageError, suggest
 from pitdb.settings import ProviderSettings, Settings
@@ -14,12 +17,15 @@ from pitdb.sources.sec.provider import SEC
 NOT_ENABLED = "not enabled"
 NOT_PAID = "not paid for"
 
+_AMPLE_REQUESTS_A_DAY = 1_000
+
 
 @dataclass(frozen=True)
 class Access:
     provider: Provider
     settings: Settings
     key: str = field(default="", repr=False)
+    secret: str = field(default="", repr=False)
 
     @property
     def plan(self) -> ProviderSettings:
@@ -28,7 +34,8 @@ class Access:
     @property
     def per_minute(self) -> float:
         """The rate limit in requests, or 0 for none."""
-        return self.provider.per_minute if self.plan.per_minute is None else self.plan.per_minute
+        paid = self.provider.paid_per_minute if self.plan.paid else None
+        return next(rate for rate in (self.plan.per_minute, paid, self.provider.per_minute) if rate is not None)
 
     @property
     def per_day(self) -> int:
@@ -38,8 +45,26 @@ class Access:
 
     @property
     def user_agent(self) -> str:
-        """The User-Agent header. Only the SEC asks who is calling, so only the SEC gets the contact."""
-        return f"pitdb {self.settings.sec_contact}" if self.provider is SEC else "pitdb"
+        """The User-Agent header. Only the SEC gets the contact, and FRED never answers a bare product name."""
+        if self.provider is SEC:
+            return f"pitdb {self.settings.sec_contact}"
+        return f"python-httpx/{httpx.__version__} pitdb/{package_version()}"
+
+    @property
+    def has_key(self) -> bool:
+        return bool(self.key and (self.secret or not self.provider.secret))
+
+    @property
+    def is_on(self) -> bool:
+        return not self.provider.is_opt_in if self.plan.enabled is None else self.plan.enabled
+
+    @property
+    def has_small_quota(self) -> bool:
+        return 0 < self.per_day < _AMPLE_REQUESTS_A_DAY
+
+    @property
+    def most_symbols(self) -> int | None:
+        return None if self.plan.paid else self.provider.symbols_a_month
 
     @property
     def endpoints(self) -> list[Endpoint]:
@@ -58,10 +83,12 @@ class Access:
     def obstacle(self, endpoint: Endpoint) -> tuple[str, str] | None:
         """Why the endpoint is not asked: the kind of reason, and its remedy."""
         section = f"[providers.{self.provider.name}]"
-        if not self.plan.enabled or endpoint.name in self.plan.skip:
+        if self.plan.enabled is None and not self.is_on:
+            return NOT_ENABLED, f"read its terms, and set enabled = true under {section}"
+        if not self.is_on or endpoint.name in self.plan.skip:
             return NOT_ENABLED, f"switched off under {section}"
-        if endpoint.needs_key and not self.key:
-            return NOT_ENABLED, f"set {self.provider.key_variable}"
+        if endpoint.needs_key and not self.has_key:
+            return NOT_ENABLED, f"set {' and '.join(self.provider.key_variables)}"
         if endpoint.crawl and endpoint.crawl.paid and not self.plan.paid:
             return NOT_PAID, f"with a paid plan, set paid = true under {section}"
         return None
@@ -78,7 +105,10 @@ def why_offline(settings: Settings) -> str | None:
 
 def accesses(settings: Settings, keys: Mapping[str, str] = os.environ) -> dict[str, Access]:
     """The access to each provider that can be crawled, by its name."""
-    every = {name: Access(provider, settings, _key_of(provider, keys)) for name, provider in providers().items()}
+    every = {
+        name: Access(provider, settings, *(_key_in(variable, keys) for variable in provider.key_variables))
+        for name, provider in providers().items()
+    }
     found = {name: access for name, access in sorted(every.items()) if access.endpoints}
     for name, plan in settings.providers.items():
         known = [endpoint.name for endpoint in access_to(name, found).crawlable]
@@ -94,8 +124,8 @@ def access_to(name: str, among: Mapping[str, Access]) -> Access:
     return among[name]
 
 
-def _key_of(provider: Provider, keys: Mapping[str, str]) -> str:
-    key = keys.get(provider.key_variable or "", "").strip()
+def _key_in(variable: str, keys: Mapping[str, str]) -> str:
+    key = keys.get(variable, "").strip()
     if not (key.isascii() and key.isprintable()):
-        raise UsageError(f"{provider.key_variable} holds characters that no key has.")
+        raise UsageError(f"{variable} holds characters that no key has.")
     return key

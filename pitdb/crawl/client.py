@@ -19,6 +19,7 @@ from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Cause, Refusal
 
 MAX_KEYED_REPLY_BYTES = 512 << 20
+SILENCE_SECONDS = 25
 _SPOOL_BYTES = 16 << 20
 _MOST_REDIRECTS = 3
 _SHORTEST_SECRET_LENGTH = 8  # A shorter key, such as "demo", is no secret, and may well occur in the data.
@@ -45,7 +46,7 @@ class Client:
         self._access, self._clock = access, clock
         self._http = httpx.Client(
             headers={b"User-Agent": access.user_agent.encode()},
-            timeout=httpx.Timeout(60, connect=10),
+            timeout=httpx.Timeout(SILENCE_SECONDS, connect=10),
             mounts={"http://127.0.0.1": None},  # Never through a proxy.
         )
 
@@ -80,11 +81,14 @@ class Client:
 
     def _stream(self, url: str, key: str, file: IO[bytes]) -> httpx.Response:
         address, headers = httpx.URL(self._served_at(url)), {}
-        match self._access.provider.key_in if key else None:
+        provider = self._access.provider
+        match provider.key_in if key else None:
             case ("query", name):
                 address = address.copy_add_param(name, key)
             case ("header", name):
-                headers[name] = key
+                headers[name] = provider.key_prefix + key
+        if key and provider.secret:
+            headers[provider.secret.header] = self._access.secret
         most = MAX_KEYED_REPLY_BYTES if key else limits.MAX_FILE_BYTES
         file.seek(0)
         file.truncate()
@@ -96,9 +100,11 @@ class Client:
                         raise Refused(Refusal(Cause.BROKEN, "the reply is past the limit of size"), is_final=True)
         except httpx.HTTPError as error:
             # Only its kind, because its text may quote the request.
-            raise Refused(Refusal(Cause.BROKEN, f"no reply from {address.host} ({type(error).__name__})")) from None
-        if len(key) >= _SHORTEST_SECRET_LENGTH:
-            _blank_out(key, file)
+            cause = Cause.SILENT if isinstance(error, httpx.TimeoutException) else Cause.BROKEN
+            raise Refused(Refusal(cause, f"no reply from {address.host} ({type(error).__name__})")) from None
+        for part in (key, self._access.secret) if key else ():
+            if len(part) >= _SHORTEST_SECRET_LENGTH:
+                _blank_out(part, file)
         return response
 
     def _served_at(self, url: str) -> str:

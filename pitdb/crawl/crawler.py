@@ -12,18 +12,19 @@ from typing import Self
 from pitdb.clock.instants import as_day
 from pitdb.contract.table import Table
 from pitdb.crawl.access import access_to, accesses
+from pitdb.crawl.assignment import endpoints_for_the_market
 from pitdb.crawl.database import CrawlStore
 from pitdb.crawl.lane import Lane
 from pitdb.crawl.pace import Halted
 from pitdb.crawl.queue import Queue
 from pitdb.crawl.reopening import reopen_from_the_future, reopen_unreadable
-from pitdb.crawl.report import Report, missing_quotes, not_asked, not_landed, not_planned, save_undone
+from pitdb.crawl.report import Report, left_out, missing_quotes, not_asked, not_landed, not_planned, save_undone
 from pitdb.crawl.request import Request, State, crawl_of
 from pitdb.crawl.scoping import TICKER_FILE, Known, ciks_in, watchlist_of
 from pitdb.engine.workspace import Workspace
 from pitdb.progress import progress
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import Scope
+from pitdb.sources.crawling import Scope, crawl_day
 from pitdb.sources.endpoint import Endpoint
 from pitdb.sources.sec.provider import SEC
 from pitdb.store.archive import Archive
@@ -59,7 +60,10 @@ class Crawler(ExitStack):
         self.home, self.clock, self._watch = home, clock, watch
         self._archive, self._database = Archive(home.storage), self.enter_context(closing(CrawlStore(home)))
         self.queue = Queue(self._database)
-        self.lanes = [Lane(access, self._database, self.queue, self._archive, clock) for access in chosen]
+        for_the_market = endpoints_for_the_market(every.values())
+        self.lanes = [
+            Lane(access, self._database, self.queue, self._archive, clock, for_the_market) for access in chosen
+        ]
         self._tables_read: set[Table] = set()
         self._long_gone: set[str] = set()
         self._planned: dict[str, Request] = {}
@@ -85,9 +89,10 @@ class Crawler(ExitStack):
             return Known(self.home, ciks_in(Capture(file, self.clock())))
 
     def scope(self) -> Scope:
-        known, today = self.known(), as_day(self.clock())
+        known, now = self.known(), self.clock()
+        today = as_day(now)
         self._tables_read, self._long_gone = known.tables_read, known.long_gone(today)
-        return replace(known.scope(today), answered_on=self._answered_on)
+        return replace(known.scope(today), answered_on=self._answered_on, is_after_the_close=crawl_day(now) == today)
 
     def update(self, build: Callable[[Collection[Table]], object], *, again: bool = False) -> None:
         """Fetches in rounds until nothing new is due. Between them `build` renews the tables that plans read."""
@@ -153,6 +158,7 @@ class Crawler(ExitStack):
         undone = {
             lane.name: [
                 *not_asked(lane.access),
+                *left_out(lane, as_day(self.clock())),
                 *not_planned(lane),
                 *not_landed(lane, self.queue),
                 *missing_quotes(lane, self.queue, watchlist),
@@ -173,7 +179,7 @@ class Crawler(ExitStack):
     def _answered_on(self, name: str) -> dict[str, date]:
         """The day of each URL's last answer. None for an endpoint that is switched off: no plan may count on it."""
         answers = (self.queue.answered_at(endpoint) for endpoint in self.enabled if endpoint.name == name)
-        return {url: as_day(at) for times in answers for url, at in times.items() if at >= self._answers_count_from}
+        return {url: crawl_day(at) for times in answers for url, at in times.items() if at >= self._answers_count_from}
 
     def _has_healthy_lane(self) -> bool:
         """Whether a provider answered more often than it failed, or none had anything due."""

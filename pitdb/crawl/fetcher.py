@@ -1,7 +1,7 @@
 """Asks one provider with good manners: in turn, again after a wait, and no more once it is plainly down."""
 
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
@@ -17,14 +17,15 @@ from pitdb.crawl.request import Request
 from pitdb.sources.endpoint import Cause, Endpoint, Refusal
 
 FIRST_WAIT_SECONDS = 0.5
-_ATTEMPTS_BY_CAUSE = {Cause.BROKEN: 3, Cause.THROTTLED: 8, Cause.BLOCKED: 3}
+_ATTEMPTS_BY_CAUSE = {Cause.BROKEN: 3, Cause.SILENT: 2, Cause.THROTTLED: 8, Cause.BLOCKED: 3}
 """Eight doubling waits outlast a limit that is counted by the minute."""
 
 _BLOCK_SECONDS = 600
 _LONGEST_RETRY_AFTER_SECONDS = 86_400
 _FAILURES_OF_AN_ENDPOINT = 3
 _FAILURES_OF_A_PROVIDER = 8
-_HALTING_CAUSES = (Cause.THROTTLED, Cause.BLOCKED, Cause.QUOTA, Cause.BAD_KEY)
+_HALTING_CAUSES = (Cause.THROTTLED, Cause.BLOCKED, Cause.FORBIDDEN, Cause.QUOTA, Cause.BAD_KEY)
+_FAULTS = (Cause.BROKEN, Cause.SILENT)
 
 
 class Fetcher:
@@ -36,6 +37,8 @@ class Fetcher:
             lambda: pybreaker.CircuitBreaker(_FAILURES_OF_AN_ENDPOINT)
         )
         self._free_only: set[Endpoint] = set()
+        self._replies: Counter[str] = Counter()
+        self._silent_hosts: set[str] = set()
         self.halted: Halted | None = None
 
     def close(self) -> None:
@@ -50,6 +53,9 @@ class Fetcher:
         """The reply, after any retries. Raises Refused if this request fails, and Halted if the provider does."""
         if self._breakers[request.endpoint].current_state == pybreaker.STATE_OPEN:
             raise Refused(Refusal(Cause.BROKEN, "not asked, because the endpoint kept failing"))
+        if (host := request.host) in self._silent_hosts:
+            raise Refused(Refusal(Cause.SILENT, f"not asked, because {host} does not answer"))
+        replies_before = self._replies[host]
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(lambda error: isinstance(error, Refused) and not error.is_final),
             stop=lambda state: state.attempt_number >= _ATTEMPTS_BY_CAUSE.get(_refusal_in(state).cause, 1),
@@ -61,8 +67,11 @@ class Fetcher:
         try:
             reply = retrying(self._attempt, request)
         except Refused as refused:
+            if refused.cause is Cause.SILENT and self._replies[host] == replies_before:
+                self._silent_hosts.add(host)
             self._judge(request.endpoint, refused)
             raise
+        self._replies[host] += 1
         self._tell_breakers(request.endpoint, None)
         return reply
 
@@ -85,7 +94,7 @@ class Fetcher:
     def _hold_back_others(self, state: tenacity.RetryCallState) -> None:
         """Waits before a retry: every crawler after a request to slow down, and only this request after a fault."""
         refused = _refusal_in(state)
-        if refused.cause is Cause.BROKEN and refused.retry_after is None:
+        if refused.cause in _FAULTS and refused.retry_after is None:
             self._stop.wait(state.upcoming_sleep)
         else:
             self._pace.pause(state.upcoming_sleep)
@@ -93,7 +102,7 @@ class Fetcher:
     def _judge(self, endpoint: Endpoint, refused: Refused) -> None:
         if refused.cause in _HALTING_CAUSES:
             raise Halted(str(refused))
-        self._tell_breakers(endpoint, refused if refused.cause is Cause.BROKEN and not refused.is_final else None)
+        self._tell_breakers(endpoint, refused if refused.cause in _FAULTS and not refused.is_final else None)
         if self._breaker.current_state == pybreaker.STATE_OPEN:
             self.halt(Halted(f"it kept failing: {refused}"))
 

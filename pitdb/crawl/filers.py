@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from typing import NamedTuple
 
 import polars as pl
 from defusedxml import ElementTree
 
+from pitdb.clock.federal_days import federal_days_after
+from pitdb.clock.instants import as_day, as_instant
 from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.request import Request
 from pitdb.identity.contracts import ISSUER_HISTORY
@@ -15,7 +17,9 @@ from pitdb.sources.endpoint import endpoint
 from pitdb.sources.sec.provider import SEC
 
 _FILINGS_PER_PAGE = 100
-_MOST_PAGES = 20
+_MOST_PAGES = 40
+_FILINGS_ARE_HELD_FROM = time(17, 30)
+_HELD_FILINGS_ARE_OUT = time(6, 15)
 _FACTS_DELAY = timedelta(minutes=2)  # A filing's facts follow it by about a minute.
 _TITLE = re.compile(r"(?P<form>.+?) - .*\((?P<cik>\d{10})\) \(.*\)")
 _REPORT_FORMS = ("10-K", "10-Q", "8-K", "20-F", "40-F", "25")
@@ -45,12 +49,17 @@ def new_filers(crawler: Crawler, after: datetime | None) -> tuple[list[int], dat
     Beyond the watchlist only reports count: the rest can wait for the night's bulk files.
     """
     settled = crawler.clock() - _FACTS_DELAY
-    filings = [filing for filing in _filings_after(crawler, after) if filing.accepted_at <= settled]
+    since, morning = after, as_instant(as_day(settled), bare_date_at=_HELD_FILINGS_ARE_OUT)
+    if after and after < morning <= settled:
+        # Last evening's filings came out this morning, and stand deep in the feed under their old times.
+        eve = pl.select(federal_days_after(pl.lit(as_day(settled)), -1)).item()
+        since, after = min(after, as_instant(eve, bare_date_at=_FILINGS_ARE_HELD_FROM)), settled
+    filings = [filing for filing in _filings_after(crawler, since) if filing.accepted_at <= settled]
     scope = crawler.scope()
     issuers = scope.table(ISSUER_HISTORY.name).filter(pl.lit(scope.whole_market)).select("cik").collect()["cik"]
     reporters = {filing.cik for filing in filings if filing.form.startswith(_REPORT_FORMS)}
     ciks = {filing.cik for filing in filings}.intersection(scope.ciks) | reporters.intersection(issuers)
-    return sorted(ciks), max((filing.accepted_at for filing in filings), default=after)
+    return sorted(ciks), max(filter(None, [after, *(filing.accepted_at for filing in filings)]), default=None)
 
 
 def _filings_after(crawler: Crawler, after: datetime | None) -> Iterator[FeedEntry]:

@@ -50,7 +50,7 @@ def other_windows(request: Request, got: Extent) -> Iterator[Request]:
 
     The declared cap is not trusted. Windows share a day, so that none is lost to a cut in the middle of it.
     """
-    if not (request.crawl.window and got.first and got.last):
+    if not (request.crawl.window and request.crawl.row_cap and got.first and got.last):
         return
     start_name, end_name = request.crawl.window
     start, end = (_day_in(request, name) for name in request.crawl.window)

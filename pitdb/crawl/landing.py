@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
+from itertools import chain
 
 import polars as pl
 
 from pitdb.clock.instants import as_day
-from pitdb.crawl.client import Refused
+from pitdb.crawl.client import Refused, Reply
 from pitdb.crawl.fetcher import Fetcher
 from pitdb.crawl.histories import extent_of, narrowed, other_windows
+from pitdb.crawl.moved_files import MovedFiles
 from pitdb.crawl.queue import Claim, Result
 from pitdb.crawl.request import Request, State, state_after
 from pitdb.crawl.scoping import TICKER_FILE, ciks_in
@@ -29,16 +31,18 @@ _SHORTEST_ROW_BYTES = 10
 class Lander:
     def __init__(self, fetcher: Fetcher, archive: Archive, clock: Callable[[], datetime], run_id: str) -> None:
         self._fetcher, self._archive, self._clock, self._run_id = fetcher, archive, clock, run_id
+        self._moved = MovedFiles(fetcher)
 
     def land(self, claim: Claim) -> Result:
         wanted = narrowed(claim.request, claim.complete_at, self._clock())
         free = claim.request.free and narrowed(claim.request.free, claim.landed_at, self._clock())
         try:
-            request, (capture, _), shortfall = self._fetcher.fetch_what_the_plan_gives(wanted, free)
+            request, (capture, _), shortfall = self._fetch(wanted, free)
         except Refused as refused:
             state = state_after(refused.cause)
-            is_missed = state is State.ABSENT and not wanted.crawl.may_be_absent(wanted.params, as_day(self._clock()))
-            return Result(State.FAILED if is_missed else state, str(refused))
+            if state is State.ABSENT and not wanted.crawl.may_be_absent(wanted.params, as_day(self._clock())):
+                return Result(State.FAILED, f"it should exist, but {refused}")
+            return Result(state, str(refused))
         with capture.file:
             sha256 = checksum(capture.file)
             if sha256 in request.trail:
@@ -55,6 +59,17 @@ class Lander:
             follows = [replace(follow, trail=trail) for follow in result.follows]
             entry = self._keep(request, capture) if _is_news(claim, capture, sha256) else None
             return replace(result, sha256=sha256, entry=entry, follows=follows)
+
+    def _fetch(self, wanted: Request, free: Request | None) -> tuple[Request, Reply, str]:
+        """The reply from the first place that has the file."""
+        for request in chain([wanted], self._moved.other_places(wanted)):
+            try:
+                return self._fetcher.fetch_what_the_plan_gives(request, free)
+            except Refused as refused:
+                if state_after(refused.cause) is not State.ABSENT:
+                    raise
+                absent = refused
+        raise absent
 
     def _keep(self, request: Request, capture: Capture) -> Entry:
         stored = self._archive.store(capture.file)
@@ -84,7 +99,7 @@ def _read(request: Request, capture: Capture, shortfall: str) -> Result:
         return Result(State.FAILED, "the reply has no rows")
     named = crawl.follow(capture) if crawl.follow else ()
     follows = [Request.of(endpoint_named(endpoint.provider.name, name), params) for name, params in named]
-    if crawl.window and not shortfall:
+    if crawl.window and crawl.row_cap and not shortfall:
         follows += other_windows(request, extent_of(endpoint, capture))
     elif crawl.row_cap and not crawl.follow and _has_rows(crawl.row_cap, endpoint, capture):
         shortfall = f"the provider gives at most {crawl.row_cap:,} rows"

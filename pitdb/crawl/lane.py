@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 from datetime import datetime
 
@@ -14,16 +14,22 @@ from pitdb.crawl.pace import Halted
 from pitdb.crawl.queue import Claim, Queue, Result
 from pitdb.crawl.request import Request, State, crawl_of
 from pitdb.sources.crawling import Scope
+from pitdb.sources.endpoint import Endpoint
 from pitdb.store.archive import Archive
 
 WORKERS_PER_LANE = 4
-_AMPLE_REQUESTS_A_DAY = 1_000
 _IDLE_SECONDS = 0.2
 
 
 class Lane:
     def __init__(
-        self, access: Access, database: CrawlStore, queue: Queue, archive: Archive, clock: Callable[[], datetime]
+        self,
+        access: Access,
+        database: CrawlStore,
+        queue: Queue,
+        archive: Archive,
+        clock: Callable[[], datetime],
+        for_the_market: Container[Endpoint],
     ) -> None:
         self.access, self.name = access, access.provider.name
         self.fetcher = Fetcher(access, database, clock)
@@ -33,11 +39,12 @@ class Lane:
         self.results: Counter[State] = Counter()
         self.new_files = 0
         self.unplanned: dict[str, str] = {}
+        self.for_the_market = for_the_market
 
     @property
     def workers(self) -> int:
         """The number of threads. One for a small quota, lest a lower rank win the race for its last turns."""
-        return 1 if 0 < self.access.per_day < _AMPLE_REQUESTS_A_DAY else WORKERS_PER_LANE
+        return 1 if self.access.has_small_quota else WORKERS_PER_LANE
 
     @property
     def landed(self) -> int:
@@ -52,11 +59,10 @@ class Lane:
         return self.is_down or bool(self.results)
 
     def wanted(self, scope: Scope) -> Iterator[Request]:
-        scope = replace(scope, since=self.access.plan.since or scope.since)
         for endpoint in self.access.enabled:
             try:
-                requests = crawl_of(endpoint).requests
-                yield from [Request.of(endpoint, params) for params in (requests(scope) if requests else ())]
+                requests, own = crawl_of(endpoint).requests, self._scope_of(endpoint, scope)
+                yield from [Request.of(endpoint, params) for params in (requests(own) if requests else ())]
             except Exception as error:  # A fault in one endpoint's plan must not stop the other feeds.
                 self.unplanned[endpoint.name] = f"its requests could not be planned ({error!r})"
 
@@ -70,6 +76,14 @@ class Lane:
                     self._settled.wait(_IDLE_SECONDS)
             else:
                 return
+
+    def _scope_of(self, endpoint: Endpoint, scope: Scope) -> Scope:
+        access = self.access
+        scope = replace(scope, since=access.plan.since or scope.since, is_paid=access.plan.paid, has_key=access.has_key)
+        if endpoint not in self.for_the_market:
+            is_market = scope.whole_market and not crawl_of(endpoint).in_bulk
+            scope = replace(scope, symbols=scope.watchlist, whole_market=is_market)
+        return replace(scope, symbols=scope.symbols[: access.most_symbols])
 
     def _work_from(self, claim: Claim | None, up_to_priority: int) -> None:
         while claim:

@@ -32,7 +32,7 @@ class Pace:
     def __init__(self, database: CrawlStore, access: Access, stop: threading.Event) -> None:
         self._database, self._stop, self._quota = database, stop, access.per_day
         per_hour = int(access.per_minute * 60 * SHARE_OF_RATE_LIMIT)
-        self._rates = [Rate(per_hour, Duration.HOUR, burst=1)] if per_hour else []
+        self._rates = [Rate(per_hour, Duration.HOUR, burst=access.provider.burst)] if per_hour else []
         is_own = PACES.c.source == access.provider.name
         self._read, self._write = sa.select(PACES).where(is_own).with_for_update(), sa.update(PACES).where(is_own)
         with database.transaction() as connection:

@@ -245,7 +245,7 @@ def _held_for(endpoint: Endpoint) -> str:
 def _due(connection: sa.Connection, requests: Iterable[Request], now: datetime) -> list[Request]:
     by_url = {request.url: request for request in requests}
     pasts = _pasts(connection, list(by_url))
-    return [request for url, request in by_url.items() if is_due(request.crawl, pasts.get(url), now)]
+    return [request for url, request in by_url.items() if is_due(request, pasts.get(url), now)]
 
 
 def _pasts(connection: sa.Connection, urls: Sequence[str]) -> dict[str, Past]:

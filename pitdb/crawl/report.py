@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from datetime import date
 
 import msgspec
 import sqlalchemy as sa
@@ -13,7 +14,10 @@ from pitdb.crawl.database import REPORTS, CrawlStore
 from pitdb.crawl.lane import Lane
 from pitdb.crawl.queue import Queue
 from pitdb.crawl.request import Request, State, crawl_of
+from pitdb.crawl.scoping import default_since, watchlist_of
 from pitdb.store.home import Home
+
+LEFT_OUT = "left out"
 
 
 class Undone(msgspec.Struct, frozen=True):
@@ -74,6 +78,20 @@ def not_asked(access: Access) -> Iterator[Undone]:
         if obstacle := access.obstacle(endpoint):
             by_obstacle[obstacle].append(endpoint.name)
     return (Undone(access.provider.name, tuple(names), *obstacle) for obstacle, names in by_obstacle.items())
+
+
+def left_out(lane: Lane, today: date) -> Iterator[Undone]:
+    """What `since`, or a plan's cap on symbols, keeps from being asked."""
+    access, settings = lane.access, lane.access.settings
+    since = access.plan.since or settings.since or default_since(settings, today)
+    for endpoint in access.enabled:
+        if (history := crawl_of(endpoint).cut_by_since) and history.first_day < since:
+            detail = f"{history.title} before {since}; `pitdb init --since {history.first_day}` gets them all"
+            yield Undone(lane.name, (endpoint.name,), LEFT_OUT, detail)
+    keyed = tuple(endpoint.name for endpoint in access.enabled if endpoint.needs_key)
+    if keyed and access.most_symbols and (beyond := watchlist_of(settings)[access.most_symbols :]):
+        detail = f"the free plan allows {access.most_symbols} symbols a month, so not {some_of(beyond)}"
+        yield Undone(lane.name, keyed, LEFT_OUT, detail)
 
 
 def not_planned(lane: Lane) -> Iterator[Undone]:

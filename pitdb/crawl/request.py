@@ -2,21 +2,16 @@
 
 import re
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
-from zoneinfo import ZoneInfo
 
-from pitdb.clock.instants import NEW_YORK
-from pitdb.sources.crawling import DAILY, MONTHLY, Crawl, Params
+from pitdb.sources.crawling import DAILY, MONTHLY, Crawl, Params, crawl_day
 from pitdb.sources.endpoint import Cause, Endpoint
 
-DAY_TURNS_AT = time(18)
-"""New York time. By then the vendors have the day's closing prices, so what was fetched earlier is a day old."""
-
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_SYMBOL_PARAMETERS = ("symbol", "symbols")
+_SYMBOL_PARAMETERS = ("symbol", "symbols", "ticker")
 
 
 class State(StrEnum):
@@ -52,8 +47,8 @@ class Request:
     """The checksums of the replies that led here."""
 
     @classmethod
-    def of(cls, endpoint: Endpoint, params: Params) -> "Request":
-        spell, template = endpoint.provider.spell, endpoint.urls[0]
+    def of(cls, endpoint: Endpoint, params: Params, template: str | None = None) -> "Request":
+        spell, template = endpoint.provider.spell, template or endpoint.urls[0]
         spelt = {name: spell(value) if name in _SYMBOL_PARAMETERS else value for name, value in params.items()}
         address, _, query = template.partition("?")
         url = _PLACEHOLDER.sub(lambda match: quote(spelt[match[1]], safe=""), address)
@@ -77,6 +72,14 @@ class Request:
         return self.endpoint.params_in(self.url) or {}
 
     @property
+    def host(self) -> str:
+        return urlsplit(self.url).netloc
+
+    @property
+    def settles_on(self) -> date:
+        return self.crawl.settles_on(self.params) if self.crawl.settles_on else date.max
+
+    @property
     def crawl(self) -> Crawl:
         return crawl_of(self.endpoint)
 
@@ -94,13 +97,13 @@ class Past(NamedTuple):
     tried_at: float
 
 
-def is_due(crawl: Crawl, past: Past | None, now: datetime) -> bool:
+def is_due(request: Request, past: Past | None, now: datetime) -> bool:
     if past is None:
         return True
-    tried = datetime.fromtimestamp(past.tried_at, UTC)
-    days = _crawl_day(now) - _crawl_day(tried)
+    crawl, tried = request.crawl, datetime.fromtimestamp(past.tried_at, UTC)
+    days = crawl_day(now) - crawl_day(tried)
     match past.state:
-        case State.LANDED | State.CUT_SHORT if crawl.refresh is None:
+        case State.LANDED | State.CUT_SHORT if crawl.refresh is None or crawl_day(tried) > request.settles_on:
             return False
         case State.LANDED | State.CUT_SHORT | State.ABSENT if crawl.refresh is not None:
             return (now - tried if crawl.refresh < DAILY else days) >= crawl.refresh
@@ -112,7 +115,3 @@ def is_due(crawl: Crawl, past: Past | None, now: datetime) -> bool:
             refused_for = timedelta(seconds=past.tried_at - past.asked_at)
             return days >= min(max(refused_for / 4, DAILY), MONTHLY)
     return True
-
-
-def _crawl_day(moment: datetime) -> date:
-    return (moment.astimezone(ZoneInfo(NEW_YORK)) - timedelta(hours=DAY_TURNS_AT.hour)).date()

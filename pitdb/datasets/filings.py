@@ -3,7 +3,7 @@ import polars as pl
 from pitdb.clock.instants import INSTANT
 from pitdb.contract.dataset import Dataset, Fold
 
-CLOCKS = ("header", "utc", "eastern", "data_set", "assumed_eastern", "date_only")
+CLOCKS = ("header", "utc", "eastern", "data_set", "assumed_eastern", "unshifted", "shifted", "date_only")
 """How an acceptance time was read, the most trusted first."""
 
 FILING_ENTRIES = Dataset(

@@ -2,6 +2,8 @@ import polars as pl
 
 from pitdb.contract.dataset import Dataset, Fold
 
+KINDS = ("common", "preferred", "fund", "warrant", "unit", "right", "note")
+
 SYMBOL_EVIDENCE = Dataset(
     "symbol_evidence",
     columns={
@@ -12,7 +14,7 @@ SYMBOL_EVIDENCE = Dataset(
         "cik": pl.Int64,
         "name": pl.String,
         "exchange": pl.String,
-        "kind": pl.String,  # where the source says: common, preferred, fund, warrant, unit, right, note
+        "kind": pl.String,  # one of `KINDS`, where the source says
         "cusip": pl.String,
         "position": pl.Int64,  # the symbol's place in the source's list, where the first is the main one
         "old_symbol": pl.String,
@@ -58,7 +60,7 @@ CORRECTIONS = Dataset(
     "corrections",
     columns={
         "line": pl.Int64,
-        "action": pl.String,  # split, confirm, link, merge or void
+        "action": pl.String,  # split, confirm, link, merge, kind or void
         "symbol": pl.String,
         "date": pl.Date,
         "end_date": pl.Date,
@@ -68,6 +70,7 @@ CORRECTIONS = Dataset(
         "other_id": pl.Int64,
         "table": pl.String,
         "provider": pl.String,
+        "kind": pl.String,
         "undo": pl.Boolean,
         "reason": pl.String,
     },

@@ -23,6 +23,9 @@ BARS = Dataset(
     fold=Fold(apart=(pl.col("endpoint"),)),  # A quote ranks below a history.
 )
 
+ADJUSTED_TWINS = "adjusted_twins"
+"""The name of any endpoint whose fully adjusted bars are its provider's traded ones times a factor, and no more."""
+
 SPLIT_ADJUSTED_FILES = Dataset(
     "split_adjusted_files",
     columns={"symbol": pl.String, "last_date": pl.Date},
@@ -59,6 +62,9 @@ COVERED_DAYS = Dataset(
     fold=None,
 )
 """The days on which a file would have shown an action, had there been one."""
+
+EVERY_SYMBOL = "*"
+"""Stands in `COVERED_DAYS` for a list of the whole market."""
 
 _SMALLEST_TELLING_SPLIT_RATIO = 1.2
 

@@ -17,7 +17,8 @@ from pitdb.store.archive import Archive
 from pitdb.store.home import Home
 
 DEFAULT_HOME = "~/.pitdb-demo"
-KEYS = {provider.key_variable: "simulated-key" for provider in providers().values() if provider.key_variable}
+_VENDORS = ("alpaca", "alphavantage", "finnhub", "fmp", "fred")
+KEYS = {variable: "simulated-key" for name in _VENDORS for variable in providers()[name].key_variables}
 
 _LOOKBACK = timedelta(days=100)  # Far enough for each company's last report.
 
@@ -27,7 +28,8 @@ def simulated_settings(market: Market) -> Settings:
     start = date(market.size.first_year, 1, 1)
     since = {"sec": start, "alphavantage": start, "finra": market.today - MONTHLY}
     plans = {
-        name: ProviderSettings(paid=True, per_minute=0, since=since.get(name)) for name in accesses(Settings(), {})
+        name: ProviderSettings(enabled=True, paid=True, per_minute=0, since=since.get(name))
+        for name in accesses(Settings(), {})
     }
     return Settings(
         sec_contact="Simulated Person nobody@example.com",

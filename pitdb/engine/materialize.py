@@ -25,7 +25,7 @@ from pitdb.engine.workspace import Workspace
 from pitdb.errors import DamagedCache
 from pitdb.ingest.parse import parse_source
 from pitdb.parallel import MemoryBudget, in_threads
-from pitdb.progress import progress
+from pitdb.progress import STAGE, progress
 from pitdb.store.ledger import append_to_ledger
 from pitdb.store.parts import announce_damage
 
@@ -89,7 +89,8 @@ def _materialize(workspace: Workspace, step: Step, among: Container[int] | None,
         else:
             built[year] = msgspec.structs.replace(built[year], recipe=workspace.recipe(step, year))
     if due:
-        progress.info("Building %s", ", ".join(table.name for table in step.tables))
+        place = f"{catalog.steps().index(step) + 1} of {len(catalog.steps())}" if step in catalog.steps() else "1 of 1"
+        progress.info("Building %s (%s)", step.tables[0].name, place, extra={STAGE: "Building the tables"})
     run = _Run(workspace, step, list(due))
     for year, result in zip(due, in_threads(lambda pair: run.build_year(*pair), list(due.values())), strict=True):
         if result:

@@ -1,13 +1,18 @@
-"""A security's names, and which of an issuer's stocks is its main one."""
-
-from collections import defaultdict
-from collections.abc import Mapping
+"""A security's names over time."""
 
 from pitdb.identity.issuers import Issuers, Link, Name
 from pitdb.identity.model import Security
 from pitdb.identity.thresholds import FOREVER
 
-_NAME_SOURCES = ("submissions", "ticker_file", "directory", "vendor_listing", "vendor_delisting", "own_id")
+_NAME_SOURCES = (
+    "submissions",
+    "ticker_file",
+    "directory",
+    "vendor_listing",
+    "vendor_delisting",
+    "own_id",
+    "cover_page",
+)
 """The best source of a name first. The others cut names short, or let anyone type them."""
 
 
@@ -42,41 +47,3 @@ def _seen_names(security: Security, dated: list[Name]) -> list[Name]:
         if source != "submissions":
             until = min([until, *(name.first for name in names)])
     return names
-
-
-def primaries(securities: list[Security], links: Mapping[Security, list[Link]]) -> set[Security]:
-    """One common stock for each issuer at a time. A class listed later never displaces one that was trading."""
-    chosen: set[Security] = set()
-    by_issuer: dict[int, list[Security]] = defaultdict(list)
-    for security in securities:
-        if security.kind == "common":
-            by_issuer[links[security][-1].cik if links[security] else -security.id].append(security)
-    for stocks in by_issuer.values():
-        own: list[Security] = []
-        for security in sorted(stocks, key=_seniority) if len(stocks) > 1 else stocks:
-            if all(_ends_before(earlier, security) or _ends_before(security, earlier) for earlier in own):
-                own.append(security)
-        chosen.update(own)
-    return chosen
-
-
-def _seniority(security: Security) -> tuple[int, int, float, int, str]:
-    """A sort key: the first with prices, else the first seen on an exchange; between equals, the SEC's first."""
-    seen = list(security.sightings)
-    priced = [sighting.first for sighting in seen if sighting.evidence == "own_id"]
-    priced += [security.prices.first] if security.prices else []
-    listed = [sighting.first for sighting in seen if sighting.is_listing]
-    ranked = sorted((sighting.first, not sighting.led_at_first) for sighting in seen if sighting.lead is not None)
-    last_resort = -security.tenures[-1].last, security.tenures[0].symbol
-    if priced or listed:
-        return not priced, min(priced or listed), ranked[0][1] if ranked else 1, *last_resort
-    lead = max((sighting.lead for sighting in seen if sighting.lead is not None), default=0)
-    return 2, security.first_trade is None, -lead, *last_resort
-
-
-def _ends_before(earlier: Security, later: Security) -> bool:
-    if earlier.ending is None or later.first_trade is None:
-        return False
-    seen = [sighting.first for sighting in later.sightings if sighting.is_listing] or [later.tenures[0].first]
-    began = min([*seen, later.prices.first] if later.prices else seen)
-    return (earlier.ending.day or max(tenure.last_firm for tenure in earlier.tenures)) < began

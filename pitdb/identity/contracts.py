@@ -1,8 +1,10 @@
 """The tables of the security master."""
 
+from dataclasses import replace
+
 import polars as pl
 
-from pitdb.contract.columns import AVAILABILITY, CIK, SECURITY_ID, Column, hindsight_time
+from pitdb.contract.columns import AVAILABILITY, CIK, SECURITY_ID, Column, hindsight_time, optional
 from pitdb.contract.table import Rule, Table
 
 _SPAN = (
@@ -11,6 +13,8 @@ _SPAN = (
     hindsight_time("end_known_at", "When the end became known."),
     *AVAILABILITY,
 )
+_KIND = Column("kind", pl.String, "common, preferred, fund, warrant, unit, right or note.")
+_IS_PRIMARY = Column("is_primary", pl.Boolean, "Whether it is its issuer's main common stock.")
 _ENDS_AFTER_IT_STARTS = Rule(
     "ends_after_it_starts", "No span ends before it starts.", pl.col("end_date") >= pl.col("start_date")
 )
@@ -29,14 +33,17 @@ SECURITY = Table(
         SECURITY_ID,
         Column("cik", pl.Int64, "The latest issuer, by then in a snapshot.", nullable=True, known_at="cik_known_at"),
         Column("name", pl.String, "The latest name, by then in a snapshot.", nullable=True, known_at="name_known_at"),
-        Column("kind", pl.String, "common, preferred, fund, warrant, unit, right or note."),
-        Column("is_primary", pl.Boolean, "Whether it is its issuer's main common stock."),
+        replace(_KIND, known_at="kind_known_at"),
+        replace(_IS_PRIMARY, known_at="is_primary_known_at"),
         Column("first_trade_date", pl.Date, "The first day with a price or a listing.", nullable=True),
         Column("last_trade_date", pl.Date, "Null while it trades.", nullable=True, known_at="end_known_at"),
         hindsight_time("cik_known_at", "When that issuer took over."),
         hindsight_time("name_known_at", "When that name was first seen."),
         hindsight_time("end_known_at", "When it was known to have left the exchanges, even if the day is not."),
         *AVAILABILITY,
+        Column("is_adr", pl.Boolean, "Whether a list or a cover page names it as a depositary receipt."),
+        hindsight_time("kind_known_at", "Since when it has been of that kind. A snapshot has the kind of its day."),
+        hindsight_time("is_primary_known_at", "The same for `is_primary`."),
     ),
     key=("security_id",),
 )
@@ -73,6 +80,56 @@ NAME_HISTORY = Table(
     may_shrink=True,
 )
 
+KIND_HISTORY = Table(
+    "public.kind_history",
+    "What kind a security was, and whether it was its issuer's primary stock, and when.",
+    columns=(SECURITY_ID, _KIND, _IS_PRIMARY, *_SPAN),
+    key=("security_id", "start_date"),
+    rules=(_ENDS_AFTER_IT_STARTS,),
+    may_shrink=True,
+)
+
+IDENTITY_LINKS = Table(
+    "meta.identity_links",
+    "Why each security is what it is: every link, with its rule and evidence. It describes the archive, so a snapshot "
+    "does not hide it.",
+    columns=(
+        SECURITY_ID,
+        Column("symbol", pl.String, "The symbol in question."),
+        Column("start_date", pl.Date, "The first day that the link is about."),
+        Column("end_date", pl.Date, "The last such day.", nullable=True),
+        Column(
+            "link",
+            pl.String,
+            "What was joined to the security: a `sighting`, a later `holder` of the symbol, a `symbol`, a price "
+            "`history`, or days by `inference`.",
+        ),
+        Column("rule", pl.String, "The rule that joined it."),
+        Column("why", pl.String, "That rule in words."),
+        optional("evidence", "A sighting's kind of source.", pl.String),
+        optional("cik", "The CIK that it gave.", pl.Int64),
+        optional("name", "The name that it gave.", pl.String),
+        optional("mark", "The CUSIP, PERMNO or change of symbol that it gave.", pl.String),
+        optional("other_symbol", "For a `symbol`: the one that it was joined to.", pl.String),
+    ),
+    key=(),
+    may_shrink=True,
+)
+
+SYMBOLS_SEEN = Table(
+    "work.symbols_seen",
+    "The days of each span in `symbol_history` that rest on evidence, for a vendor that must be told a day.",
+    columns=(
+        SECURITY_ID,
+        Column("symbol", pl.String, "Written like `BRK.B`."),
+        _KIND,
+        Column("first_seen", pl.Date, "The first day."),
+        Column("last_seen", pl.Date, "The last day.", nullable=True),
+        Column("has_ended", pl.Boolean, "Whether the span has."),
+    ),
+    key=("symbol", "first_seen"),
+)
+
 SECURITY_ALIASES = Table(
     "meta.security_aliases",
     "Ids that turned out to name a security that already had one.",
@@ -105,6 +162,10 @@ HISTORY_OWNERS = Table(
         Column("first_date", pl.Date, "The first day that those files cover."),
         Column("last_date", pl.Date, "The last such day."),
         Column("security_id", pl.Int64, "Null where the evidence does not tell.", nullable=True),
+        optional(
+            "earlier_until", "The last day of an earlier holder's rows, where the history begins with those.", pl.Date
+        ),
+        optional("earlier_id", "That holder.", pl.Int64),
     ),
     key=("symbol", "symbol_date"),
 )

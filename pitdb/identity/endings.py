@@ -11,11 +11,22 @@ from pitdb.clock.calendar import sessions
 from pitdb.identity.evidence_runs import as_days
 from pitdb.identity.issuers import Issuer, Issuers, Removal
 from pitdb.identity.model import Ending, Security, Sighting, Tenure
-from pitdb.identity.thresholds import FIRM_RANK, FOREVER, PAUSE_DAYS, SIGHTING_LAG_DAYS, SLACK_DAYS
+from pitdb.identity.thresholds import (
+    DATED_LISTS,
+    DELISTINGS,
+    FIRM_RANK,
+    FOREVER,
+    PAUSE_DAYS,
+    SIGHTING_LAG_DAYS,
+    SLACK_DAYS,
+)
 
 _REASONS = {"(a)(3)": "acquisition", "(b)": "dropped"}
-_EVIDENCE_ORDER = ("own_id", "vendor_delisting", "form_25", "left_exchange")
+_EVIDENCE_ORDER = ("own_id", "vendor_delisting", "form_25", "dated_delisting", "left_exchange")
 _YEAR_DAYS = 365
+_REFUTES_ONLY = {"vendor_listing": "form_25"} | dict.fromkeys(DATED_LISTS, "dated_delisting")
+"""A vendor's list keeps the dead, but shows that a Form 25 was only a change of exchange. A dated one may follow a
+stock over the counter."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +74,7 @@ def _last_day(ending: Ending, security: Security) -> tuple[int | None, str]:
 
 def _reported(seen: list[Sighting], records: Records) -> Iterator[Ending]:
     for sighting in seen:
-        if sighting.evidence == "vendor_delisting":
+        if sighting.evidence in DELISTINGS:
             yield Ending(sighting.last, sighting.last, sighting.evidence, _reason_in(sighting.symbol))
         elif sighting.mark and sighting.mark in records.by_own_id:
             yield records.by_own_id[sighting.mark]
@@ -90,7 +101,7 @@ def _concerns(removal: Removal, issuer: Issuer, seen: list[Sighting]) -> bool:
         return removal.is_common and (not removal.share_class or not classes or removal.share_class in classes)
     if removal != issuer.removals[-1]:  # One whose class is unknown counts only if the issuer then went quiet.
         return False
-    since = [sighting for sighting in seen if sighting.last > removal.day]
+    since = [sighting for sighting in seen if sighting.last > removal.day and sighting.evidence != "document_name"]
     if any(removal.day <= day <= removal.day + _YEAR_DAYS for day in issuer.deregistrations):
         return all(sighting.last <= removal.day + _YEAR_DAYS for sighting in since)
     still_named = any(sighting.evidence == "submissions" and sighting.exchange != "OTC" for sighting in since)
@@ -108,7 +119,7 @@ def _by_absence(seen: list[Sighting], records: Records) -> Iterator[Ending]:
         if days[-1] > last_listed and any(source in ("directory", sighting.evidence) for sighting in listings):
             gone.append((days[bisect_right(days, last_listed)], "unknown"))
     for sighting in seen:
-        if sighting.first > last_listed and sighting.evidence != "vendor_delisting":
+        if sighting.first > last_listed and sighting.evidence not in DELISTINGS:
             reason = _reason_in(sighting.symbol)
             if reason == "bankruptcy" or (sighting.exchange == "OTC" and sighting.rank <= FIRM_RANK):
                 gone.append((sighting.first, reason))
@@ -127,8 +138,7 @@ def _outlived(ending: Ending, security: Security, seen: list[Sighting], records:
             continue
         if sighting.is_listing and (sighting.last > day + SLACK_DAYS or sighting.last >= newest_directory):
             return True
-        # A vendor's list keeps the dead, but it is enough to show that a Form 25 was only a change of exchange.
-        can_refute = sighting.evidence != "vendor_listing" or ending.evidence == "form_25"
+        can_refute = _REFUTES_ONLY.get(sighting.evidence, ending.evidence) == ending.evidence
         if can_refute and sighting.last > day + SIGHTING_LAG_DAYS:
             return True
     return any(_is_renaming(tenure, day) for tenure in security.tenures[1:])

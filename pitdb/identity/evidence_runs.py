@@ -60,8 +60,9 @@ def evidence_runs(inputs: Inputs) -> dict[Table | System, Result]:
 
 
 def in_runs(runs: pl.LazyFrame, *more: pl.Expr) -> pl.LazyFrame:
-    """One run for each claim and 365 days."""
-    return runs.group_by(*CLAIM_COLUMNS, year=pl.col("first") // 365).agg(
+    """One run for each claim and 365 days. Bars have no name that would show a change of hands, so theirs are short."""
+    days = pl.when(_evidence == "daily_bar").then(30).otherwise(365)
+    return runs.group_by(*CLAIM_COLUMNS, year=pl.col("first") // days).agg(
         pl.min("first", "first_led"), pl.max("last"), pl.sum("led", "seen"), *more
     )
 

@@ -1,16 +1,19 @@
 """Follows a security from one symbol to the next."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import product
 from operator import attrgetter
 
 from pitdb.identity.evidence_runs import CHANGED_FROM, CHANGED_TO
-from pitdb.identity.model import Security, Tenure, outlasts
+from pitdb.identity.model import Joined, Security, Tenure, outlasts
 from pitdb.identity.names import are_same
+from pitdb.identity.rules import Reason, rule
 from pitdb.identity.thresholds import FIRM_RANK, IN_USE_RANK, PAUSE_DAYS, SIGHTING_LAG_DAYS
 
 _RELISTING_DAYS = 2 * 365
+_WHEN_ISSUED = re.compile(r"[A-Z]{4}V|.+\.WI")
 _TRUNCATING_SOURCES = ("short_interest", "fails_to_deliver")
 
 Pair = tuple[Tenure, Tenure]
@@ -18,17 +21,20 @@ Kinds = Mapping[Tenure, str]
 
 
 def securities_of(tenures: list[Tenure]) -> list[Security]:
-    marked = merged([Security([tenure]) for tenure in tenures], _by_mark(tenures))
+    marked = merged([Security([tenure]) for tenure in tenures], same_mark.apply(tenures), same_mark.reason)
     # Over the counter a preferred can look like a common stock, and only its CUSIP says what it was.
     kinds = {tenure: security.kind for tenure, security in holders_of(marked).items()}
-    return merged(marked, [*_by_issuer(tenures, kinds), *_by_name(tenures, kinds)])
+    for linking in (issuer_took_a_new_symbol, name_took_a_new_symbol):
+        marked = merged(marked, linking.apply(tenures, kinds), linking.reason)
+    return marked
 
 
-def merged(securities: list[Security], pairs: Iterable[Pair]) -> list[Security]:
+def merged(securities: list[Security], pairs: Iterable[Pair], reason: Reason) -> list[Security]:
     """Makes one security of those that hold the two tenures of a pair."""
     holders = holders_of(securities)
     for one, other in pairs:
         if (kept := holders[one]) is not (gone := holders[other]):
+            other.links.append(Joined("symbol", reason, other.first, other.last, one.symbol))
             holders.update(dict.fromkeys(gone.tenures, kept))
             kept.tenures, gone.tenures = sorted(kept.tenures + gone.tenures, key=attrgetter("first", "symbol")), []
             if gone.prices:
@@ -40,15 +46,16 @@ def holders_of(securities: Iterable[Security]) -> dict[Tenure, Security]:
     return {tenure: security for security in securities for tenure in security.tenures}
 
 
-def _by_mark(tenures: list[Tenure]) -> Iterator[Pair]:
+@rule("Both symbols have the same CUSIP or PERMNO, or a source lists the change from one to the other.")
+def same_mark(tenures: list[Tenure]) -> Iterator[Pair]:
     bearers: dict[str, Tenure] = {}
     for tenure in tenures:
         for mark in sorted(tenure.marks):
             yield bearers.setdefault(mark.removeprefix(CHANGED_FROM).removeprefix(CHANGED_TO), tenure), tenure
 
 
-def _by_issuer(tenures: list[Tenure], kinds: Kinds) -> Iterator[Pair]:
-    """An issuer gives up one symbol, and a new one appears in the same role."""
+@rule("The issuer gave up one symbol, and a new one appeared in the same role.")
+def issuer_took_a_new_symbol(tenures: list[Tenure], kinds: Kinds) -> Iterator[Pair]:
     by_issuer = defaultdict(list)
     for tenure in tenures:
         for cik in sorted(tenure.ciks):
@@ -98,6 +105,8 @@ def _handovers(tenures: list[Tenure]) -> Iterator[Pair]:
 def _follows(earlier: Tenure, later: Tenure) -> bool:
     if later.first <= earlier.first or later.symbol == earlier.symbol or not outlasts(later, earlier):
         return False
+    if later.rank > IN_USE_RANK and _WHEN_ISSUED.fullmatch(later.symbol):
+        return False  # It traded beside the stock for a few days, and a list has kept it.
     if earlier.ended_on and later.first > earlier.ended_on + _RELISTING_DAYS:
         return False
     first_firm = min((sighting.first for sighting in later.firm_sightings), default=earlier.last_firm + 1)
@@ -106,8 +115,8 @@ def _follows(earlier: Tenure, later: Tenure) -> bool:
     return seen_to_pass or overlap_is_short
 
 
-def _by_name(tenures: list[Tenure], kinds: Kinds) -> Iterator[Pair]:
-    """For evidence without a CIK: a name that passes from one symbol to another, and that no third one has."""
+@rule("A name that no third symbol has passed from one to the other, and one of them has no CIK.")
+def name_took_a_new_symbol(tenures: list[Tenure], kinds: Kinds) -> Iterator[Pair]:
     bearers: dict[tuple[str, str, str], dict[Tenure, bool]] = defaultdict(dict)
     for tenure in tenures:
         kind = kinds[tenure]

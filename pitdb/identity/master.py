@@ -1,7 +1,7 @@
 """The security master: from dated evidence and the id ledger to securities, symbol spans and issuer links."""
 
 import gc
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 import polars as pl
@@ -20,13 +20,18 @@ from pitdb.identity.ids import Ledger
 from pitdb.identity.issuers import FILINGS_OF_NOTE, issuers_in
 from pitdb.identity.linking import Pair, holders_of, merged, securities_of
 from pitdb.identity.model import Conflict, Security, Tenure
-from pitdb.identity.owners import Owners, histories_in
+from pitdb.identity.owners import Owners, histories_in, same_history
+from pitdb.identity.rules import Reason
 from pitdb.identity.sightings import LINKED_TO, sightings_in
-from pitdb.identity.spans import spans_of
+from pitdb.identity.spans import Span, spans_of
 from pitdb.identity.table_rows import conflict_rows, history_owners, master_tables
-from pitdb.identity.tenures import tenures_of
+from pitdb.identity.tenures import Tenures
+from pitdb.identity.thresholds import FOREVER
 from pitdb.identity.timeline import timeline_of
 from pitdb.symbols import is_own_id
+
+_CORRECTED = Reason("correction", "A correction says so.")
+_SAME_EVIDENCE = Reason("same_evidence", "Nothing tells the two apart but evidence that they share.")
 
 
 @builds(
@@ -34,7 +39,10 @@ from pitdb.symbols import is_own_id
     contracts.SYMBOL_HISTORY,
     contracts.ISSUER_HISTORY,
     contracts.NAME_HISTORY,
+    contracts.KIND_HISTORY,
     contracts.SECURITY_ALIASES,
+    contracts.IDENTITY_LINKS,
+    contracts.SYMBOLS_SEEN,
     contracts.IDENTITY_CONFLICTS,
     contracts.HISTORY_OWNERS,
     contracts.OWN_IDS,
@@ -67,9 +75,10 @@ def _master(inputs: Inputs) -> dict[Table | System, Result]:
     conflicts: list[Conflict] = []
 
     former_names = {cik: {name.key for name in issuer.names if name.key} for cik, issuer in issuers.items()}
-    tenures = tenures_of(sightings, former_names)
-    timelines = {symbol: timeline_of(of_symbol, conflicts) for symbol, of_symbol in tenures.items()}
-    securities = securities_of([tenure for of_symbol in tenures.values() for tenure in of_symbol])
+    tenures = Tenures(sightings, former_names)
+    securities = securities_of([tenure for of_symbol in tenures.by_symbol.values() for tenure in of_symbol])
+    securities += (Security([tenure]) for tenure in tenures.add_weak_evidence())
+    timelines = {symbol: timeline_of(of_symbol, conflicts) for symbol, of_symbol in tenures.by_symbol.items()}
     _find_endings(securities, records)
 
     # Endings help to tell whose prices are whose, and prices then sharpen or refute them.
@@ -77,15 +86,18 @@ def _master(inputs: Inputs) -> dict[Table | System, Result]:
     judge = Owners(timelines, holders, issuers, conflicts)
     owners = {history: judge.assign(history) for history in histories_in(inputs[HISTORIES], timelines)}
 
-    ledger = Ledger(inputs[System.ID_LEDGER].collect(), holders, owners)
-    securities = merged(list(dict.fromkeys(holders.values())), _corrected_pairs(corrections, ledger, holders))
-    securities = merged(securities, ledger.twins(securities))
+    owned = {history: owner.tenure for history, owner in owners.items()}
+    ledger = Ledger(inputs[System.ID_LEDGER].collect(), holders, owned)
+    securities = merged(list(dict.fromkeys(holders.values())), same_history.apply(owners), same_history.reason)
+    securities = merged(securities, _corrected_pairs(corrections, ledger, holders), _CORRECTED)
+    securities = merged(securities, ledger.twins(securities), _SAME_EVIDENCE)
     _find_endings([security for security in securities if security.prices or len(security.tenures) > 1], records)
     holders = holders_of(securities)
     aliases, minted = ledger.assign_ids(securities, holders)
 
     tickers = (pieces for symbol, pieces in timelines.items() if not is_own_id(symbol))
     spans = [span for pieces in tickers for span in spans_of(pieces, holders)]
+    _correct_kinds(corrections, spans, ledger, holders)
     return {
         **master_tables(securities, spans, issuers, ledger.unclaimed),
         contracts.SECURITY_ALIASES: pl.DataFrame(aliases, contracts.SECURITY_ALIASES.schema, orient="row"),
@@ -98,6 +110,18 @@ def _master(inputs: Inputs) -> dict[Table | System, Result]:
 def _find_endings(securities: list[Security], records: Records) -> None:
     for security in securities:
         security.ending = ending_of(security, records)
+
+
+def _correct_kinds(
+    corrections: pl.LazyFrame, spans: list[Span], ledger: Ledger, holders: Mapping[Tenure, Security]
+) -> None:
+    """A line without a date is about the symbol's last holder, and holds for all its life."""
+    lines = corrections.filter(action="kind").select("security_id", "symbol", as_days("date"), "kind")
+    for number, symbol, day, kind in lines.sort("date", "kind").collect().iter_rows():
+        held = [span.security for span in spans if span.symbol == symbol and (day is None or span.first <= day)]
+        named = ledger.found.get(number)
+        for security in [holders[named]] if named else held[-1:]:
+            security.corrected_kinds.append((-FOREVER if day is None else day, kind))
 
 
 def _corrected_pairs(corrections: pl.LazyFrame, ledger: Ledger, tenures: Iterable[Tenure]) -> list[Pair]:

@@ -8,7 +8,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pitdb.identity.thresholds import FIRM_RANK, FOREVER, IN_USE_RANK, PAUSE_DAYS, SIGHTING_LAG_DAYS, SLACK_DAYS
+from pitdb.identity.rules import Reason
+from pitdb.identity.thresholds import (
+    DATED_LISTS,
+    DELISTINGS,
+    FIRM_RANK,
+    FOREVER,
+    IN_USE_RANK,
+    PAUSE_DAYS,
+    SIGHTING_LAG_DAYS,
+    SLACK_DAYS,
+)
+
+UNSAID_KIND_RANK = 9
 
 
 class Sighting(NamedTuple):
@@ -25,10 +37,11 @@ class Sighting(NamedTuple):
     exchange: str | None = None
     listed_on: int | None = None
     kind: str = "common"
-    kind_rank: int = 9
+    kind_rank: int = UNSAID_KIND_RANK
     lead: float | None = None
     """How often the SEC put this symbol first among its issuer's."""
     led_at_first: bool = False
+    is_adr: bool = False
 
     @property
     def is_listing(self) -> bool:
@@ -36,10 +49,23 @@ class Sighting(NamedTuple):
         return self.rank <= FIRM_RANK and self.exchange not in (None, "OTC")
 
 
+class Joined(NamedTuple):
+    """Days that a rule gave to a tenure: of another `holder` of its symbol, another `symbol`, or a price `history`."""
+
+    kind: str
+    reason: Reason
+    first: int
+    last: int
+    other_symbol: str | None = None
+
+
 @dataclass(eq=False, slots=True)
 class Tenure:
     symbol: str
     sightings: list[Sighting] = field(default_factory=list)
+    reasons: list[Reason] = field(default_factory=list)
+    """Why each sighting is here."""
+    links: list[Joined] = field(default_factory=list)
     ciks: set[int] = field(default_factory=set)
     marks: set[str] = field(default_factory=set)
     name_keys: set[str] = field(default_factory=set)
@@ -50,7 +76,8 @@ class Tenure:
     delisted_on: int | None = None
     last_price: int = -FOREVER
 
-    def add(self, sightings: Iterable[Sighting]) -> "Tenure":
+    def add(self, sightings: Iterable[Sighting], reasons: Iterable[Reason]) -> "Tenure":
+        self.reasons += reasons
         for sighting in sightings:
             self.sightings.append(sighting)
             self.first = min(self.first, sighting.first)
@@ -63,13 +90,22 @@ class Tenure:
                 self.marks.add(sighting.mark)
             if sighting.name_key:
                 self.name_keys.add(sighting.name_key)
-            if sighting.evidence == "vendor_delisting":
+            if sighting.evidence in DELISTINGS:
                 self.delisted_on = max(sighting.last, self.delisted_on or sighting.last)
         return self
 
     @property
     def firm_sightings(self) -> list[Sighting]:
         return [sighting for sighting in self.sightings if sighting.rank <= FIRM_RANK]
+
+    @property
+    def has_own_id(self) -> bool:
+        return any(sighting.evidence == "own_id" for sighting in self.sightings)
+
+    @property
+    def listed_on(self) -> int:
+        """The first day on which any source has its security."""
+        return min(sighting.listed_on or sighting.first for sighting in self.sightings)
 
     @property
     def rank(self) -> int:
@@ -109,6 +145,8 @@ class Security:
     id: int = 0
     prices: Prices | None = None
     ending: Ending | None = None
+    corrected_kinds: list[tuple[int, str]] = field(default_factory=list)
+    """Each from its day on."""
 
     @property
     def sightings(self) -> Iterator[Sighting]:
@@ -120,9 +158,13 @@ class Security:
 
     @property
     def first_trade(self) -> int | None:
-        days = [sighting.first for sighting in self.sightings if sighting.is_listing or sighting.evidence == "own_id"]
+        days = [
+            sighting.first
+            for sighting in self.sightings
+            if sighting.is_listing or sighting.evidence in ("own_id", "daily_bar")
+        ]
         for sighting in self.sightings:
-            if sighting.evidence.startswith("vendor_"):
+            if sighting.evidence in ("vendor_listing", "vendor_delisting", *DATED_LISTS):
                 days.append(sighting.listed_on or sighting.first)
         return min([*days, self.prices.first] if self.prices else days, default=None)
 

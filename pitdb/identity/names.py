@@ -33,7 +33,7 @@ _EXCHANGES = {
     r"NASDAQ": "NASDAQ",
     r"ARCA": "NYSE Arca",
     r"AMEX|MKT|AMERICAN": "NYSE American",
-    r"NYSE": "NYSE",
+    r"NYSE|NEW YORK STOCK": "NYSE",
     r"BATS|BZX|CBOE": "Cboe",
 }
 

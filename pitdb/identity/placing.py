@@ -14,7 +14,11 @@ PLACING = (
         columns=("symbol", "start_date", "end_date", "security_id"),
         premise=True,
     ),
-    Use(HISTORY_OWNERS, during=("first_date", "last_date"), columns=("symbol", "symbol_date", "security_id")),
+    Use(
+        HISTORY_OWNERS,
+        during=("first_date", "last_date"),
+        columns=("symbol", "symbol_date", "security_id", "earlier_until", "earlier_id"),
+    ),
     Use(OWN_IDS),
     Use(VOIDS),
 )
@@ -41,13 +45,19 @@ def with_security_id(rows: pl.DataFrame, inputs: Inputs, day: str | pl.Expr, *, 
     """Adds `security_id`, which is null where no security is known."""
     asked = rows.lazy().with_columns(_day=day)
     own = inputs[OWN_IDS].rename({"security_id": "_own"})
-    by_symbol = pl.when(pl.col("symbol_date").is_null()).then("_holder").otherwise("_owner")
+    by_symbol = (
+        pl.when(pl.col("symbol_date").is_null())
+        .then("_holder")
+        .when(pl.col("_day") <= pl.col("earlier_until"))
+        .then("earlier_id")
+        .otherwise("_owner")
+    )
     return (
         asked.join(_holders(asked, inputs, compact), on=["symbol", "_day"], how="left", maintain_order="left")
         .join(_owners(asked, inputs), on=["symbol", "symbol_date"], how="left", maintain_order="left")
         .join(own, on="symbol", how="left", maintain_order="left")
         .with_columns(security_id=pl.coalesce("_own", by_symbol))
-        .drop("_day", "_holder", "_owner", "_own")
+        .drop("_day", "_holder", "_owner", "_own", "earlier_until", "earlier_id")
         .collect()
     )
 
@@ -76,6 +86,10 @@ def _holders(asked: pl.LazyFrame, inputs: Inputs, compact: bool) -> pl.LazyFrame
 
 
 def _owners(asked: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
-    owners = inputs[HISTORY_OWNERS].select("symbol", "symbol_date", _owner="security_id").sort("symbol_date")
+    owners = (
+        inputs[HISTORY_OWNERS]
+        .select("symbol", "symbol_date", "earlier_until", "earlier_id", _owner="security_id")
+        .sort("symbol_date")
+    )
     captures = asked.select("symbol", "symbol_date").drop_nulls().unique().sort("symbol_date")
     return captures.join_asof(owners, on="symbol_date", by="symbol", check_sortedness=False)

@@ -3,15 +3,17 @@
 import polars as pl
 
 from pitdb.identity.evidence_runs import CLAIM_COLUMNS, as_days, in_runs
-from pitdb.identity.model import Sighting
+from pitdb.identity.model import UNSAID_KIND_RANK, Sighting
 from pitdb.identity.names import exchange_name, kind_in_fifth_letter, kind_in_name, kind_in_suffix, name_key
-from pitdb.identity.thresholds import EVIDENCE_RANKS, FOREVER
+from pitdb.identity.thresholds import DATED_LISTS, EVIDENCE_RANKS, FOREVER, PAUSE_DAYS
 from pitdb.symbols import without_punctuation
 
 LINKED_TO = "id "
 
 _DOTLESS_SOURCES = ("short_interest", "fails_to_deliver")
 _LONG_SILENCE_DAYS = 200
+_MOST_HOLDERS_OF_A_SYMBOL = 2
+_NAMES_AN_ADR = r"(?i)american deposit[ao]ry|[\s(]AD[RS]S?\b"
 
 _evidence, _symbol = pl.col("evidence"), pl.col("symbol")
 
@@ -20,7 +22,7 @@ def sightings_in(runs: pl.LazyFrame, corrections: pl.LazyFrame) -> list[Sighting
     """Every sighting, in a total order: by symbol and then by day."""
     said = pl.concat([in_runs(runs), _links(corrections)], how="diagonal_relaxed")
     stretches = _stretches(_of_interest(_respelled(said.collect())))
-    described = _described(stretches).select(Sighting._fields).sort(pl.all(), nulls_last=True)
+    described = _described(_without_agents_letters(stretches)).select(Sighting._fields).sort(pl.all(), nulls_last=True)
     return list(map(Sighting._make, described.iter_rows()))
 
 
@@ -60,11 +62,15 @@ def _stretches(said: pl.DataFrame) -> pl.DataFrame:
     """One row for each run of a claim. A name that returns after a long silence may be another company's."""
     silence = pl.col("first") - pl.col("last").cum_max().shift().over("claim")
     is_anonymous = pl.col("cik").is_null() & pl.col("mark").is_null() & (_evidence != "vendor_listing")
+    # Each edition of a list is a sighting of its own: a renamed stock keeps its first day under a new ticker.
+    longest_silence = (
+        pl.when(_evidence.is_in(["daily_bar", *DATED_LISTS])).then(PAUSE_DAYS).otherwise(_LONG_SILENCE_DAYS)
+    )
     claims = said.select(CLAIM_COLUMNS).unique().with_row_index("claim")
     return (
         said.join(claims, on=CLAIM_COLUMNS, nulls_equal=True)
         .sort("claim", "first", "last")
-        .with_columns(stretch=(is_anonymous & (silence > _LONG_SILENCE_DAYS)).fill_null(False).cum_sum())
+        .with_columns(stretch=(is_anonymous & (silence > longest_silence)).fill_null(False).cum_sum())
         .group_by("claim", "stretch")
         .agg(
             pl.first(*CLAIM_COLUMNS),
@@ -76,6 +82,13 @@ def _stretches(said: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _without_agents_letters(stretches: pl.DataFrame) -> pl.DataFrame:
+    """Drops the names of documents that several filers share, unless other evidence gives a filer that symbol."""
+    is_name = _evidence == "document_name"
+    is_shared = pl.col("cik").filter(is_name).n_unique().over("symbol") > _MOST_HOLDERS_OF_A_SYMBOL
+    return stretches.filter(~is_name | ~is_shared | (~is_name).any().over("symbol", "cik"))
+
+
 def _described(stretches: pl.DataFrame) -> pl.DataFrame:
     name = pl.col("name")
     names = stretches.select(name.unique()).with_columns(name_key=name_key(name), named_kind=kind_in_name(name))
@@ -83,17 +96,19 @@ def _described(stretches: pl.DataFrame) -> pl.DataFrame:
     on_fund_exchange = (_evidence == "short_interest") & pl.col("exchange").is_in(["NYSE Arca", "Cboe"])
     kinds = (
         kind_in_suffix(_symbol),
-        pl.col("kind"),
+        pl.when(~_evidence.is_in(DATED_LISTS)).then("kind"),
         pl.when(_evidence == "directory").then("named_kind"),
         kind_in_fifth_letter(_symbol),
         pl.col("named_kind"),
-        pl.when(on_fund_exchange).then(pl.lit("fund")),
-        pl.lit("common"),
+        pl.when(on_fund_exchange).then(pl.lit("fund")).otherwise("kind"),
     )
     return named.with_columns(
         pl.col("name_key").fill_null(""),
         last=pl.when(_evidence == "stale_ticker_file").then("first").otherwise("last"),
         rank=_evidence.replace_strict(EVIDENCE_RANKS, return_dtype=pl.Int32),
-        kind=pl.coalesce(kinds),
-        kind_rank=pl.coalesce(pl.when(kind.is_not_null()).then(rank) for rank, kind in enumerate(kinds)),
+        kind=pl.coalesce(*kinds, pl.lit("common")),
+        is_adr=name.str.contains(_NAMES_AN_ADR).fill_null(False),
+        kind_rank=pl.coalesce(pl.when(kind.is_not_null()).then(rank) for rank, kind in enumerate(kinds)).fill_null(
+            UNSAID_KIND_RANK
+        ),
     )

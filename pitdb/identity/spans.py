@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from pitdb.identity.model import Security, Tenure
-from pitdb.identity.thresholds import FOREVER, SLACK_DAYS
+from pitdb.identity.thresholds import DATED_LISTS, FOREVER, SLACK_DAYS
 from pitdb.identity.timeline import Piece
 
 
@@ -18,13 +18,15 @@ class Span(NamedTuple):
     last: int | None
     end_known_from: int | None
     """The first day that began with the end known."""
+    first_seen: int
+    last_seen: int
 
 
 def spans_of(pieces: list[Piece], holders: Mapping[Tenure, Security]) -> list[Span]:
     spans: list[Span] = []
     for span in _stretched(pieces, holders):
         if spans and spans[-1].security is span.security and spans[-1].last == span.first - 1:
-            spans[-1] = spans[-1]._replace(last=span.last, end_known_from=span.end_known_from)
+            spans[-1] = spans[-1]._replace(last=span.last, end_known_from=span.end_known_from, last_seen=span.last_seen)
         else:
             spans.append(span)
     return spans
@@ -43,14 +45,29 @@ def _stretched(pieces: list[Piece], holders: Mapping[Tenure, Security]) -> Itera
         venues = sorted((seen.first, seen.rank, seen.exchange) for seen in tenure.sightings if seen.exchange)
         evidence = min((sighting.rank, sighting.evidence) for sighting in tenure.sightings)[1]
         exchange = venues[0][2] if venues else None
-        yield Span(security, tenure.symbol, exchange, evidence, first < piece.first, first, last, known)
+        yield Span(
+            security,
+            tenure.symbol,
+            exchange,
+            evidence,
+            first < piece.first,
+            first,
+            last,
+            known,
+            piece.first,
+            piece.last,
+        )
 
 
 def _start(piece: Piece, tenure: Tenure, security: Security, taken_until: int) -> int:
-    """The first day. The earliest symbol reaches back to the first price or a dead stock's listing, if free since."""
+    """The first day. The earliest symbol reaches back to the first price or a dated listing, if free since."""
     if security.tenures[0] is not tenure:
         return piece.first
-    days = [seen.listed_on for seen in tenure.sightings if seen.evidence == "vendor_delisting" and seen.listed_on]
+    days = [
+        seen.listed_on
+        for seen in tenure.sightings
+        if seen.evidence in ("vendor_delisting", *DATED_LISTS) and seen.listed_on
+    ]
     days += [security.prices.first] if security.prices else []
     return min([piece.first, *(day for day in days if day > taken_until)])
 

@@ -1,6 +1,7 @@
 """Securities and spans as the rows of identity's tables."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 
 import polars as pl
 
@@ -9,12 +10,14 @@ from pitdb.clock.instants import start_of_day
 from pitdb.contract.step import Result, System
 from pitdb.contract.table import Table
 from pitdb.identity import contracts
-from pitdb.identity.attributes import names_of, primaries
+from pitdb.identity.attributes import names_of
 from pitdb.identity.issuers import Issuers, Link, Name, links_of
+from pitdb.identity.links import link_rows
 from pitdb.identity.model import Conflict, Security, Tenure
-from pitdb.identity.owners import History
+from pitdb.identity.owners import History, Owner
 from pitdb.identity.spans import Span
-from pitdb.identity.thresholds import FOREVER
+from pitdb.identity.standing import Standing, standings
+from pitdb.identity.thresholds import FOREVER, SLACK_DAYS
 
 Row = tuple[object, ...]
 
@@ -28,32 +31,50 @@ def master_tables(
         born[span.security] = min(born[span.security], span.first)
     links = {security: links_of(security, born[security], issuers) for security in securities}
     names = {security: names_of(security, links[security], issuers) for security in securities}
-    main = primaries(securities, links)
-    rows = [_security(stock, born[stock], links[stock], names[stock], stock in main) for stock in securities]
+    stood = standings(born, links)
+    stood_ids = {security.id: history for security, history in stood.items()}
+    stood_ids |= {number: [Standing(day, "common", False)] for number, day in unclaimed.items()}
+    rows = [_security(stock, born[stock], links[stock], names[stock], stood[stock]) for stock in securities]
     rows += [
-        (number, None, None, "common", False, None, None, None, None, None, day) for number, day in unclaimed.items()
+        (number, None, None, "common", False, *[None] * 5, day, False, day, day) for number, day in unclaimed.items()
     ]
     return {
         contracts.SECURITY: _frame(contracts.SECURITY, rows),
         contracts.SYMBOL_HISTORY: _frame(contracts.SYMBOL_HISTORY, map(_span, spans)),
         contracts.ISSUER_HISTORY: _frame(contracts.ISSUER_HISTORY, _successive(links, born)),
         contracts.NAME_HISTORY: _frame(contracts.NAME_HISTORY, _successive(names, born)),
+        contracts.KIND_HISTORY: _frame(contracts.KIND_HISTORY, _standings(stood_ids)),
+        contracts.IDENTITY_LINKS: _frame(contracts.IDENTITY_LINKS, link_rows(securities, spans)),
+        contracts.SYMBOLS_SEEN: _frame(contracts.SYMBOLS_SEEN, (_seen(span, stood[span.security]) for span in spans)),
         contracts.ENDINGS: _frame(contracts.ENDINGS, _endings(securities)),
         contracts.OWN_IDS: _frame(contracts.OWN_IDS, _own_ids(securities)),
     }
 
 
-def history_owners(owners: Mapping[History, Tenure | None], holders: Mapping[Tenure, Security]) -> pl.DataFrame:
+def history_owners(owners: Mapping[History, Owner], holders: Mapping[Tenure, Security]) -> pl.DataFrame:
     """One row for each change of owner, so that a refetch alters nothing that an old year sees."""
     rows = (
-        (history.symbol, history.fetched_on, history.first_date, history.last_date, owner and holders[owner].id)
-        for history, owner in owners.items()
+        (
+            history.symbol,
+            history.fetched_on,
+            history.first_date,
+            history.last_date,
+            owner and holders[owner].id,
+            until,
+            earlier and holders[earlier].id,
+        )
+        for history, (owner, until, earlier) in owners.items()
     )
     return (
         _frame(contracts.HISTORY_OWNERS, rows)
         .sort("symbol", "symbol_date")
         .group_by(run=pl.struct("symbol", "security_id").rle_id())
-        .agg(pl.first("symbol", "security_id"), pl.min("symbol_date", "first_date"), pl.max("last_date"))
+        .agg(
+            pl.first("symbol", "security_id"),
+            pl.min("symbol_date", "first_date"),
+            pl.max("last_date"),
+            pl.col("earlier_until", "earlier_id").drop_nulls().first(),
+        )
     )
 
 
@@ -70,16 +91,30 @@ def _born(security: Security) -> int:
     return min(day for day in (security.tenures[0].first, security.first_trade, ended) if day is not None)
 
 
-def _security(security: Security, born: int, links: list[Link], names: list[Name], is_primary: bool) -> Row:
+def _security(security: Security, born: int, links: list[Link], names: list[Name], stood: list[Standing]) -> Row:
     cik_from, cik = links[-1] if links else (None, None)
     name_from, name, _ = names[-1] if names else (None, None, None)
     last_trade, ended = (security.ending.day, security.ending.known_on + 1) if security.ending else (None, None)
     known_from = cik_from, name_from, ended, born
-    return security.id, cik, name, security.kind, is_primary, security.first_trade, last_trade, *known_from
+    (since, *standing), is_adr = stood[-1], any(sighting.is_adr for sighting in security.sightings)
+    return security.id, cik, name, *standing, security.first_trade, last_trade, *known_from, is_adr, since, since
 
 
 def _span(span: Span) -> Row:
-    return span.security.id, *span[1:], span.first
+    return span.security.id, *span[1:-2], span.first
+
+
+def _seen(span: Span, stood: list[Standing]) -> Row:
+    """A list that gives only a last day may be a day late, so a few days before it count too."""
+    last = span.last_seen if span.last is None else min(span.last_seen, span.last)
+    first = max(span.first, min(span.first_seen, last - SLACK_DAYS))
+    return span.security.id, span.symbol, stood[-1].kind, first, last, span.last is not None
+
+
+def _standings(stood: Mapping[int, list[Standing]]) -> Iterable[Row]:
+    for number, history in stood.items():
+        for (first, kind, is_primary), following in zip_longest(history, [standing.first for standing in history[1:]]):
+            yield number, kind, is_primary, first, None if following is None else following - 1, following, first
 
 
 def _successive(facts: Mapping[Security, Sequence[Link | Name]], born: Mapping[Security, int]) -> Iterable[Row]:

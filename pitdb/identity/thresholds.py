@@ -10,8 +10,13 @@ EVIDENCE_RANKS = {
     "submissions": 3,
     "ticker_file": 3,
     "vendor_delisting": 4,
+    "cover_page": 4,
     "ownership_form": 5,
+    "daily_bar": 5,
+    "dated_listing": 5,
+    "dated_delisting": 5,
     "vendor_listing": 6,
+    "document_name": 6,
     "stale_ticker_file": 7,
     "prices": 8,
 }
@@ -28,3 +33,9 @@ SIGHTING_LAG_DAYS = 120
 """How long the SEC's files and insiders go on using an old symbol."""
 SLACK_DAYS = 12
 """How far two sources may differ on a last day of trading. Form 25 takes effect after ten days."""
+SUCCESSION_DAYS = 2 * 365
+"""Ticker files can be over a year apart, so a new holding company may be seen that long after the old one."""
+
+DATED_LISTS = ("dated_listing", "dated_delisting")
+"""They give no name. The symbol is that of the last day, and the first day may have had another."""
+DELISTINGS = ("vendor_delisting", "dated_delisting")

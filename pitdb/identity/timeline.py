@@ -55,7 +55,9 @@ def _claim(tenure: Tenure, rank: int, rivals: list[Tenure], taken: list[Piece]) 
 
 def _is_hearsay(tenure: Tenure, taken: list[Piece]) -> bool:
     """One insider's form, or a stale list, does not take a symbol from a holder that is not known to be gone."""
-    is_one_form = tenure.rank == IN_USE_RANK and tenure.first == tenure.last
+    is_one_form = (
+        tenure.first == tenure.last and tenure.sightings[0].evidence == "ownership_form" and tenure.rank == IN_USE_RANK
+    )
     is_thin = is_one_form or tenure.rank == EVIDENCE_RANKS["stale_ticker_file"]
     holders = [piece.tenure for piece in taken if piece.tenure and piece.tenure is not tenure]
     return is_thin and any(holder.first <= tenure.first and not holder.ended_on for holder in holders)

@@ -11,15 +11,16 @@ from urllib.parse import urlsplit
 import msgspec
 import polars as pl
 
-from pitdb.clock.instants import as_day, day_of
+from pitdb.clock.instants import day_of
 from pitdb.contract.dataset import CAPTURES, HISTORIES, ORIGIN, UNTYPED_ROWS, Dataset
 from pitdb.contract.years import UNDATED, partition_year
+from pitdb.datasets.prices import BARS
 from pitdb.errors import DamagedArchive, DamagedCache, PitdbError
 from pitdb.ingest.cache import YEAR, Failure, Folded, ParseCache, ParsedFile, ParsedSource, index_key, write_parsed
 from pitdb.ingest.casting import typed
 from pitdb.ingest.fold import LateCapture, fold_in
 from pitdb.parallel import in_processes
-from pitdb.progress import progress
+from pitdb.progress import STAGE, progress
 from pitdb.sources.capture import Capture
 from pitdb.sources.registry import datasets, endpoint_named, providers
 from pitdb.sources.repeating import repeated
@@ -35,6 +36,7 @@ _BYTES_PER_FILE = 50_000
 """What opening and parsing a file costs, however small it is, as the bytes that would take as long."""
 _SHARE_BYTES = 400 << 20
 _WORKER_BYTES = 1_400_000_000
+_LONG_PAUSE = pl.duration(days=30)
 
 
 class _Task(NamedTuple):
@@ -64,7 +66,7 @@ def parse_source(home: Home, source: str, *, afresh: bool = False) -> ParsedSour
     before, waiting = (ParsedSource(before.version), segments) if afresh else (before, unparsed)
     if not waiting:
         return before
-    progress.info("Parsing %s", providers()[source].title)
+    progress.info("Parsing %s", providers()[source].title, extra={STAGE: "Parsing the new files"})
     parsed = list(_parse_segments(home, waiting, cache.withdrawn))
     new: dict[str, list[ParsedFile]] = defaultdict(list)
     for name, file in chain.from_iterable(result.files for result in parsed):
@@ -116,11 +118,10 @@ def _parse_task(storage: Storage, task: _Task) -> _Parsed:
     archive, batch = Archive(storage), _Batch(storage)
     for entry in task.entries:
         endpoint, own = endpoint_named(entry.source, entry.endpoint), _Batch(storage)
-        symbol_date = as_day(entry.captured_at) if endpoint.symbols_of == "capture_day" else None
-        origin = (entry.source, entry.endpoint, entry.sha256, entry.captured_at, symbol_date)
         try:
             with archive.open(entry.sha256) as body:
                 capture = Capture(body, entry.captured_at, _name_of(entry), entry.url, entry.params, task.share)
+                origin = (entry.source, entry.endpoint, entry.sha256, entry.captured_at, endpoint.symbol_date(capture))
                 for dataset, rows in endpoint.parse(capture):
                     assert dataset in endpoint.yields, f"{endpoint.name} does not declare {dataset.name}"
                     own.add([_Piece(dataset, rows, origin)])
@@ -179,8 +180,17 @@ def _histories(dataset: Dataset, rows: pl.DataFrame) -> pl.DataFrame:
     day = pl.col(dataset.dated_by or "symbol_date")
     if dataset.dated_by and dataset.schema[dataset.dated_by] != pl.Date:
         day = day_of(day)
-    files = rows.drop_nulls(["symbol_date", "symbol"]).group_by("symbol", *ORIGIN, maintain_order=True)
-    return files.agg(dataset=pl.lit(dataset.name), first_date=day.min(), last_date=day.max())
+    file, rows = ("symbol", *ORIGIN), rows.drop_nulls(["symbol_date", "symbol"])
+    days = {"dataset": pl.lit(dataset.name), "first_date": day.min(), "last_date": day.max()}
+    if dataset is not BARS:
+        return rows.group_by(file, maintain_order=True).agg(**days, first_bar=pl.lit(None, pl.String))
+    ordered = rows.with_columns(_file=pl.struct(file).hash()).sort("_file", "date")
+    part = ((pl.col("_file") != pl.col("_file").shift()) | (day.diff() > _LONG_PAUSE)).fill_null(True).cum_sum()
+    firsts = pl.first("close", "volume", "basis")
+    parts = ordered.group_by(part.alias("_part"), maintain_order=True).agg(pl.first(*file), firsts, **days)
+    is_telling = (pl.col("basis") == "raw") & (pl.col("volume") > 0)
+    first_bar = pl.when(is_telling).then(pl.concat_str("first_date", "close", "volume", separator=" "))
+    return parts.with_columns(first_bar=first_bar)
 
 
 def _captures(entries: list[Entry]) -> pl.DataFrame:

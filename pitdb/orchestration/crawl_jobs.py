@@ -9,9 +9,9 @@ from pitdb.clock.calendar import is_trading_day
 from pitdb.clock.instants import NEW_YORK, as_day
 from pitdb.crawl.access import accesses, why_offline
 from pitdb.crawl.crawler import Crawler
-from pitdb.crawl.request import DAY_TURNS_AT
 from pitdb.orchestration.liveness import RESUMED_IF_KILLED
 from pitdb.orchestration.resources import explained
+from pitdb.sources.crawling import DAY_TURNS_AT
 from pitdb.sources.endpoint import Provider
 from pitdb.sources.sec.provider import SEC
 from pitdb.store.home import Home

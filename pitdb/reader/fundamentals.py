@@ -19,8 +19,8 @@ _FIGURE = ("item", "period", "period_end")
 def issuers_of(stored: Stored, instant: datetime, symbol_or_id: str | int) -> pl.DataFrame:
     """The filers behind a security by then, oldest first.
 
-    Statements go back further than most evidence of symbols. So before a security's first known symbol and issuer,
-    those still name the company. Only the name is hindsight: its figures are still those of that instant.
+    Statements go back further than most evidence of symbols. So before a symbol's first known holder, and a
+    security's first known issuer, those still name the company. Only the name is hindsight, not the figures.
     """
     security_id = _security_named(stored, instant, symbol_or_id) if isinstance(symbol_or_id, str) else symbol_or_id
     known, ever = (
@@ -36,9 +36,13 @@ def _security_named(stored: Stored, instant: datetime, symbol: str) -> int:
     try:
         return latest_holder_of(stored.at("symbol_history", instant), symbol, as_day(instant))
     except UnknownSymbol:
-        spans = stored.history("symbol_history").sort("start_date")
-        first_spans = spans.with_columns(is_first=pl.col("security_id").is_first_distinct())
-        holder = first_spans.filter(symbol=canonical_symbol(symbol)).head(1).filter("is_first").collect()
+        holder = (
+            stored.history("symbol_history")
+            .filter(symbol=canonical_symbol(symbol))
+            .sort("start_date")
+            .head(1)
+            .collect()
+        )
         if holder.is_empty():
             raise
         return int(holder["security_id"][0])

@@ -28,8 +28,9 @@ class Stored:
         if instant is None:
             return self.history(name)
         rows = current_at(self.history(name), self.release.table(name).hindsight, instant)
-        for column, history in SECURITY_HISTORIES.items() if name == "security" else ():
-            rows = with_values_of_the_day(rows, self.at(history, instant), column)
+        for column, history in SECURITY_HISTORIES.items() if name.lower().removeprefix("public.") == "security" else ():
+            if history in self.release.tables:
+                rows = with_values_of_the_day(rows, self.at(history, instant), column)
         return rows
 
 

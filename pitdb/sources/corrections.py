@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pitdb.datasets.identity import CORRECTIONS
+from pitdb.datasets.identity import CORRECTIONS, KINDS
 from pitdb.datasets.prices import ACTIONS
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
@@ -22,6 +22,7 @@ _FIELDS = {
     "confirm": ((("symbol", "security_id"), ("date",)), ("undo",)),
     "link": ((("symbol",), ("date",), ("cik", "security_id")), ("end_date", "undo")),
     "merge": ((("security_id",), ("other_id",)), ("undo",)),
+    "kind": ((("symbol", "security_id"), ("kind",)), ("date", "undo")),
     "void": ((("symbol", "security_id"), ("date",), ("table",)), ("end_date", "provider", "undo")),
 }
 
@@ -39,7 +40,7 @@ def corrections(capture: Capture) -> Parsed:
     if unknown := [name for name in given.columns if name not in _COLUMNS and given[name].count()]:
         raise UnreadableFile(f"a corrections file has no column {unknown[0]!r}; it may have {', '.join(_COLUMNS)}")
     given = given.with_columns(pl.lit(None, pl.String).alias(name) for name in _COLUMNS if name not in given.columns)
-    rows = _typed(given.with_columns(pl.col("action", "table", "provider", "undo").str.to_lowercase()))
+    rows = _typed(given.with_columns(pl.col("action", "table", "provider", "kind", "undo").str.to_lowercase()))
     if (wrong := rows.select("line", fault=_fault()).drop_nulls()).height:
         raise UnreadableFile("; ".join(f"correction {line} {fault}" for line, fault in wrong.head(3).iter_rows()))
     rows = rows.with_columns(undo=pl.col("undo").is_not_null())
@@ -75,6 +76,7 @@ def _fault() -> pl.Expr:
             faults.append(((action == name) & pl.col(column).is_not_null(), f"({name}) has no use for {column}"))
     faults += [
         ((value <= 0) | (value == 1) | ~value.is_finite(), "needs a value such as 20 or 1:10 (new shares for old)"),
+        (~pl.col("kind").is_in(KINDS), f"needs one of these kinds: {', '.join(KINDS)}"),
         (pl.col("end_date") < pl.col("date"), "ends before it starts"),
         (pl.col("security_id") == pl.col("other_id"), "needs two different ids"),
         (~pl.col("undo").is_in(["yes", "true"]), "may only say yes under undo"),

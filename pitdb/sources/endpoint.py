@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
+from datetime import date
 from enum import Enum
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -17,6 +18,8 @@ from pitdb.sources.crawling import Crawl
 Parsed = Iterable[tuple[Dataset, pl.DataFrame]]
 Parse = Callable[[Capture], Parsed]
 
+SymbolsOf = Literal["capture_day", "row_day"] | Callable[[Capture], date | None]
+
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _SHAPES = {"cik": r"\d+", "accession": r"\d{10}-\d{2}-\d{6}"}
 
@@ -25,17 +28,24 @@ class Cause(Enum):
     THROTTLED = "too many requests"
     QUOTA = "the day's quota is used up"
     BLOCKED = "blocked"
+    FORBIDDEN = "the provider refuses this client"
     BAD_KEY = "the key was not accepted"
     NOT_PAID = "not in the plan"
     NOT_YET = "not published"
     UNKNOWN = "the provider does not know it"
     BROKEN = "the provider failed"
+    SILENT = "the host does not answer"
 
 
 class Refusal(NamedTuple):
     cause: Cause
     detail: str
     """In pitdb's own words, because a reply may echo the key."""
+
+
+class Secret(NamedTuple):
+    variable: str
+    header: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +56,29 @@ class Provider:
     key_variable: str | None = None
     """The environment variable that holds the key."""
     key_in: tuple[Literal["query", "header"], str] | None = None
+    key_prefix: str = ""
+    """Stands before the key in its header, such as `Bearer `."""
+    secret: Secret | None = None
+    """The second part of a key that has two."""
     per_minute: float = 60
+    paid_per_minute: float | None = None
+    """Where a paid plan has another rate limit. 0 is none."""
+    burst: int = 1
+    """How many requests may go at once before the rate limit spaces them."""
     per_day: int | None = None
+    symbols_a_month: int | None = None
+    terms: str = ""
+    """What its terms forbid that pitdb does. The user is told, and decides."""
+    is_opt_in: bool = False
+    """It is not asked until the settings enable it."""
     spell: Callable[[str], str] = str
     """From `BRK.B` to the provider's own spelling."""
     refusal: Callable[[int, bytes], Refusal | None] = lambda status, head: None
     """Tells a refusal by its status and the start of its body. An imported file counts as status 200."""
+
+    @property
+    def key_variables(self) -> list[str]:
+        return [name for name in (self.key_variable, self.secret and self.secret.variable) if name]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +91,7 @@ class Endpoint:
     yields: tuple[Dataset, ...]
     urls: tuple[str, ...]
     recognises: Callable[[Capture], bool] | None
-    symbols_of: Literal["capture_day", "row_day"]
+    symbols_of: SymbolsOf
     crawl: Crawl | None
     needs_key: bool
     divisible: bool
@@ -77,6 +104,12 @@ class Endpoint:
             if (match := path.fullmatch(f"{parts.hostname}{unquote(parts.path)}")) and fixed.items() <= query.items():
                 return query | match.groupdict()
         return None
+
+    def symbol_date(self, capture: Capture) -> date | None:
+        """The day whose symbols the rows carry. None where each has that of its own day."""
+        if callable(self.symbols_of):
+            return self.symbols_of(capture)
+        return capture.day if self.symbols_of == "capture_day" else None
 
     @cached_property
     def _patterns(self) -> list[tuple[re.Pattern[str], dict[str, str]]]:
@@ -98,7 +131,7 @@ def endpoint(
     *urls: str,
     yields: tuple[Dataset, ...],
     recognises: Callable[[Capture], bool] | None = None,
-    symbols_of: Literal["capture_day", "row_day"] = "row_day",
+    symbols_of: SymbolsOf = "row_day",
     crawl: Crawl | None = None,
     needs_key: bool = True,
     divisible: bool = False,

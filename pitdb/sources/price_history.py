@@ -1,6 +1,8 @@
 """What every parser of prices and actions shares."""
 
+from collections.abc import Iterable
 from datetime import date
+from itertools import product
 from typing import Literal
 
 import polars as pl
@@ -34,7 +36,8 @@ def require_daily_dates(dates: pl.Series) -> None:
     days, day = dates.drop_nulls().unique().to_frame("day"), pl.col("day")
     ends_a_month = calendar.trading_days_after(day).dt.month() != day.dt.month()
     at_period_ends = (day.dt.weekday() == 1, day.dt.weekday() == 5, day.dt.day() == 1, ends_a_month)
-    if (
+    is_weekly = days.height > 2 and days.select((day.sort().diff().dt.total_days() == 7).all()).item()
+    if is_weekly or (
         days.height >= _FEWEST_TO_TELL
         and days.select(pl.any_horizontal(at.mean() > 0.75 for at in at_period_ends)).item()
     ):
@@ -124,6 +127,17 @@ def action_list(capture: Capture, rows: pl.DataFrame, kind: Kind, *, since: obje
         "end_date": min(str(capture.day), capture.params.get("to", str(date.max))),
     }
     yield COVERED_DAYS, pl.DataFrame([span], schema=dict.fromkeys(span, pl.String))
+
+
+def covered_days(symbols: Iterable[str], kinds: Iterable[Kind], first: date, last: date) -> Parsed:
+    rows = [(canonical_symbol(symbol), kind, first, last) for symbol, kind in product(symbols, kinds) if first <= last]
+    yield COVERED_DAYS, pl.DataFrame(rows, COVERED_DAYS.columns, orient="row")
+
+
+def later_splits() -> pl.Expr:
+    """In rows that are in order: the product of the values in the column `split` on a stock's later days."""
+    ratio = pl.when(pl.col("split") > 0).then("split").otherwise(1.0)
+    return ratio.cum_prod(reverse=True).shift(-1, fill_value=1.0).over("symbol")
 
 
 def quoted_bars(quotes: pl.DataFrame) -> pl.DataFrame:

@@ -11,7 +11,7 @@ from pitdb.sources.capture import Capture
 from pitdb.sources.declined import why_declined
 from pitdb.sources.endpoint import Endpoint, Provider
 
-_KEY_PARAMETERS = {"apikey", "api_key", "token", "key", "access_token"}
+_KEY_PARAMETERS = {"apikey", "api_key", "api_token", "token", "key", "access_token"}
 
 
 @cache

@@ -1,15 +1,15 @@
 """Storage in S3 or MinIO. The endpoint and credentials are boto3's own: `AWS_ENDPOINT_URL` and the like."""
 
 import base64
-import hashlib
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO
 
 import boto3
 import polars as pl
+import tenacity
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
@@ -19,6 +19,14 @@ from pitdb.store.storage import BUCKET_SCHEME, checksum, require_replaceable
 _CONFIG = Config(connect_timeout=10, retries={"mode": "standard"}, max_pool_connections=32)
 _SPOOL_BYTES = 64 << 20
 _ABSENT = ("NoSuchKey", "404")
+LARGEST_PUT_BYTES = 4 << 30
+PART_BYTES = 64 << 20
+_WHILE_RACED = tenacity.Retrying(
+    retry=tenacity.retry_if_exception(lambda error: _code_of(error) == "ConditionalRequestConflict"),
+    stop=tenacity.stop_after_attempt(6),
+    wait=tenacity.wait_random_exponential(0.1),
+    reraise=True,
+)
 
 
 class BucketStorage:
@@ -52,7 +60,10 @@ class BucketStorage:
         # The server checked this sum on upload and guards the bytes since, which saves a download.
         with self._request(key) as at:
             kept = self._client.head_object(**at, ChecksumMode="ENABLED").get("ChecksumSHA256", "")
-        return base64.b64decode(kept).hex() if kept.endswith("=") else hashlib.sha256(self.read(key)).hexdigest()
+        if kept.endswith("="):
+            return base64.b64decode(kept).hex()
+        with self.open(key) as file:
+            return checksum(file)
 
     def keys(self, folder: str) -> list[str]:
         with self._request(f"{folder}/") as at:
@@ -86,7 +97,7 @@ class BucketStorage:
         options = {
             "aws_endpoint_url": endpoint,
             "aws_region": self._client.meta.region_name.replace("aws-global", "us-east-1"),
-            "aws_allow_http": str(endpoint.startswith("http://")).lower(),
+            "allow_http": str(endpoint.startswith("http://")).lower(),
         }
         return pl.scan_parquet(
             [self.locate(key) for key in keys], glob=False, hive_partitioning=False, storage_options=options
@@ -98,10 +109,29 @@ class BucketStorage:
                 body.write(content)
             else:
                 shutil.copyfileobj(content, body)
-            proof = base64.b64encode(bytes.fromhex(checksum(body))).decode()
-            body.seek(0)
+            send = self._send_in_parts if body.tell() > LARGEST_PUT_BYTES else self._send_whole
             with self._request(key) as at:
-                self._client.put_object(**at, Body=body, ChecksumSHA256=proof, **condition)
+                _WHILE_RACED.copy()(send, body, at, condition)
+
+    def _send_whole(self, body: IO[bytes], at: dict[str, str], condition: dict[str, str]) -> None:
+        proof = base64.b64encode(bytes.fromhex(checksum(body))).decode()
+        body.seek(0)
+        self._client.put_object(**at, Body=body, ChecksumSHA256=proof, **condition)
+
+    def _send_in_parts(self, body: IO[bytes], at: dict[str, str], condition: dict[str, str]) -> None:
+        """boto3's own transfer cannot write on a condition."""
+        upload = at | {"UploadId": self._client.create_multipart_upload(**at)["UploadId"]}
+        body.seek(0)
+        try:
+            parts = []
+            for number, piece in enumerate(iter(lambda: body.read(PART_BYTES), b""), start=1):
+                sent = self._client.upload_part(**upload, PartNumber=number, Body=piece)
+                parts.append({"PartNumber": number, "ETag": sent["ETag"]})
+            self._client.complete_multipart_upload(**upload, MultipartUpload={"Parts": parts}, **condition)
+        except BaseException:
+            with suppress(ClientError, BotoCoreError):
+                self._client.abort_multipart_upload(**upload)
+            raise
 
     @contextmanager
     def _request(self, key: str) -> Iterator[dict[str, str]]:
@@ -109,12 +139,15 @@ class BucketStorage:
         try:
             yield {"Bucket": self._bucket, "Key": self._prefix + key}
         except (ClientError, BotoCoreError) as error:
-            code = error.response["Error"].get("Code") if isinstance(error, ClientError) else None
-            if code in _ABSENT:
+            if (code := _code_of(error)) in _ABSENT:
                 raise FileNotFoundError(f"{self.locate(key)} does not exist") from None
             if code == "PreconditionFailed":
                 raise FileExistsError(f"{self.locate(key)} exists") from None
             raise Unavailable(f"The bucket {self._url} cannot be used: {error}") from None
+
+
+def _code_of(error: BaseException) -> str | None:
+    return error.response["Error"].get("Code") if isinstance(error, ClientError) else None
 
 
 def _spool() -> IO[bytes]:

@@ -1,13 +1,14 @@
 """A home: one database's settings, archive, tables and releases."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pitdb.errors import UsageError
+from pitdb.errors import PitdbError, UsageError
 from pitdb.progress import progress
 from pitdb.settings import Settings, read_settings, settings_as_toml
 from pitdb.store.extras import needing
@@ -24,6 +25,10 @@ _WAITING = "Waiting for another build to finish"
 
 class Home:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        if sys.platform == "win32":
+            raise PitdbError(
+                "pitdb runs on Linux, macOS or WSL: Windows cannot flush a folder, so a crash could lose data."
+            )
         given = Path(path or os.environ.get(HOME_VARIABLE) or "~/.pitdb")
         if given.parts[:1] == ("s3:",):
             raise UsageError(f'A home is a folder. To use a bucket, put storage = "s3://..." in its {SETTINGS_FILE}.')

@@ -5,8 +5,10 @@ from pitdb.contract.columns import SECURITY_ID, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Rule, Table
-from pitdb.datasets.prices import COVERED_DAYS
+from pitdb.datasets.prices import COVERED_DAYS, EVERY_SYMBOL
+from pitdb.identity.contracts import SYMBOL_HISTORY
 from pitdb.identity.placing import PLACING, place
+from pitdb.tables.implied_actions import TWINNED_DAYS
 
 ACTION_COVERAGE = Table(
     "meta.action_coverage",
@@ -24,7 +26,7 @@ ACTION_COVERAGE = Table(
 )
 
 
-@builds(ACTION_COVERAGE, loads=COVERED_DAYS, uses=PLACING)
+@builds(ACTION_COVERAGE, loads=COVERED_DAYS, uses=[*PLACING, TWINNED_DAYS])
 def action_coverage(inputs: Inputs) -> Load:
     """Each security's covered spans. Those that overlap or touch become one, so a refetch moves only the last end."""
     spans = (
@@ -32,7 +34,30 @@ def action_coverage(inputs: Inputs) -> Load:
         .with_columns(pl.col("start_date").fill_null(calendar.FIRST_DAY))
         .reject(pl.col("start_date") > pl.col("end_date"), "the span ends before it starts")
     )
-    return place(spans, inputs, "end_date").then(_joined).merge(~pl.col("opens_run"), ("security_id", "kind"), ())
+    is_market_wide = pl.col("symbol") == EVERY_SYMBOL
+    _, by_symbol = spans.split(is_market_wide)
+    kinds = pl.DataFrame({"kind": ["split", "dividend"]})
+    placed = (
+        place(by_symbol, inputs, "end_date")
+        .extend(_for_each_holder(spans.rows.filter(is_market_wide), inputs[SYMBOL_HISTORY].collect()))
+        .extend(inputs[TWINNED_DAYS].collect().join(kinds, how="cross"))
+    )
+    return placed.then(_joined).merge(~pl.col("opens_run"), ("security_id", "kind"), ())
+
+
+def _for_each_holder(spans: pl.DataFrame, symbol_history: pl.DataFrame) -> pl.DataFrame:
+    """A list of the whole market covers a security on the days on which its symbol is known."""
+    whole = _joined(spans.with_columns(security_id=0)).filter("opens_run").select("kind", "start_date", "end_date")
+    return (
+        whole.join(symbol_history, how="cross", suffix="_held")
+        .select(
+            "security_id",
+            "kind",
+            pl.max_horizontal("start_date", "start_date_held"),
+            pl.min_horizontal("end_date", "end_date_held"),
+        )
+        .filter(pl.col("start_date") <= pl.col("end_date"))
+    )
 
 
 def _joined(spans: pl.DataFrame) -> pl.DataFrame:

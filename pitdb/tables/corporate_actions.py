@@ -11,6 +11,7 @@ from pitdb.identity.placing import PLACING, place
 from pitdb.tables.action_coverage import ACTION_COVERAGE
 from pitdb.tables.actions import lists, witnesses
 from pitdb.tables.actions.lists import EVENT, SAME_VALUE_WITHIN
+from pitdb.tables.implied_actions import IMPLIED_ACTIONS
 from pitdb.tables.price_steps import PRICE_STEPS
 from pitdb.tables.share_changes import SHARE_CHANGES
 from pitdb.tables.shared.price_ranks import PROVIDER_RANK
@@ -19,7 +20,7 @@ KINDS = ("split", "dividend", "spin_off")
 
 CORPORATE_ACTIONS = Table(
     "public.corporate_actions",
-    "Splits, dividends and spin-offs: from lists, and the splits that filings or adjusted files reveal.",
+    "Splits, dividends and spin-offs: from lists, and those that filings or adjusted files reveal.",
     columns=(
         SECURITY_ID,
         Column("ex_date", pl.Date, "The first day of trading without it."),
@@ -40,10 +41,11 @@ CORPORATE_ACTIONS = Table(
 )
 
 
-@builds(CORPORATE_ACTIONS, loads=ACTIONS, uses=[*PLACING, ACTION_COVERAGE, PRICE_STEPS, SHARE_CHANGES])
+@builds(CORPORATE_ACTIONS, loads=ACTIONS, uses=[*PLACING, ACTION_COVERAGE, PRICE_STEPS, SHARE_CHANGES, IMPLIED_ACTIONS])
 def corporate_actions(inputs: Inputs) -> Load:
     steps, changes = inputs[PRICE_STEPS].collect(), inputs[SHARE_CHANGES]
     actions = _listed(inputs).then(witnesses.on_the_day_of_the_jump, steps)
+    actions = actions.extend(_as_listed(lists.unlisted(inputs[IMPLIED_ACTIONS].collect(), actions.rows)))
     actions = actions.extend(_as_listed(witnesses.splits_in_adjusted_files(actions.rows, steps)))
     actions = actions.extend(_as_listed(witnesses.filed_splits(actions.rows, steps, changes)))
     settled = (
@@ -78,9 +80,10 @@ def _listed(inputs: Inputs) -> Load:
     )
 
 
-def _as_listed(splits: pl.DataFrame) -> pl.DataFrame:
-    """Splits that were inferred, as rows of a list that ranks below every other."""
-    return splits.with_columns(kind=pl.lit("split"), is_cash=False, rank=pl.lit(None, pl.Int64))
+def _as_listed(inferred: pl.DataFrame) -> pl.DataFrame:
+    """Inferred actions, by default splits, as rows of a list that ranks below every other."""
+    kind = col.kind if "kind" in inferred else pl.lit("split")
+    return inferred.with_columns(kind=kind, is_cash=kind == "dividend", rank=pl.lit(None, pl.Int64))
 
 
 def _best(actions: Load) -> Load:

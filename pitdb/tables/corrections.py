@@ -34,6 +34,7 @@ def corrections(inputs: Inputs) -> pl.LazyFrame:
     )
     ids = pl.concat([inputs[SECURITY].select("security_id"), inputs[SECURITY_ALIASES].select(security_id="alias_id")])
     unknown_id = pl.any_horizontal(~pl.col("security_id", "other_id").is_in(ids.collect().to_series().implode()))
+    symbols = inputs[SYMBOL_HISTORY].select("symbol").collect().to_series()
     problem = (
         pl.when(unknown_id)
         .then(pl.lit("no security has that id"))
@@ -43,6 +44,8 @@ def corrections(inputs: Inputs) -> pl.LazyFrame:
         .then(pl.lit("`large_moves` has no move of that stock on that day"))
         .when(action == "link", pl.col("holder").is_null())
         .then(pl.lit("another link gives the symbol to someone else"))
+        .when(action == "kind", ~pl.col("symbol").is_in(symbols.implode()))
+        .then(pl.lit("no security has held that symbol"))
         .when(action == "split", ~pl.col("refusal").str.starts_with("voided"))
         .then("refusal")
     )

@@ -19,6 +19,7 @@ from pitdb.tables.shared.price_ranks import CORRECTIONS
 
 USABLE = ("total", "price_only")
 _NO_RETURN = ("first_day", "gap", "coarse_closes", "mixed_bases", "suspected_double_adjustment", *WITHHELD)
+IS_WITHHELD = col.ret_status.is_in([status for status in _NO_RETURN if status not in ("first_day", "gap")])
 _HALT_SESSIONS = 5
 # Over a longer gap, drift could hide a split that no list would show.
 _LONGEST_UNCOVERED_GAP_SESSIONS = 30

@@ -12,12 +12,12 @@ from pitdb.contract.statuses import first_that_holds
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.ownership import INSIDER_LINES
+from pitdb.datasets.split_ratios import log_size
 from pitdb.identity.contracts import ISSUER_HISTORY
 from pitdb.identity.placing import ISSUERS
 from pitdb.tables.filings import FILING_TIMES, FILINGS, with_filing_availability
 from pitdb.tables.prices import PRICES
 from pitdb.tables.shared.from_filings import one_copy_of_each_filing
-from pitdb.tables.shared.split_ratios import log_size
 
 _EARLIEST_TRADE = date(1980, 1, 1)
 _TERMS = ("transaction_date", "transaction_code", "shares", "price")

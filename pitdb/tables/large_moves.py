@@ -10,11 +10,11 @@ from pitdb.contract.ordering import continues
 from pitdb.contract.statuses import first_that_holds
 from pitdb.contract.step import Inputs, Use
 from pitdb.contract.table import Table
+from pitdb.datasets.split_ratios import log_size, usual_ratio
 from pitdb.identity.contracts import CONFIRMATIONS
 from pitdb.tables.cusip_links import CUSIP_HOLDERS
 from pitdb.tables.price_steps import PRICE_STEPS
 from pitdb.tables.share_changes import SHARE_CHANGES, touches_year, with_counts_around
-from pitdb.tables.shared.split_ratios import log_size, usual_ratio
 
 LARGE_MOVE = 0.25
 WITHHELD = ("disputed", "suspected_flip", "suspected_new_shares", "suspected_split", "suspected_spin_off")

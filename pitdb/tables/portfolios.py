@@ -12,6 +12,7 @@ from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.portfolios import DISCLOSED_TRADES, FUND_POSITIONS, INDEX_MOVES
 from pitdb.identity.placing import PLACING, place, with_security_id
+from pitdb.tables.cusip_links import CUSIP_LINKS, with_linked_security
 
 _LOT = Column("lot", pl.UInt32, "Numbers the lines of one report that are otherwise alike, from 1.")
 _POSITION = ("fund", "date", "name", "cusip", "isin", "source")
@@ -86,17 +87,24 @@ CONGRESS_TRADES = Table(
 )
 
 
-@builds(FUND_HOLDINGS, loads=FUND_POSITIONS, uses=PLACING)
+@builds(FUND_HOLDINGS, loads=FUND_POSITIONS, uses=[*PLACING, CUSIP_LINKS])
 def fund_holdings(inputs: Inputs) -> Load:
     accepted_at = pl.col("accepted_at")
     is_filed = day_of(accepted_at) > pl.col("date")
     return (
         inputs.load(FUND_POSITIONS)
-        .then(with_security_id, inputs, "date")
+        .then(_placed, inputs)
         .with_columns(either(is_filed, available(accepted_at, "vendor_stamp"), at_capture()))
         .with_columns(lot=_lot(_POSITION), weight=pl.col("percent") / 100)
         .revised((*_POSITION, "lot"), ["shares", "value", "weight"])
     )
+
+
+def _placed(positions: pl.DataFrame, inputs: Inputs) -> pl.DataFrame:
+    """By CUSIP, else by the one inside an ISIN, and only then by the vendor's symbol, which may be another market's."""
+    cusip = pl.coalesce(pl.col("cusip").str.extract(r"^(\w{9})$"), pl.col("isin").str.extract(r"^(?:US|CA)(\w{9})\d$"))
+    by_cusip = with_linked_security(positions.select("date", cusip=cusip), inputs, "date")["security_id"]
+    return with_security_id(positions, inputs, "date").with_columns(security_id=pl.coalesce(by_cusip, "security_id"))
 
 
 @builds(INDEX_CHANGES, loads=INDEX_MOVES, uses=PLACING)

@@ -12,8 +12,8 @@ from pitdb.contract.step import Inputs, Result, System, Use, builds
 from pitdb.contract.table import Table
 from pitdb.contract.years import FIRST_YEAR
 from pitdb.datasets.prices import ACTIONS, BARS
+from pitdb.datasets.split_ratios import log_size
 from pitdb.identity.placing import PLACING, with_security_id
-from pitdb.tables.shared.split_ratios import log_size
 
 _DAY = Column("date", pl.Date, "The trading day.")
 

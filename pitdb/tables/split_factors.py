@@ -8,11 +8,11 @@ from pitdb.contract.columns import RAW_SHA256, SECURITY_ID, Column
 from pitdb.contract.step import Inputs, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.prices import SPLIT_ADJUSTED_FILES
+from pitdb.datasets.split_ratios import times_applied
 from pitdb.identity.placing import PLACING, with_security_id
 from pitdb.tables.action_coverage import ACTION_COVERAGE, with_coverage
 from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
 from pitdb.tables.price_steps import ADJUSTED_JUMPS
-from pitdb.tables.shared.split_ratios import times_applied
 
 HISTORY = ("raw_sha256", "captured_at", "security_id")
 

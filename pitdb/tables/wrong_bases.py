@@ -7,9 +7,9 @@ from pitdb.clock import calendar
 from pitdb.contract.columns import SECURITY_ID, Column
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
+from pitdb.datasets.split_ratios import log_size
 from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
 from pitdb.tables.price_steps import PRICE_STEPS
-from pitdb.tables.shared.split_ratios import log_size
 
 WRONG_BASES = Table(
     "work.wrong_bases",

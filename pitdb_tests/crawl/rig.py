@@ -11,7 +11,7 @@ from pitdb.store.archive import Archive
 from pitdb.store.home import Home
 
 KEY = "a-secret-key-1234"
-KEYS = {each.key_variable: KEY for each in providers().values() if each.key_variable}
+KEYS = {variable: KEY for provider in providers().values() for variable in provider.key_variables}
 CONTACT = "Test Person test@example.com"
 NOW = datetime(2024, 10, 31, 3, tzinfo=UTC)
 FILINGS = ("company_tickers_exchange", "submissions", "submissions_page", "companyfacts")
@@ -23,7 +23,7 @@ def home_for(path, server, asking, watchlist=SYMBOLS, since=date(2024, 10, 20), 
     """A home that asks only for the endpoints named under each provider."""
     plans = {
         name: ProviderSettings(
-            **{"per_minute": 0, "per_day": 0, **limits},
+            **{"enabled": True, "per_minute": 0, "per_day": 0, **limits},
             skip=tuple(each.name for each in access.endpoints if each.name not in asking.get(name, ())),
             also=tuple(asking.get(name, ())),
         )

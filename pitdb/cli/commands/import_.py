@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from pitdb.cli.building import build_and_report
+from pitdb.cli.building import build_and_report, run_build
 from pitdb.cli.console import PARTLY_FAILED, complain, with_bar
 from pitdb.cli.options import AllowShrinkOption, HomeOption, NoPromoteOption
 from pitdb.engine.mending import despite_damage
@@ -52,11 +52,14 @@ def command(
     print(f"Archived {counted(imported.new, 'new file')}; {imported.known:,} had been archived before.")
     for reading, _, reason in imported.replaced:
         print(f"{reading.name} was {reason}, which replaces its reading with {flags_of(reading)}.")
-    build_and_report(database, promote=not no_promote, allow_shrink=allow_shrink)
-
-    workspace = Workspace(database)
-    _warn_of_overruled_closes(workspace, imported.files)
-    unreadable = imported.among(workspace.parsed.failures)
+    if imported.paths and Workspace(database).parsed.unparsed:
+        run_build(database, promote=False, only=())
+    unreadable = imported.among(Workspace(database).parsed.failures)
+    if len(set(unreadable)) < len(imported.paths):
+        build_and_report(database, promote=not no_promote, allow_shrink=allow_shrink, says_what_came=True)
+        _warn_of_overruled_closes(Workspace(database), imported.files)
+    else:
+        print("No file could be loaded, so nothing was promoted.")
     _print_refused(unreadable)
     if imported.refused or unreadable:
         raise typer.Exit(PARTLY_FAILED)

@@ -9,9 +9,11 @@ from pitdb.cli.watchlists import symbols_in
 from pitdb.clock.instants import as_day
 from pitdb.crawl.access import Access, accesses
 from pitdb.crawl.crawler import wall_clock
+from pitdb.crawl.prospects import most_useful_key, prospects
 from pitdb.crawl.report import some_of
 from pitdb.crawl.scoping import default_since, watchlist_of
 from pitdb.errors import UsageError
+from pitdb.sources.sec.documents.wanted import FIRST_INSIDER_FORM_DAY
 from pitdb.store.home import SETTINGS_FILE, Home
 
 Universe = Literal["watchlist", "market"]
@@ -51,6 +53,13 @@ def command(
     print(f"Wrote {database.path / SETTINGS_FILE}.\n")
     for access in providers.values():
         print(f"{access.provider.title}\n" + "\n".join(f"  {line}" for line in _offer(access)))
+    print("\nWith the keys that are set, an update gets:")
+    for subject, source in prospects(providers):
+        print(f"  {subject}: {source}.")
+    if first_day > FIRST_INSIDER_FORM_DAY:
+        print(f"  Insider trades and short selling begin on {first_day}; --since {FIRST_INSIDER_FORM_DAY} gets all.")
+    if advice := most_useful_key(providers):
+        print(advice)
     step = "pitdb update" if new.watchlist or new.universe == "market" else "pitdb update AAPL MSFT"
     print("\nNext:", step if new.sec_contact else 'pitdb init --contact "Your Name you@example.com"')
 
@@ -67,4 +76,5 @@ def _offer(access: Access) -> list[str]:
     for endpoint in sorted(access.endpoints, key=lambda endpoint: endpoint.crawl.priority if endpoint.crawl else 0):
         obstacle = access.obstacle(endpoint)
         kinds.setdefault(obstacle[1] if obstacle else "ready", {})[endpoint.name.replace("_", " ")] = None
-    return [f"{state}: {some_of(list(names), most=8)}" for state, names in kinds.items()]
+    lines = [f"{state}: {some_of(list(names), most=8)}" for state, names in kinds.items()]
+    return [*lines, f"terms: {access.provider.terms} You decide."] if access.provider.terms else lines

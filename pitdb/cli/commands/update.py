@@ -9,12 +9,15 @@ from pitdb.cli.console import FAILURE, PARTLY_FAILED, complain
 from pitdb.cli.crawling import crawl_with_progress, print_undone, require_initialised
 from pitdb.cli.options import AllowShrinkOption, HomeOption, NoPromoteOption, ProvidersOption, WatchlistOption
 from pitdb.cli.watchlists import symbols_in
+from pitdb.crawl.access import accesses
 from pitdb.crawl.crawler import Crawler
+from pitdb.crawl.prospects import most_useful_key
 from pitdb.crawl.report import some_of
 from pitdb.crawl.scoping import watchlist_of
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import UsageError
 from pitdb.store.home import Home
+from pitdb.tables.prices import PRICES
 
 
 def command(
@@ -45,10 +48,11 @@ def command(
         complain("No provider gave what was asked of it, so nothing was promoted. What did land is kept.")
         raise typer.Exit(FAILURE)
     try:
-        build_and_report(database, promote=not no_promote, allow_shrink=allow_shrink)
+        build_and_report(database, promote=not no_promote, allow_shrink=allow_shrink, says_what_came=True)
     finally:
         print_undone(report.undone)
 
+    _warn_if_there_are_no_prices(database)
     unreadable = set(Workspace(database).parsed.failures) - unreadable_before
     faults = sorted(f"Not loaded: {file.source} {file.name}: {file.cause}" for file in unreadable)
     faults += _drop_unknown_symbols(database, added)
@@ -56,6 +60,11 @@ def command(
         complain(fault)
     if faults or report.failures:
         raise typer.Exit(PARTLY_FAILED)
+
+
+def _warn_if_there_are_no_prices(home: Home) -> None:
+    if not any(part.rows for part in Workspace(home).dev.parts(PRICES)):
+        complain(f"There are no prices, so the factor panel is empty. {most_useful_key(accesses(home.settings)) or ''}")
 
 
 def _save_watchlist(home: Home, symbols: Iterable[str]) -> None:

@@ -2,7 +2,7 @@
 
 from pitdb.demo.market import Market
 from pitdb.demo.server import Reply, Request
-from pitdb.demo.wire import alphavantage, cboe, finnhub, finra, fmp, fred, french, nasdaq, sec
+from pitdb.demo.wire import alpaca, alphavantage, cboe, finnhub, finra, fmp, fred, french, nasdaq, sec, tiingo
 from pitdb.demo.wire.common import NOT_FOUND, Renderer
 
 HOSTS: dict[str, Renderer] = {
@@ -16,7 +16,9 @@ HOSTS: dict[str, Renderer] = {
     "fred.stlouisfed.org": fred.render,
     "alfred.stlouisfed.org": fred.render,
     "www.nasdaqtrader.com": nasdaq.render,
-    "cdn.cboe.com": cboe.render,
+    "cdn-api.cboe.com": cboe.render,
+    "data.alpaca.markets": alpaca.render,
+    "apimedia.tiingo.com": tiingo.render,
     "mba.tuck.dartmouth.edu": french.render,
 }
 

@@ -54,14 +54,15 @@ def quarter_span(year: str, quarter: str) -> tuple[date, date]:
     return date(int(year), month - 2, 1), date(int(year), month, monthrange(int(year), month)[1])
 
 
-def _data_set(rows: pl.DataFrame, *files: str) -> Reply:
+def _data_set(rows: pl.DataFrame, *files: str, empty: str | None = None) -> Reply:
     """Cuts each file from one wide frame. A column that is not simulated is empty."""
 
     def member(file: str) -> tuple[str, bytes]:
         columns = (name if name in rows else pl.lit(None).alias(name) for name in _COLUMNS[file].split())
-        return file.split("/")[-1], delimited(rows.select(columns).unique(maintain_order=True), "\t")
+        own = rows.select(columns).unique(maintain_order=True)
+        return file.split("/")[-1], delimited(own.clear() if file == empty else own, "\t")
 
-    return NOT_FOUND if rows.is_empty() else zip_reply(map(member, files))
+    return NOT_FOUND if rows.is_empty() else zip_reply(map(member, filter(None, (*files, empty))))
 
 
 def _with_issuer(market: Market, rows: pl.DataFrame) -> pl.DataFrame:
@@ -161,6 +162,10 @@ def _holdings(market: Market, first: date, last: date) -> Reply:
     if last >= market.today:
         return NOT_FOUND
     held = market.table("holdings").filter(pl.col("filing_date").is_between(first, last))
+    if held.is_empty():  # Before the first quarter ends. A real period is never without a set, or without notices.
+        days = dict.fromkeys(("FILING_DATE", "PERIODOFREPORT"), f"{first:%d-%b-%Y}".upper())
+        notice = pl.DataFrame({"ACCESSION_NUMBER": "0000000000-00-000000", "SUBMISSIONTYPE": "13F-NT", **days})
+        return _data_set(notice, "form13f/SUBMISSION.tsv", "form13f/COVERPAGE.tsv", empty="form13f/INFOTABLE.tsv")
     rows = of_securities(market, held, name=lambda security: security.company.name_on(first)).select(
         ACCESSION_NUMBER="accession",
         FILING_DATE=_capitals("filing_date"),

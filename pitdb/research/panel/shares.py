@@ -6,7 +6,7 @@ from polars import col
 from pitdb.clock.instants import day_of
 from pitdb.contract.statuses import first_that_holds
 from pitdb.contract.step import Inputs
-from pitdb.identity.receipts import RECEIPTS
+from pitdb.identity.contracts import SECURITY
 from pitdb.research.panel.floats import FLOATED_SHARES
 from pitdb.research.panel.months import EXPIRY_MONTHS, STOCK_MONTH, last_session, latest, months_after, stands
 from pitdb.research.panel.share_basis import ShareBasis
@@ -35,7 +35,7 @@ def with_market_equity(rows: pl.LazyFrame, inputs: Inputs, basis: ShareBasis) ->
     rows = rows.collect().lazy()
     stocks = rows.select(*STOCK_MONTH, "cik", "cutoff_at", "close", "unsplit_close", "currency", "equity", "assets")
     counts = _standing_counts(stocks, inputs, basis).join(_floats(stocks, inputs, basis), on=STOCK_MONTH, how="left")
-    receipts = inputs[RECEIPTS].collect().to_series().implode()
+    receipts = inputs[SECURITY].collect().to_series().implode()
     judged = counts.with_columns(is_receipt=col.security_id.is_in(receipts)).pipe(_judged)
     # Only a count of the newest report may stand in for its cover's: an older one would miss an issue of shares.
     recent = judged.filter(

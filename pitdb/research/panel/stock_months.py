@@ -5,10 +5,12 @@ from dataclasses import replace
 import polars as pl
 
 from pitdb.clock.availability import available
+from pitdb.clock.instants import day_of
 from pitdb.contract.ordering import join_latest
 from pitdb.contract.step import Inputs, Use, builds
-from pitdb.identity.contracts import ISSUER_HISTORY, SECURITY
-from pitdb.identity.receipts import RECEIPTS
+from pitdb.contract.table import Table
+from pitdb.identity.contracts import ISSUER_HISTORY, KIND_HISTORY, SECURITY
+from pitdb.identity.predecessors import with_inherited
 from pitdb.research.panel import ownership, statements
 from pitdb.research.panel.floats import FLOATED_SHARES
 from pitdb.research.panel.inputs import STOCK_MONTHS
@@ -33,13 +35,13 @@ from pitdb.tables.short_interest import SHORT_INTEREST
         replace(use, known_by_then=True)
         for use in (
             Use(PRICES, columns=(*PRICES.key, "close")),
-            Use(SECURITY, columns=("security_id", "kind", "is_primary", "available_at")),
+            Use(KIND_HISTORY, columns=("security_id", "is_primary", "available_at")),
+            Use(SECURITY, where=lambda _: pl.col("is_adr"), columns=("security_id",)),
             Use(ISSUER_HISTORY, columns=("security_id", "cik", "start_date", "available_at")),
             Use(INDUSTRY_HISTORY, columns=("cik", "sic", "ff12", "ff49", "available_at")),
             Use(UNSPLIT_CLOSES, columns=(*PRICES.key, "unsplit_close")),
             Use(FLOATED_SHARES, back=2),
             Use(SHARE_CHANGES, where=lambda year: (pl.col("split") != 1) & (pl.col("end_date").dt.year() <= year)),
-            Use(RECEIPTS),
             Use(CLASS_SHARES, back=2),
             *BASIS,
             Use(FUNDAMENTALS, back=statements.YEARS_BACK, where=statements.is_wanted),
@@ -54,6 +56,7 @@ from pitdb.tables.short_interest import SHORT_INTEREST
     horizon=lambda: pl.col("available_at").filter(pl.col("date") == last_session(pl.col("date").dt.month_end())).max(),
 )
 def stock_months(inputs: Inputs) -> pl.LazyFrame:
+    inputs = _with_predecessors(inputs)
     universe, basis = _with_issuer(_universe(inputs), inputs).collect(), ShareBasis.of(inputs)
     stocks, month_end = universe.lazy(), pl.col("month_end")
     rows = statements.with_statements(universe, inputs[FUNDAMENTALS])
@@ -73,6 +76,19 @@ def stock_months(inputs: Inputs) -> pl.LazyFrame:
     )
 
 
+def _with_predecessors(inputs: Inputs) -> Inputs:
+    """The inputs with each new holding company's past under its own CIK."""
+    links = inputs[ISSUER_HISTORY].collect().lazy()
+    days: dict[Table, str] = {CLASS_SHARES: "date", FLOATED_SHARES: "float_date", INSIDER_TRADES: "transaction_date"}
+    inherited = {table: with_inherited(inputs[table], links, day) for table, day in days.items()}
+    inherited[FUNDAMENTALS] = with_inherited(
+        inputs[FUNDAMENTALS], links, "period_end", ("item", "period", "period_end")
+    )
+    industries = inputs[INDUSTRY_HISTORY].with_columns(day=day_of(pl.col("available_at")))
+    inherited[INDUSTRY_HISTORY] = with_inherited(industries, links, "day").drop("day").sort("available_at", "sic")
+    return replace(inputs, frames={**inputs.frames, **inherited})  # type: ignore[dict-item]
+
+
 def _universe(inputs: Inputs) -> pl.LazyFrame:
     """Each stock in the months in which it has a bar, whatever became of it, so without survivorship bias."""
     last_bars = (
@@ -80,11 +96,10 @@ def _universe(inputs: Inputs) -> pl.LazyFrame:
         .group_by("security_id", month=month_number(pl.col("date")))
         .agg(last_date=pl.max("date"), close=pl.col("close").max_by("date"))
     )
-    common = inputs[SECURITY].filter("is_primary", kind="common").select("security_id", listed_at="available_at")
+    standings = inputs[KIND_HISTORY].rename({"available_at": "stood_at"})
     return (
-        finished(last_bars)
-        .join(common, on="security_id")
-        .filter(pl.col("listed_at") <= pl.col("cutoff_at"))
+        join_latest(finished(last_bars), standings, "cutoff_at", "stood_at", by="security_id")
+        .filter("is_primary")
         .join(inputs[UNSPLIT_CLOSES], left_on=["security_id", "last_date"], right_on=PRICES.key, how="left")
         .select(*STOCK_MONTH, "cutoff_at", "is_trading", pl.when("is_trading").then(pl.col("close", "unsplit_close")))
     )

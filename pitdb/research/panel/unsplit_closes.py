@@ -13,9 +13,9 @@ from pitdb.contract.columns import AVAILABILITY, optional
 from pitdb.contract.ordering import continues, join_latest
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Table
+from pitdb.datasets.split_ratios import log_size, times_applied
 from pitdb.tables.prices import ADJUSTED_PRICES, PRICES, TURNOVER, newest_adjusted
 from pitdb.tables.share_changes import SHARE_CHANGES, could_hold
-from pitdb.tables.shared.split_ratios import log_size, times_applied
 
 UNSPLIT_CLOSES = Table(
     "work.unsplit_closes",

@@ -10,6 +10,8 @@ _NOTICE = re.compile(
     rb'\s*\{\s*"(Information|Note)"\s*:|\s*\{\s*"Error Message"\s*:\s*"(Invalid API call|the parameter|This API f)'
 )
 
+# A notice that was asked for as CSV comes under the real header, a letter to a cell.
+_SPELT_OUT_NOTICE = re.compile(rb"symbol,[\w,]+\s+(I,n,f,o,r,m|N,o,t,e|E,r,r,o,r)")
 # In this order, because a throttle's notice mentions the daily limit, and both mention premium plans.
 _MEANINGS = (
     (rb"per minute|per second", Refusal(Cause.THROTTLED, "Alpha Vantage asks for fewer calls a minute")),
@@ -24,6 +26,8 @@ def _refusal(status: int, head: bytes) -> Refusal | None:
     """Refusals come with HTTP 200, and one kind even carries invented rows."""
     if b"SAMPLE DATA SCHEMA BELOW IS ARTIFICIAL" in head:
         return Refusal(Cause.NOT_PAID, "Alpha Vantage sent invented rows, as it needs a paid plan")
+    if _SPELT_OUT_NOTICE.match(head):
+        return Refusal(Cause.QUOTA, "Alpha Vantage sent the start of a notice in place of the rows")
     if head.strip() == b"{}":
         return Refusal(Cause.UNKNOWN, "the reply is empty, as it is for a fund or an unknown symbol")
     if not _NOTICE.match(head):

@@ -12,11 +12,25 @@ from pitdb.datasets.options import CONTRACT_QUOTES
 from pitdb.sources.capture import Capture
 from pitdb.sources.chain_days import missing_chain_days
 from pitdb.sources.crawling import DAILY, Crawl, Params, Scope
-from pitdb.sources.endpoint import Parsed, Provider, endpoint
+from pitdb.sources.endpoint import Cause, Parsed, Provider, Refusal, endpoint
 from pitdb.sources.option_symbols import adjusted_contract, contract_terms
 from pitdb.symbols import canonical_symbol
 
-CBOE = Provider("cboe", "Cboe", per_minute=30)
+
+def _refusal(status: int, head: bytes) -> Refusal | None:
+    is_unknown = status == 403 and b"AccessDenied" in head
+    return Refusal(Cause.UNKNOWN, "Cboe lists no options on the symbol") if is_unknown else None
+
+
+CBOE = Provider(
+    "cboe",
+    "Cboe",
+    per_minute=30,
+    terms="Cboe prohibits automated downloads of its option chains, and says that it blocks addresses.",
+    is_opt_in=True,
+    refusal=_refusal,
+)
+
 
 _DELAY = timedelta(minutes=15)
 _CONTRACT = pl.Schema(
@@ -43,8 +57,8 @@ def _reporting_now(scope: Scope) -> Iterable[Params]:
 
 @endpoint(
     CBOE,
-    "https://cdn.cboe.com/api/global/delayed_quotes/options/{symbol}.json",
     "https://cdn-api.cboe.com/api/global/delayed_quotes/options/{symbol}.json",
+    "https://cdn.cboe.com/api/global/delayed_quotes/options/{symbol}.json",
     yields=(CONTRACT_QUOTES,),
     recognises=lambda capture: capture.is_json and b'"option"' in capture.head and b'"theo"' in capture.head,
     crawl=Crawl(_reporting_now, refresh=DAILY, priority=55),

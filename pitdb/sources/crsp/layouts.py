@@ -50,6 +50,8 @@ def read_days(table: pl.DataFrame) -> pl.DataFrame:
 
     dates = to_dates(table, present(DAYS) or DAYS[0], strict=False)
     _require_daily(table, dates)
+    if "dlycaldt" in table.columns and "cusip" in table.columns:  # In the legacy layout it is the latest CUSIP.
+        table = table.with_columns(ncusip="cusip")
     rows = table.select(
         date=dates,
         **{ours: present(names) or pl.lit(None, pl.String) for ours, names in _TEXT.items()},

@@ -4,15 +4,17 @@ import re
 
 import polars as pl
 
+from pitdb.clock import calendar
 from pitdb.datasets.prices import ACTIONS, BARS, COVERED_DAYS, SPLIT_ADJUSTED_FILES, shows_no_jump
 from pitdb.errors import UnreadableFile
 from pitdb.sources.alphavantage.daily import is_series_csv
 from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.sources.eodhd.replies import is_eodhd_table
 from pitdb.sources.files.daily_rows import require_daily, typed_rows, with_sound_symbols, without_earlier_holders
 from pitdb.sources.files.layouts import EXPECTED, NAMES, YFINANCE, Layout, layout_of
 from pitdb.sources.files.provider import FILES
-from pitdb.sources.price_history import actions_beside_bars, history
+from pitdb.sources.price_history import actions_beside_bars, history, later_splits
 from pitdb.symbols import canonical_column, canonical_symbol
 from pitdb.tabular import header_of, read_table
 
@@ -23,7 +25,7 @@ _FIGURES = [name for name in NAMES if name not in ("symbol", "date")]
 
 def _is_price_table(capture: Capture) -> bool:
     """Whether it has days and a close. A table without a header is claimed, so as to be refused with that cause."""
-    if capture.is_json or is_series_csv(capture):
+    if capture.is_json or is_series_csv(capture) or is_eodhd_table(capture):
         return False
     names = header_of(capture.file, EXPECTED)
     has_close = not names.isdisjoint((*NAMES["close"], *NAMES["adj_close"]))
@@ -54,7 +56,7 @@ def price_table(capture: Capture) -> Parsed:
         return history(rows.select("symbol", "date", "problem", close="adj_close"), "total")
     if "traded_close" in rows.columns:
         return _sharadar(rows)
-    return _on_basis(rows, capture.params.get("basis") or layout.basis, layout)
+    return _on_basis(rows, capture.params.get("basis") or layout.basis, layout, capture)
 
 
 def _read(capture: Capture) -> tuple[pl.DataFrame, Layout]:
@@ -88,6 +90,7 @@ def _unstacked(table: pl.DataFrame) -> pl.DataFrame:
 def _symbol(text: pl.DataFrame, layout: Layout, capture: Capture) -> pl.Expr:
     if "symbol" in text.columns:
         given = text["symbol"].str.strip_suffix(".US").str.strip_suffix(".us")
+        given = given.str.replace("_", ".PR") if "per" in layout.marks else given  # Stooq marks a preferred so.
         return pl.lit(canonical_column(given.fill_null(capture.params.get("symbol", ""))))
     in_name = re.fullmatch(layout.file_name, capture.name) if layout.file_name else None
     return pl.lit(canonical_symbol(capture.params.get("symbol") or capture.symbol(in_name[1] if in_name else None)))
@@ -105,7 +108,7 @@ def _sharadar(rows: pl.DataFrame) -> Parsed:
     return history(as_traded, "raw", total="adj_close")
 
 
-def _on_basis(rows: pl.DataFrame, claimed: str | None, layout: Layout) -> Parsed:
+def _on_basis(rows: pl.DataFrame, claimed: str | None, layout: Layout, capture: Capture) -> Parsed:
     basis = _proven_basis(rows, claimed)
     if basis is None:
         raise UnreadableFile(
@@ -121,6 +124,11 @@ def _on_basis(rows: pl.DataFrame, claimed: str | None, layout: Layout) -> Parsed
         yield from actions_beside_bars(own, "split", "split")
     if "dividend" in rows.columns and basis == "raw":
         yield from actions_beside_bars(own, "dividend", "dividend", until=layout.dividends_until)
+    elif {"split", "dividend"} <= set(rows.columns) and basis == "split":
+        # Only a file that runs up to its download lists every split that its dividends were divided by.
+        is_whole = (pl.max("date") >= calendar.trading_day_on_or_before(pl.lit(capture.day))).over("symbol")
+        as_paid = own.filter(is_whole).with_columns(dividend=(pl.col("dividend") * later_splits()).round_sig_figs(5))
+        yield from actions_beside_bars(as_paid, "dividend", "dividend")
 
 
 def _proven_basis(rows: pl.DataFrame, claimed: str | None) -> str | None:

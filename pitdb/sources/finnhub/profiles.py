@@ -10,6 +10,7 @@ from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.finnhub.provider import API, FINNHUB
 from pitdb.sources.records import has_fields, read_records
 from pitdb.sources.wide_records import metrics
+from pitdb.symbols import canonical_symbol
 
 _PROFILE = {
     "symbol": "ticker",
@@ -36,10 +37,10 @@ class _Metrics(msgspec.Struct):
     crawl=Crawl(each_symbol, refresh=MONTHLY, priority=78),
 )
 def profile(capture: Capture) -> Parsed:
-    yield PROFILES, read_records(capture, _PROFILE)
     record = capture.json(dict[str, object])
-    rows = metrics([record], {"symbol": "ticker"}, without=("phone",))
-    yield METRICS, _in_whole_units(rows)
+    symbol = _symbol_asked(capture, record.get("ticker"))
+    yield PROFILES, read_records(capture, _PROFILE).with_columns(symbol=pl.lit(symbol))
+    yield METRICS, _of_the_symbol_asked(capture, record | {"symbol": record.get("ticker")}, without=("phone",))
 
 
 @endpoint(
@@ -52,8 +53,7 @@ def profile(capture: Capture) -> Parsed:
 def key_metrics(capture: Capture) -> Parsed:
     """Its `series` of past ratios is left out: they are restated, and `fundamentals` gives them as first filed."""
     reply = capture.json(_Metrics)
-    record = {**reply.metric, "symbol": capture.symbol(reply.symbol)}
-    yield METRICS, _in_whole_units(metrics([record], {"symbol": "symbol"}))
+    yield METRICS, _of_the_symbol_asked(capture, {**reply.metric, "symbol": reply.symbol})
 
 
 @endpoint(
@@ -78,6 +78,19 @@ def earnings_surprises(capture: Capture) -> Parsed:
     """They date no report: there is no day for it, and the period can be a quarter off."""
     fields = {"symbol": "symbol", "date": "period", "eps_actual": "actual", "eps_estimate": "estimate"}
     yield METRICS, read_records(capture, fields).unpivot(index=["symbol", "date"], variable_name="metric")
+
+
+def _symbol_asked(capture: Capture, named: object) -> str:
+    return canonical_symbol(capture.params.get("symbol") or capture.symbol(str(named or "")))
+
+
+def _of_the_symbol_asked(capture: Capture, record: dict[str, object], without: tuple[str, ...] = ()) -> pl.DataFrame:
+    """The metrics. For an ADR such as TSM they are those of the home listing, `2330.TW`, and are logged."""
+    symbol, named = _symbol_asked(capture, record["symbol"]), record["symbol"]
+    rows = _in_whole_units(metrics([record | {"symbol": symbol}], {"symbol": "symbol"}, without))
+    if record.get("currency", "USD") == "USD" and (not named or canonical_symbol(str(named)) == symbol):
+        return rows
+    return rows.with_columns(problem=pl.lit("the figure is of another listing, or in another currency"))
 
 
 def _in_whole_units(rows: pl.DataFrame) -> pl.DataFrame:

@@ -11,7 +11,7 @@ from pitdb.datasets.identity import SYMBOL_EVIDENCE
 from pitdb.datasets.short_selling import SHORT_POSITIONS
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import Crawl, Params, Scope
+from pitdb.sources.crawling import Crawl, History, Params, Scope, while_recent
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.finra.provider import FINRA
 
@@ -67,7 +67,13 @@ def _is_short_interest(capture: Capture) -> bool:
     "https://cdn.finra.org/equity/otcmarket/biweekly/shrt{day}.csv",
     yields=(SHORT_POSITIONS, SYMBOL_EVIDENCE),
     recognises=lambda capture: _is_short_interest(capture) and not capture.is_json,
-    crawl=Crawl(_published_cycles, refresh=None, priority=60),
+    crawl=Crawl(
+        _published_cycles,
+        refresh=None,
+        priority=60,
+        cut_by_since=History("short interest", _FIRST_FILE),
+        may_be_absent=while_recent(lambda params: date.fromisoformat(params["day"]), 21),
+    ),
 )
 def short_interest(capture: Capture) -> Parsed:
     yield from _datasets(_delimited(capture))

@@ -11,7 +11,7 @@ from pitdb.datasets.short_selling import FACILITY_SHORT_SALES, SHORT_SALES
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.compact_dates import iso_dates
-from pitdb.sources.crawling import Crawl, Params, Scope
+from pitdb.sources.crawling import Crawl, History, Params, Scope, while_recent
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.finra.provider import FINRA
 from pitdb.symbols import canonical
@@ -34,7 +34,13 @@ def _past_sessions(scope: Scope) -> Iterable[Params]:
     "https://cdn.finra.org/equity/regsho/daily/{facility}shvol{day}.txt",
     yields=(SHORT_SALES, FACILITY_SHORT_SALES),
     recognises=lambda capture: capture.head.startswith(b"Date|Symbol|ShortVolume|"),
-    crawl=Crawl(_past_sessions, refresh=None, priority=70),
+    crawl=Crawl(
+        _past_sessions,
+        refresh=None,
+        priority=70,
+        cut_by_since=History("short volume", _FIRST_CONSOLIDATED_FILE),
+        may_be_absent=while_recent(lambda params: date.fromisoformat(params["day"]), 4),
+    ),
 )
 def short_volume(capture: Capture) -> Parsed:
     rows = _counted_rows(capture)

@@ -15,6 +15,7 @@ from pitdb.sources.price_history import action_list, number
 from pitdb.sources.records import has_fields
 
 _ROW_CAP = 1000
+_LAST_FIVE = {"limit": "5"}
 _WHOLE_LISTS = each_symbol_with(limit=str(_ROW_CAP))
 
 
@@ -29,7 +30,7 @@ def _calendar(name: str) -> Crawl:
     f"{V3}historical-price-full/stock_split/{{symbol}}",
     yields=(ACTIONS, COVERED_DAYS),
     recognises=has_fields("numerator", "denominator"),
-    crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=31, row_cap=_ROW_CAP),
+    crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=31, row_cap=_ROW_CAP, fallback=_LAST_FIVE),
 )
 def splits(capture: Capture) -> Parsed:
     rows = _splits(capture)
@@ -42,7 +43,7 @@ def splits(capture: Capture) -> Parsed:
     f"{V3}historical-price-full/stock_dividend/{{symbol}}",
     yields=(ACTIONS, COVERED_DAYS),
     recognises=has_fields("adjDividend", "dividend"),
-    crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=32, row_cap=_ROW_CAP),
+    crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=32, row_cap=_ROW_CAP, fallback=_LAST_FIVE),
 )
 def dividends(capture: Capture) -> Parsed:
     """A list may be cut short without saying so. It vouches for no day before its oldest row."""

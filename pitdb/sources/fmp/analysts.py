@@ -8,7 +8,7 @@ from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, WEEKLY, Crawl, each_symbol, each_symbol_with
 from pitdb.sources.endpoint import Parsed
-from pitdb.sources.fmp.provider import STABLE, current_symbol_endpoint
+from pitdb.sources.fmp.provider import STABLE, current_symbol_endpoint, next_page
 from pitdb.sources.records import has_fields, read_records
 
 _PERIODS = {"annual": "FY", "quarter": "Q"}
@@ -84,7 +84,9 @@ def grades(capture: Capture) -> Parsed:
     f"{STABLE}price-target-news?symbol={{symbol}}",
     yields=(RATINGS,),
     recognises=has_fields("adjPriceTarget"),
-    crawl=Crawl(each_symbol_with(limit="100"), refresh=WEEKLY, priority=72, paid=True),
+    crawl=Crawl(
+        each_symbol_with(limit="100"), refresh=WEEKLY, priority=72, paid=True, follow=next_page("price_targets")
+    ),
 )
 def price_targets(capture: Capture) -> Parsed:
     day = day_of(pl.col("published_at").str.to_datetime("%+", time_zone="UTC", strict=False))

@@ -1,26 +1,16 @@
 """Delisted companies and changes of symbol. Only the documentation's samples of these have been seen."""
 
-from collections.abc import Iterator
-
-import msgspec
 import polars as pl
 
 from pitdb.datasets.identity import SYMBOL_EVIDENCE
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import DAILY, WEEKLY, Crawl, Params
+from pitdb.sources.crawling import DAILY, WEEKLY, Crawl
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.fmp.provider import FMP, STABLE, is_listed_abroad
+from pitdb.sources.fmp.provider import FIRST_PAGE, FMP, STABLE, is_listed_abroad, next_page
 from pitdb.sources.records import has_fields, read_records
 from pitdb.symbols import canonical
 
-_PAGE_ROWS = 100
-_FIRST_PAGE = {"page": "0", "limit": str(_PAGE_ROWS)}
 _ALL_CHANGES = "100000"
-
-
-def _next_page(capture: Capture) -> Iterator[tuple[str, Params]]:
-    if len(capture.json(list[msgspec.Raw])) >= _PAGE_ROWS:
-        yield delisted_companies.name, _FIRST_PAGE | {"page": str(int(capture.params.get("page", 0)) + 1)}
 
 
 @endpoint(
@@ -28,7 +18,7 @@ def _next_page(capture: Capture) -> Iterator[tuple[str, Params]]:
     f"{STABLE}delisted-companies",
     yields=(SYMBOL_EVIDENCE,),
     recognises=has_fields("delistedDate"),
-    crawl=Crawl(lambda scope: [_FIRST_PAGE], refresh=WEEKLY, priority=70, follow=_next_page),
+    crawl=Crawl(lambda scope: [FIRST_PAGE], refresh=WEEKLY, priority=70, follow=next_page("delisted_companies")),
 )
 def delisted_companies(capture: Capture) -> Parsed:
     fields = {"exchange": "exchange", "listed_on": "ipoDate", "delisted_on": "delistedDate"}

@@ -8,7 +8,7 @@ from pitdb.datasets.portfolios import DISCLOSED_TRADES, FUND_POSITIONS, INDEX_MO
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, WEEKLY, Crawl, Params, Scope, each_symbol, once
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.fmp.provider import FMP, STABLE, V3, current_symbol_endpoint, is_listed_abroad
+from pitdb.sources.fmp.provider import FMP, STABLE, V3, current_symbol_endpoint, is_listed_abroad, next_page
 from pitdb.sources.records import acceptance_time, date_part, has_fields, read_records
 from pitdb.symbols import canonical, canonical_symbol
 
@@ -126,6 +126,7 @@ def sp500_changes(capture: Capture) -> Parsed:
         refresh=WEEKLY,
         priority=88,
         paid=True,
+        follow=next_page("congress_trades"),
     ),
 )
 def congress_trades(capture: Capture) -> Parsed:

@@ -1,12 +1,17 @@
 import re
+from collections.abc import Iterator
 from functools import partial
 
+import msgspec
 import polars as pl
 
+from pitdb.sources.capture import Capture
+from pitdb.sources.crawling import Follow, Params
 from pitdb.sources.endpoint import Cause, Provider, Refusal, endpoint
 from pitdb.symbols import with_dashes
 
 CALENDAR_CAP = 4000
+FIRST_PAGE = {"page": "0", "limit": "100"}
 STABLE = "https://financialmodelingprep.com/stable/"
 V3 = "https://financialmodelingprep.com/api/v3/"
 """Closed to new subscribers, so its files are imported but never crawled."""
@@ -46,3 +51,13 @@ current_symbol_endpoint = partial(endpoint, FMP, symbols_of="capture_day")
 def is_listed_abroad(symbol_as_written: pl.Expr) -> pl.Expr:
     """FMP writes a class with a dash and an exchange with a dot: `MKC-V` is McCormick, and `MKC.V` is in Toronto."""
     return symbol_as_written.str.contains(".", literal=True)
+
+
+def next_page(name: str) -> Follow:
+    """Follows a full page of that endpoint with the next."""
+
+    def follow(capture: Capture) -> Iterator[tuple[str, Params]]:
+        if len(capture.json(list[msgspec.Raw])) >= int(FIRST_PAGE["limit"]):
+            yield name, {**capture.params, "page": str(int(capture.params.get("page", 0)) + 1)}
+
+    return follow

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import date
 
 import msgspec
 import polars as pl
@@ -29,13 +30,19 @@ class _Request(msgspec.Struct):
     output_type: int = 1
 
 
-def _graphs(scope: Scope) -> Iterator[Params]:
+def _market_rates(scope: Scope, series_name: str, start_name: str) -> Iterator[Params]:
     """A daily series is fetched whole until its history is stored, and then from the year before its last value."""
     stored = scope.table("economic_series").group_by("series_id").agg(pl.max("date").dt.year(), pl.len())
     last_year = dict(stored.filter(pl.col("len") > _MIN_HISTORY_DAYS).drop("len").collect().iter_rows())
     for series in MARKET_RATES:
-        yield {"id": series} | ({"cosd": f"{last_year[series] - 1}-01-01"} if series in last_year else {})
-    yield from ({"id": series} for series in RELEASE_TIMES)
+        yield {series_name: series} | ({start_name: f"{last_year[series] - 1}-01-01"} if series in last_year else {})
+
+
+def _graphs(scope: Scope) -> Iterator[Params]:
+    """Nothing where there is a key, since the API is more dependable."""
+    if not scope.has_key:
+        yield from _market_rates(scope, "id", "cosd")
+        yield from ({"id": series} for series in RELEASE_TIMES)
 
 
 @endpoint(
@@ -63,7 +70,13 @@ def graph(capture: Capture) -> Parsed:
     f"{API}series/observations?series_id={{series_id}}&file_type=json",
     yields=(OBSERVATIONS,),
     recognises=has_fields("realtime_start", "date", "value"),
-    crawl=Crawl(None, refresh=None, priority=46, follow=next_page("observations")),
+    crawl=Crawl(
+        lambda scope: _market_rates(scope, "series_id", "observation_start"),
+        refresh=DAILY,
+        settles_on=lambda params: date.min if "realtime_end" in params else date.max,
+        priority=46,
+        follow=next_page("observations"),
+    ),
 )
 def observations(capture: Capture) -> Parsed:
     """A row that starts with the window asked for was clipped to it: current by then, but maybe not released then."""

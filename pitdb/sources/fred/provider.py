@@ -27,7 +27,14 @@ def _refusal(status: int, head: bytes) -> Refusal | None:
 
 
 FRED = Provider(
-    "fred", "FRED", key_variable="FRED_API_KEY", key_in=("query", "api_key"), per_minute=120, refusal=_refusal
+    "fred",
+    "FRED",
+    key_variable="FRED_API_KEY",
+    key_in=("query", "api_key"),
+    per_minute=120,
+    terms="FRED's terms forbid using its API to store its content or to put it in a database, as pitdb does. "
+    "This product uses the FRED® API but is not endorsed or certified by the Federal Reserve Bank of St. Louis.",
+    refusal=_refusal,
 )
 
 

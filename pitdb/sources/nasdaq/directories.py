@@ -15,7 +15,15 @@ NASDAQ = Provider("nasdaq", "Nasdaq Trader")
 
 _FOLDER = "https://www.nasdaqtrader.com/dynamic/SymDir/"
 _TRAILER = re.compile(rb"^File Creation Time: (\d\d)(\d\d)(\d{4}).*", re.MULTILINE)
-_EXCHANGES = {"N": "NYSE", "A": "NYSE American", "P": "NYSE Arca", "Z": "Cboe", "V": "IEX", "M": "NYSE Texas"}
+_EXCHANGES = {
+    "N": "NYSE",
+    "A": "NYSE American",
+    "P": "NYSE Arca",
+    "Z": "Cboe",
+    "V": "IEX",
+    "M": "NYSE Texas",
+    "F": "TXSE",
+}
 
 
 @endpoint(

@@ -1,6 +1,7 @@
 """Reads `acceptanceDateTime`, whose `Z` is sometimes UTC and sometimes New York wall time.
 
 It varies by company and by capture, so each file is put to a vote: which reading breaks EDGAR's hours?
+Some files have had the offset added twice, in all rows or in some. There a time counts only if it can be nothing else.
 """
 
 from datetime import time, timedelta
@@ -17,11 +18,13 @@ _SURELY_SAME_DAY, _SURELY_NEXT_DAY = time(17, 30), time(17, 45)
 _FORMS_HELD_OVERNIGHT = ["8-K", "10-K", "10-Q", "6-K", "20-F", "13F-HR"]
 _FORMS_STAMPED_AT_NIGHT = ["EFFECT", "QUALIF"]
 _WINNING_VOTE_RATIO = 5
+_ROWS_THAT_PROVE_A_SHIFT = 3
 
 _WRITTEN = pl.col("_written")
 _FILED = pl.col("_filed")
 _IF_UTC = _WRITTEN.dt.replace_time_zone("UTC")
 _WALL_TIME_IF_UTC = pl.col("_wall_time_if_utc")
+_WALL_TIME_IF_SHIFTED = _WALL_TIME_IF_UTC - (_WRITTEN - _WALL_TIME_IF_UTC)
 _IS_PLACEHOLDER = pl.col("_is_placeholder")
 
 
@@ -45,13 +48,23 @@ def _steps() -> tuple[dict[str, pl.Expr], ...]:
     against_utc, against_eastern = pl.col("_against_utc"), pl.col("_against_eastern")
     # Even in a UTC file the newest rows can still be in New York time.
     is_settled = pl.col("fetched_on") - _UNSETTLED_SPAN > _FILED
+    is_shifted = pl.col("_only_fits_shifted").sum().over("file") >= _ROWS_THAT_PROVE_A_SHIFT
+    fits_only_shifted = (
+        _breaks_the_hours(_WALL_TIME_IF_UTC) & _breaks_the_hours(_WRITTEN) & ~_breaks_the_hours(_WALL_TIME_IF_SHIFTED)
+    )
     clock = pl.coalesce(
         pl.when(_IS_PLACEHOLDER).then(pl.lit("date_only")),
+        pl.when(is_shifted & pl.col("_only_fits_shifted")).then(pl.lit("unshifted")),
+        pl.when(is_shifted).then(pl.lit("shifted")),
         pl.when(_outvoted(against_eastern, against_utc) & is_settled).then(pl.lit("utc")),
         pl.when(_outvoted(against_utc, against_eastern)).then(pl.lit("eastern")),
         pl.lit("assumed_eastern"),
     )
-    accepted_at = pl.when(clock="utc").then(_IF_UTC).when(pl.col("clock") != "date_only").then(from_new_york(_WRITTEN))
+    accepted_at = pl.coalesce(
+        pl.when(clock="utc").then(_IF_UTC),
+        pl.when(clock="unshifted").then(from_new_york(_WALL_TIME_IF_SHIFTED)),
+        pl.when(pl.col("clock").str.ends_with("eastern")).then(from_new_york(_WRITTEN)),
+    )
     return (
         {
             "_written": written.str.to_datetime("%Y-%m-%dT%H:%M:%S", time_unit="us", strict=False),
@@ -60,6 +73,7 @@ def _steps() -> tuple[dict[str, pl.Expr], ...]:
         {"_wall_time_if_utc": _IF_UTC.dt.convert_time_zone(NEW_YORK).dt.replace_time_zone(None)},
         {"_is_placeholder": is_placeholder},
         {
+            "_only_fits_shifted": (votes & fits_only_shifted).fill_null(False),
             "_against_utc": (votes & _breaks_the_hours(_WALL_TIME_IF_UTC)).sum().over("file"),
             "_against_eastern": (votes & _breaks_the_hours(_WRITTEN)).sum().over("file"),
         },

@@ -41,7 +41,7 @@ class Refresh(NamedTuple):
         if not scope.whole_market:
             return []
         fetched_on = self._zip_day(scope)
-        is_enough = fetched_on and min(scope.since, scope.today) <= fetched_on and self._behind(scope) is not None
+        is_enough = fetched_on and min(scope.since, scope.crawl_day) <= fetched_on and self._behind(scope) is not None
         return [] if is_enough else [{}]
 
     def company_requests(self, scope: Scope) -> Iterable[Params]:

@@ -60,7 +60,7 @@ def companyfacts(capture: Capture) -> Parsed:
     "https://www.sec.gov/Archives/edgar/daily-index/xbrl/companyfacts.zip",
     yields=(FACTS,),
     recognises=zip_of(_is_companyfacts),
-    crawl=Crawl(_REFRESH.zip_requests, refresh=DAILY, priority=25, may_be_absent=lambda params, today: False),
+    crawl=Crawl(_REFRESH.zip_requests, refresh=DAILY, priority=25),
     divisible=True,
 )
 def companyfacts_zip(capture: Capture) -> Parsed:

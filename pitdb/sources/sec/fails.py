@@ -10,10 +10,17 @@ from pitdb.datasets.identity import SYMBOL_EVIDENCE
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.compact_dates import iso_dates
-from pitdb.sources.crawling import Crawl, Params, Scope
+from pitdb.sources.crawling import Crawl, Params, Scope, while_recent
 from pitdb.sources.endpoint import Parsed, endpoint
-from pitdb.sources.sec.provider import SEC
+from pitdb.sources.sec.provider import INDEX_PAGES, SEC
 
+_FOLDERS = (
+    "data/fails-deliver-data",
+    "data/frequently-requested-foia-document-fails-deliver-data",
+    "node/add/data_distribution",
+    "data/other/fails-deliver-data",
+    "data/other",
+)
 _FIRST_FILE_DAY = date(2009, 7, 1)
 # From a half month's first day to the earliest that its file comes out.
 _RELEASE_DELAY = timedelta(days=28)
@@ -29,10 +36,18 @@ def _half_months(scope: Scope) -> Iterable[Params]:
 
 @endpoint(
     SEC,
-    "https://www.sec.gov/files/data/fails-deliver-data/cnsfails{half_month}.zip",
+    *(f"https://www.sec.gov/files/{folder}/cnsfails{{half_month}}.zip" for folder in _FOLDERS),
+    *(f"https://www.sec.gov/files/{folder}/cnsfails{{half_month}}_0.zip" for folder in _FOLDERS),
     yields=(SYMBOL_EVIDENCE,),
     recognises=lambda capture: capture.head.startswith(b"SETTLEMENT DATE|CUSIP|SYMBOL|"),
-    crawl=Crawl(_half_months, refresh=None, priority=65),
+    crawl=Crawl(
+        _half_months,
+        refresh=None,
+        priority=65,
+        may_be_absent=while_recent(lambda params: date.fromisoformat(params["half_month"][:6] + "28"), 45),
+        moves=True,
+        index_page=INDEX_PAGES + "fails-deliver-data",
+    ),
 )
 def fails_to_deliver(capture: Capture) -> Parsed:
     files = [capture.member(name) for name in capture.zip.namelist()] if capture.is_zip else [capture]

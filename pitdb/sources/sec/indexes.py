@@ -6,6 +6,8 @@ from datetime import date, timedelta
 
 import polars as pl
 
+from pitdb.clock import calendar
+from pitdb.clock.federal_days import federal_holidays
 from pitdb.clock.instants import end_of_day
 from pitdb.datasets.filings import FILING_ENTRIES
 from pitdb.errors import UnreadableFile
@@ -47,6 +49,13 @@ def _days_of_this_quarter(scope: Scope) -> Iterable[Params]:
     return ({**_quarter(day), "day": f"{day:%Y%m%d}"} for day in weekdays) if scope.whole_market else []
 
 
+def _may_lack_an_index(params: Params, today: date) -> bool:
+    """Whether the day is recent, or EDGAR may have been shut. The government often adds a day to Christmas."""
+    day = date.fromisoformat(params["day"])
+    is_holiday = day in federal_holidays() or (day.month, day.day) in ((12, 24), (12, 26))
+    return is_holiday or (today - day).days <= 3 or not pl.select(calendar.is_trading_day(pl.lit(day))).item()
+
+
 def _kind(capture: Capture) -> bytes | None:
     described = _DESCRIPTION.match(capture.head)
     return described[1] if described else None
@@ -69,7 +78,7 @@ def quarterly_index(capture: Capture) -> Parsed:
     *(f"{_EDGAR}/daily-index/{{year}}/QTR{{quarter}}/{order}.{{day}}.idx" for order in ("master", "company", "form")),
     yields=(FILING_ENTRIES,),
     recognises=lambda capture: _kind(capture) == b"Daily",
-    crawl=Crawl(_days_of_this_quarter, refresh=None, priority=25),
+    crawl=Crawl(_days_of_this_quarter, refresh=None, priority=25, may_be_absent=_may_lack_an_index),
 )
 def daily_index(capture: Capture) -> Parsed:
     """A day's filings. One with an earlier date than the rest came out only on this day."""

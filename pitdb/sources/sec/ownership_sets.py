@@ -1,6 +1,7 @@
 """The SEC's quarterly data sets of insider forms and of Form 13F: every filer's, with dates but no times."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from calendar import monthrange
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from functools import partial
 from itertools import pairwise
@@ -11,14 +12,15 @@ from pitdb.datasets.identity import SYMBOL_EVIDENCE
 from pitdb.datasets.ownership import HOLDING_LINES, INSIDER_LINES
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import Crawl, Params, Scope
+from pitdb.sources.crawling import Crawl, Params, Scope, while_recent
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.sec.data_sets import pieces_of
 from pitdb.sources.sec.documents.holdings_form import HOLDING_TAGS
 from pitdb.sources.sec.documents.insider_form import typed_symbol
-from pitdb.sources.sec.provider import SEC
+from pitdb.sources.sec.provider import INDEX_PAGES, SEC
 
 _FOLDERS = ("https://www.sec.gov/files/structureddata/data", "https://www.sec.gov/files/datastandardsinnovation/data")
+_LONGEST_DELAY_DAYS = 45
 _FIRST_INSIDER_SET_DAY = date(2006, 1, 1)
 _FIRST_HOLDINGS_SET_DAY = date(2013, 4, 1)
 # From here the 13F sets end with the months in which the forms are due. The first has two months.
@@ -90,14 +92,34 @@ def _holdings_periods(scope: Scope) -> Iterable[Params]:
         yield {"period": _quarter(first) if first < _HOLDINGS_SHIFT_DAY else days}
 
 
+def _last_day(params: Params) -> date:
+    """The end of a period that is written `2023q4` or `01jun2026-31aug2026`."""
+    period = params["period"]
+    if "-" in period:
+        return date(int(period[-4:]), _MONTHS.index(period[-7:-4]) + 1, int(period[-9:-7]))
+    year, month = int(period[:4]), 3 * int(period[-1])
+    return date(year, month, monthrange(year, month)[1])
+
+
+def _crawl(periods: Callable[[Scope], Iterable[Params]], priority: int, page: str) -> Crawl:
+    return Crawl(
+        periods,
+        refresh=None,
+        priority=priority,
+        may_be_absent=while_recent(_last_day, _LONGEST_DELAY_DAYS),
+        moves=True,
+        index_page=INDEX_PAGES + page,
+    )
+
+
 def _member_named(capture: Capture, name: str) -> str | None:
     """The full name of the member with that file name. Some sets keep their files in a folder."""
     members = capture.zip.NameToInfo if capture.is_zip else ()
-    return next((member for member in members if member.rpartition("/")[2] == name), None)
+    return next((member for member in members if member.rpartition("/")[2].lower() == name.lower()), None)
 
 
 def _has_member(name: str, capture: Capture) -> bool:
-    if capture.head.startswith(b"ACCESSION_NUMBER\t"):
+    if capture.head.upper().startswith(b"ACCESSION_NUMBER\t"):
         raise UnreadableFile("it is one part of an SEC data set, and means nothing alone; import the whole zip")
     return _member_named(capture, name) is not None
 
@@ -107,7 +129,7 @@ def _has_member(name: str, capture: Capture) -> bool:
     *(folder + "/insider-transactions-data-sets/{period}_form345.zip" for folder in _FOLDERS),
     yields=(INSIDER_LINES, SYMBOL_EVIDENCE),
     recognises=partial(_has_member, "REPORTINGOWNER.tsv"),
-    crawl=Crawl(_insider_quarters, refresh=None, priority=65),
+    crawl=_crawl(_insider_quarters, 65, "insider-transactions-data-sets"),
 )
 def insider_data_set(capture: Capture) -> Parsed:
     filings = _read(capture, "SUBMISSION.tsv", _INSIDER_FILING).with_columns(
@@ -138,7 +160,7 @@ def _symbol_evidence(filings: pl.DataFrame) -> pl.DataFrame:
     *(folder + "/form-13f-data-sets/{period}_form13f.zip" for folder in _FOLDERS),
     yields=(HOLDING_LINES,),
     recognises=partial(_has_member, "COVERPAGE.tsv"),
-    crawl=Crawl(_holdings_periods, refresh=None, priority=70),
+    crawl=_crawl(_holdings_periods, 70, "form-13f-data-sets"),
 )
 def holdings_data_set(capture: Capture) -> Parsed:
     filings = (
@@ -150,6 +172,8 @@ def holdings_data_set(capture: Capture) -> Parsed:
     # A filing's lines can be anywhere in the table, so none is numbered until all are read.
     pieces = [piece.with_columns(_ORDER) for piece in _pieces(capture, "INFOTABLE.tsv", _HOLDING)]
     keys = pl.concat(piece.select(pl.col("accession").cast(pl.Categorical), "order") for piece in pieces)
+    if keys.is_empty() and _never_empty(filings)["form"].str.starts_with("13F-NT").all():
+        return  # Notices have no lines.
     lines = _never_empty(keys).select(line=pl.col("order").rank("ordinal").over("accession"))
     while pieces:
         piece = pieces.pop(0)
@@ -204,7 +228,7 @@ def _pieces(capture: Capture, name: str, fields: Mapping[str, str]) -> Iterator[
     member = _member_named(capture, name)
     if member is None:
         raise UnreadableFile(f"the data set lacks {name}")
-    for piece in pieces_of(capture, member):
+    for piece in (piece.rename(str.upper) for piece in pieces_of(capture, member)):
         absent = fields.keys() - piece.collect_schema().names()
         if lacking := sorted(absent - _COLUMNS_ADDED_IN_2023):
             raise UnreadableFile(f"{name} lacks the column {lacking[0]}")

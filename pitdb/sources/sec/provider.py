@@ -1,5 +1,7 @@
 from pitdb.sources.endpoint import Cause, Provider, Refusal
 
+INDEX_PAGES = "https://www.sec.gov/data-research/sec-markets-data/"
+
 
 def _refusal(status: int, head: bytes) -> Refusal | None:
     """The refusal that an HTML or XML page stands for. A block and a missing file are both 403, so it decides."""

@@ -12,6 +12,7 @@ import polars as pl
 from pitdb.clock.instants import from_new_york
 from pitdb.datasets.facts import FACTS
 from pitdb.datasets.filings import FILING_ENTRIES
+from pitdb.datasets.identity import SYMBOL_EVIDENCE
 from pitdb.datasets.industries import FILING_INDUSTRIES
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
@@ -19,13 +20,16 @@ from pitdb.sources.compact_dates import iso_dates
 from pitdb.sources.crawling import Crawl, Params, Scope
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.sec.data_sets import pieces_of
+from pitdb.sources.sec.document_names import symbols_in_names
 from pitdb.sources.sec.provider import SEC
 
 _FIRST_SET_DAY = date(2009, 4, 1)
 """The SEC has a set for the quarter before, with no rows."""
 
 _LONGEST_HEADER_BYTES = 8192
-_FILING_COLUMNS = {"adsh": "accession"} | {name: name for name in ("cik", "sic", "form", "filed", "accepted")}
+_FILING_COLUMNS = {"adsh": "accession"} | {
+    name: name for name in ("cik", "sic", "form", "filed", "accepted", "instance")
+}
 _NUMBER_COLUMNS = {"adsh": "accession", "tag": "concept", "uom": "unit"} | {
     name: name for name in ("version", "coreg", "ddate", "qtrs", "value")
 }
@@ -52,7 +56,7 @@ def _is_newest(params: Params, today: date) -> bool:
 @endpoint(
     SEC,
     "https://www.sec.gov/files/dera/data/financial-statement-data-sets/{quarter}.zip",
-    yields=(FACTS, FILING_ENTRIES, FILING_INDUSTRIES),
+    yields=(FACTS, FILING_ENTRIES, FILING_INDUSTRIES, SYMBOL_EVIDENCE),
     recognises=lambda capture: capture.is_zip and {"sub.txt", "num.txt"} <= capture.zip.NameToInfo.keys(),
     crawl=Crawl(_each_quarter, refresh=None, priority=27, all_or_none=True, may_be_absent=_is_newest),
 )
@@ -72,11 +76,16 @@ def statement_data_set(capture: Capture) -> Parsed:
     if filings.is_empty() or not fact_count:
         raise UnreadableFile("the data set has no rows")
     yield FILING_ENTRIES, _entries(filings)
+    if "instance" in filings:
+        yield SYMBOL_EVIDENCE, symbols_in_names(filings, "instance")
     yield FILING_INDUSTRIES, filings.drop_nulls("sic").select(*FILING_INDUSTRIES.columns)
 
 
 def _read(capture: Capture, member: str, names: dict[str, str], is_quoted: bool) -> Iterator[pl.DataFrame]:
-    return (piece.select(*names).rename(names).collect() for piece in pieces_of(capture, member, is_quoted=is_quoted))
+    return (
+        piece.select(pl.selectors.by_name(*names, require_all=False)).rename(names, strict=False).collect()
+        for piece in pieces_of(capture, member, is_quoted=is_quoted)
+    )
 
 
 def _facts(numbers: pl.DataFrame) -> pl.DataFrame:

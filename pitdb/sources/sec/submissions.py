@@ -17,10 +17,12 @@ from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.repeating import repeated
 from pitdb.sources.sec.acceptance import with_acceptance
 from pitdb.sources.sec.bulk import Members, Refresh, zip_of
+from pitdb.sources.sec.document_names import symbols_in_names
 from pitdb.sources.sec.provider import SEC
 from pitdb.symbols import canonical_symbol
 
 _PAGE_NAME = re.compile(r"CIK(?P<cik>\d{10})-submissions-(?P<page>\d+)")
+_SHIFTED = "the SEC wrote this filer's acceptance times hours late, so the doubtful ones are left out; fetch it again"
 _BATCH_ROWS = 200_000
 _FILE_SCHEMA = pl.Schema({"file": pl.UInt32, "cik": pl.Int64, "fetched_on": pl.Date})
 _NAMES = pl.Schema(
@@ -91,7 +93,7 @@ def _is_submissions(capture: Capture) -> bool:
 
 def _reports_without_a_time(scope: Scope, recent: pl.LazyFrame) -> pl.LazyFrame:
     """The reports that only an index lists: with no acceptance time, and an 8-K without its items."""
-    return recent.filter(pl.col("form").str.contains(r"^(8-K|10-K|10-Q|20-F|40-F)"), pl.col("clock") == "date_only")
+    return recent.filter(pl.col("form").str.contains(r"^(8-K|10-K|10-Q|20-F|40-F)"), pl.col("accepted_at").is_null())
 
 
 # A company that still reports lists about 2,000 filings, and the zip 25 million.
@@ -112,12 +114,12 @@ def submissions(capture: Capture) -> Parsed:
 @endpoint(
     SEC,
     "https://data.sec.gov/submissions/CIK{cik}-submissions-{page}.json",
-    yields=(FILING_ENTRIES,),
+    yields=(FILING_ENTRIES, SYMBOL_EVIDENCE),
     recognises=lambda capture: bool(re.match(rb'\s*\{\s*"accessionNumber"\s*:\s*\[', capture.head)),
     crawl=Crawl(None, refresh=MONTHLY, priority=21),
 )
 def submissions_page(capture: Capture) -> Parsed:
-    yield FILING_ENTRIES, _entries([_page(capture)])
+    return _entries([_page(capture)])
 
 
 @endpoint(
@@ -125,7 +127,7 @@ def submissions_page(capture: Capture) -> Parsed:
     "https://www.sec.gov/Archives/edgar/daily-index/bulkdata/submissions.zip",
     yields=(FILING_ENTRIES, ISSUERS, SYMBOL_EVIDENCE),
     recognises=zip_of(_is_submissions),
-    crawl=Crawl(_REFRESH.zip_requests, refresh=DAILY, priority=20, may_be_absent=lambda params, today: False),
+    crawl=Crawl(_REFRESH.zip_requests, refresh=DAILY, priority=20),
     divisible=True,
 )
 def submissions_zip(capture: Capture) -> Parsed:
@@ -161,19 +163,23 @@ def _rows(files: list[_File]) -> Parsed:
     filers = [(file.cik, file.fetched_on, file.filer) for file in files if file.filer]
     names = [(cik, *name) for cik, _, filer in filers for name in _names(filer)]
     listings = [(cik, day, filer.name, *listing) for cik, day, filer in filers for listing in _listings(filer)]
-    yield FILING_ENTRIES, _entries(files)
+    yield from _entries(files)
     yield ISSUERS, pl.DataFrame(names, _NAMES, orient="row").with_columns(pl.col("start_date", "end_date").str.head(10))
     yield SYMBOL_EVIDENCE, pl.DataFrame(listings, _LISTINGS, orient="row").with_columns(evidence=pl.lit("submissions"))
 
 
-def _entries(files: list[_File]) -> pl.DataFrame:
+def _entries(files: list[_File]) -> Parsed:
     columns: dict[str, list[str | None]] = {name: [] for name in _Filings.__struct_fields__}
     for file in files:
         for name, values in columns.items():
             values += getattr(file.filings, name) or [None] * len(file.filings.accession)
     about = [(number, file.cik, file.fetched_on) for number, file in enumerate(files)]
     of_each_row = repeated(about, _FILE_SCHEMA, [len(file.filings.accession) for file in files])
-    return with_acceptance(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)).hstack(of_each_row))
+    entries = with_acceptance(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)).hstack(of_each_row))
+    yield FILING_ENTRIES, entries
+    yield SYMBOL_EVIDENCE, symbols_in_names(entries, "primary_document")
+    if (shifted := entries.filter(clock="unshifted")["cik"].unique()).len():
+        yield FILING_ENTRIES, shifted.to_frame().with_columns(problem=pl.lit(_SHIFTED))
 
 
 def _names(filer: _Filer) -> list[tuple[str | None, ...]]:

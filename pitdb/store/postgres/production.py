@@ -8,7 +8,7 @@ from psycopg import sql
 from psycopg.types.json import Jsonb
 
 from pitdb.errors import PitdbError, ReleaseRefused
-from pitdb.progress import progress
+from pitdb.progress import STAGE, progress
 from pitdb.shipped import shipped
 from pitdb.store.postgres.rows import count_rows, replace_rows
 from pitdb.store.postgres.server import Connection, Server, scalar
@@ -108,7 +108,7 @@ class Production:
         connection.execute("set constraints all deferred")
         _empty(connection, held)
         for shape, parts in due:
-            progress.info("Copying %s to PostgreSQL", shape.name)
+            progress.info("Copying %s to PostgreSQL", shape.name, extra={STAGE: "Copying to PostgreSQL"})
             replace_rows(connection, self._storage, shape, parts)
         connection.execute("set constraints all immediate")
         for shape in reshaped:

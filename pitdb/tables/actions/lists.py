@@ -1,9 +1,10 @@
-"""What the lists say when they are read against each other. Each function keeps every row."""
+"""What the lists say when they are read against each other. Each `with_` function keeps every row."""
 
 import polars as pl
 from polars import col
 
 from pitdb.clock.instants import day_of
+from pitdb.contract.ordering import join_nearest
 from pitdb.tables.action_coverage import with_coverage
 from pitdb.tables.shared.price_ranks import CORRECTIONS
 
@@ -22,6 +23,19 @@ def with_withdrawals(actions: pl.DataFrame, coverage: pl.LazyFrame) -> pl.DataFr
     covered = pl.when("is_cash").then("dividend_covered_since").otherwise("split_covered_since").is_not_null()
     only_announced = day_of(col.captured_at.max().over(EVENT)) < col.ex_date
     return rows.with_columns(is_withdrawn=covered & only_announced & ~IS_CORRECTION).collect()
+
+
+def unlisted(implied: pl.DataFrame, listed: pl.DataFrame) -> pl.DataFrame:
+    """The implied actions that no list has. Only a split is told surely from what else is listed for its day."""
+    for is_cash in (True, False):
+        near = listed.filter(is_cash=is_cash).select("security_id", listed_on="ex_date").sort("listed_on")
+        rows = join_nearest(implied.sort("ex_date"), near, "ex_date", "listed_on", by="security_id", within="4d")
+        is_same_class = (col.kind == "dividend") == is_cash
+        is_listed = (is_same_class & col.listed_on.is_not_null()) | (
+            (col.kind != "split") & (col.listed_on == col.ex_date)
+        )
+        implied = rows.filter(~is_listed.fill_null(False)).drop("listed_on")
+    return implied
 
 
 def with_day_totals(actions: pl.DataFrame) -> pl.DataFrame:

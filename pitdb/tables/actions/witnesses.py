@@ -9,10 +9,10 @@ from polars import col
 from pitdb.clock import calendar
 from pitdb.contract.ordering import continues
 from pitdb.datasets.prices import shows_no_jump
+from pitdb.datasets.split_ratios import log_size, usual_ratio
 from pitdb.tables.actions.lists import EVENT, IS_CORRECTION
 from pitdb.tables.price_steps import LARGE_DIVIDEND_YIELD
 from pitdb.tables.share_changes import could_hold, with_counts_around
-from pitdb.tables.shared.split_ratios import log_size, usual_ratio
 
 _CLEARLY_BETTER_FIT = 0.1
 _LARGEST_MISFIT = 0.5

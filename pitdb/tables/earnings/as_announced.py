@@ -5,7 +5,7 @@ from polars import col
 
 from pitdb.clock.instants import day_of
 from pitdb.contract.statuses import first_that_holds
-from pitdb.tables.shared.split_ratios import log_size
+from pitdb.datasets.split_ratios import log_size
 
 _SPAN = ("security_id", "report_date", "_captured_on")
 _FILE = ["security_id", "raw_sha256", "captured_at"]

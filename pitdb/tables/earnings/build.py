@@ -8,7 +8,7 @@ from pitdb.contract.ordering import join_nearest
 from pitdb.contract.step import Inputs, Result, System, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.earnings import VENDOR_REPORTS
-from pitdb.identity.contracts import ISSUER_HISTORY, SECURITY
+from pitdb.identity.contracts import ISSUER_HISTORY, KIND_HISTORY
 from pitdb.identity.placing import ISSUERS, PLACING, place
 from pitdb.tables.action_coverage import ACTION_COVERAGE
 from pitdb.tables.all_splits import ALL_SPLITS
@@ -32,7 +32,7 @@ _EXPECTED = ("period_end", "timing", "eps_estimate", "revenue_estimate")
     loads={EARNINGS: VENDOR_REPORTS, EARNINGS_CALENDAR: VENDOR_REPORTS},
     uses=[
         *(*PLACING, ISSUERS),
-        Use(SECURITY, where=lambda _: pl.col("is_primary"), columns=("security_id",), premise=True),
+        Use(KIND_HISTORY, where=lambda _: pl.col("is_primary"), columns=("security_id", "start_date"), premise=True),
         Use(FILINGS, where=lambda _: IS_RESULTS_8K | IS_STATEMENT, premise=True),
         Use(FUNDAMENTALS, where=lambda _: _IS_EPS),
         Use(ORIGINAL_FILINGS, where=lambda _: _IS_EPS, columns=("cik", "period_end", "value"), premise=True),
@@ -101,8 +101,10 @@ def _with_prior_estimate(reports: pl.DataFrame, expected: pl.DataFrame, basis: l
 def _reports_without_a_vendor(
     by_8k: pl.DataFrame, by_vendor: pl.DataFrame, links: pl.DataFrame, inputs: Inputs
 ) -> pl.DataFrame:
-    primary = inputs[SECURITY].collect()
-    reports = linked(by_8k, links.join(primary, on="security_id", how="semi"), "cik").drop_nulls("security_id")
+    primary = inputs[KIND_HISTORY].group_by("security_id").agg(primary_from=pl.max("start_date")).collect()
+    # A class that takes over has its issuer's reports from that day on.
+    links = links.join(primary, on="security_id").with_columns(pl.max_horizontal("start_date", "primary_from"))
+    reports = linked(by_8k, links, "cik").drop_nulls("security_id")
     told = by_vendor.select("security_id", told_on="report_date").sort("told_on")
     untold = (
         reports.join(by_vendor, on=["security_id", "period_end"], how="anti", maintain_order="left")

@@ -4,7 +4,8 @@ import polars as pl
 
 CORRECTIONS = "corrections"
 
-_BEST_FIRST = (CORRECTIONS, "crsp", "alphavantage", "fmp", "files", "finnhub")
+# Alpaca's close is the last trade and not the auction's. FMP and Yahoo store no traded prices, and multiply back.
+_BEST_FIRST = (CORRECTIONS, "crsp", "tiingo", "alphavantage", "massive", "eodhd", "alpaca", "files", "fmp", "yahoo")
 
 PROVIDER_RANK = pl.col("source").replace_strict(_BEST_FIRST, range(len(_BEST_FIRST)), default=len(_BEST_FIRST))
 

@@ -8,7 +8,7 @@ from polars import col
 from pitdb.contract.columns import CIK, RAW_SHA256, Column, optional
 from pitdb.contract.ordering import continues
 from pitdb.contract.table import Table
-from pitdb.tables.shared.split_ratios import log_size
+from pitdb.datasets.split_ratios import log_size
 from pitdb.tables.statements.restated_splits import restated_ratio
 from pitdb.tables.statements.revisions import LARGEST_SPLIT_RATIO
 

@@ -5,7 +5,7 @@ from polars import col
 
 from pitdb.contract.columns import ACCESSION, AVAILABILITY, CIK, Column
 from pitdb.contract.table import Table
-from pitdb.tables.shared.split_ratios import log_size, usual_ratio
+from pitdb.datasets.split_ratios import log_size, usual_ratio
 
 RESTATED_SPLITS = Table(
     "public.restated_splits",

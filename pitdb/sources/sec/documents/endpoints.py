@@ -16,7 +16,7 @@ from pitdb.datasets.removals import REMOVALS
 from pitdb.datasets.share_classes import CLASS_COUNTS
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
-from pitdb.sources.crawling import Crawl
+from pitdb.sources.crawling import Crawl, History
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.sec.documents.header import Header
 from pitdb.sources.sec.documents.holdings_form import HOLDINGS_FORMS, bare_cover, bare_table, holdings_form
@@ -25,8 +25,8 @@ from pitdb.sources.sec.documents.items import reports_results
 from pitdb.sources.sec.documents.plain_text import plain_text
 from pitdb.sources.sec.documents.records import Filing, Record, as_rows, read_xml
 from pitdb.sources.sec.documents.removal_form import REMOVAL_FORMS, removal_form
-from pitdb.sources.sec.documents.share_classes import class_counts
-from pitdb.sources.sec.documents.wanted import covers_to_read, filings_to_read, filings_to_time
+from pitdb.sources.sec.documents.share_classes import class_counts, listed_securities
+from pitdb.sources.sec.documents.wanted import FIRST_INSIDER_FORM_DAY, covers_to_read, filings_to_read, filings_to_time
 from pitdb.sources.sec.documents.xbrl import facts_by_concept
 from pitdb.sources.sec.provider import SEC
 
@@ -62,7 +62,12 @@ class _Document(NamedTuple):
     _ARCHIVE + "/{folder}/{accession}.txt",
     yields=(FILING_ENTRIES, FILING_INDUSTRIES, DOCUMENT_TEXTS, *_FORM_DATASETS),
     recognises=lambda capture: bool(_SUBMISSION.match(capture.head)),
-    crawl=Crawl(filings_to_read, refresh=None, priority=60),
+    crawl=Crawl(
+        filings_to_read,
+        refresh=None,
+        priority=60,
+        cut_by_since=History("insider trades and releases", FIRST_INSIDER_FORM_DAY),
+    ),
 )
 def complete_submission(capture: Capture) -> Parsed:
     if not _SUBMISSION_END.search(capture.body[-1000:]):
@@ -82,7 +87,7 @@ def complete_submission(capture: Capture) -> Parsed:
     _ARCHIVE + "/{folder}/{accession}.hdr.sgml",
     yields=(FILING_ENTRIES, FILING_INDUSTRIES),
     recognises=lambda capture: bool(_HEADER_PAGE.match(capture.head)),
-    crawl=Crawl(filings_to_time, refresh=None, priority=25),
+    crawl=Crawl(filings_to_time, refresh=None, priority=25, moves=True),
 )
 def filing_header(capture: Capture) -> Parsed:
     header, closed, _ = capture.body.decode("latin-1").partition("</SEC-HEADER>")
@@ -115,17 +120,19 @@ def xml_form(capture: Capture) -> Parsed:
     SEC,
     _ARCHIVE + "/{folder}/{document}.htm",
     _ARCHIVE + "/{folder}/{document}.xml",
-    yields=(CLASS_COUNTS,),
+    yields=(CLASS_COUNTS, SYMBOL_EVIDENCE),
     recognises=lambda capture: bool(_XBRL.search(capture.head)) and not _SUBMISSION.match(capture.head),
     crawl=Crawl(covers_to_read, refresh=None, priority=45),
 )
 def cover_page(capture: Capture) -> Parsed:
-    """A filing's own XBRL, inline or as an instance. Only the share counts are read: companyfacts has the rest."""
+    """A filing's own XBRL, inline or as an instance. Only its symbols and share counts are read."""
     if capture.size > limits.MAX_XBRL_BYTES:
         raise UnreadableFile(f"it has {capture.size:,} bytes, past the limit of {limits.MAX_XBRL_BYTES:,} for XBRL")
     accession = _accession_of(capture)
     if _XBRL.search(capture.head):
-        records = class_counts(facts_by_concept(read_xml(capture.body)))
+        facts = facts_by_concept(read_xml(capture.body))
+        records = class_counts(facts)
+        yield as_rows(SYMBOL_EVIDENCE, list(listed_securities(facts)))
     elif b"</html>" in capture.body[-1000:].lower():
         records = [{"problem": "the page has no inline XBRL"}]
     else:

@@ -1,7 +1,7 @@
 """A cover page's share counts by class, with each class's symbol and what one of its shares is worth."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from pitdb.sources.sec.documents.records import Record
 from pitdb.sources.sec.documents.xbrl import Context, Fact
@@ -41,6 +41,36 @@ def class_counts(facts: Facts) -> list[Record]:
     ]
 
 
+def listed_securities(facts: Facts) -> Iterator[Record]:
+    """Symbol evidence for the filer's stocks, on the latest day that the cover speaks of."""
+    titles, exchanges = (
+        {fact.element.get("contextRef"): fact.text for fact in facts[concept]}
+        for concept in ("Security12bTitle", "SecurityExchangeName")
+    )
+    cik, name = (
+        next((fact.text for fact in filter(_is_of_the_filer, facts[concept])), None)
+        for concept in (_FILING["cik"], "EntityRegistrantName")
+    )
+    dated = (*facts["DocumentType"], *facts["EntityCommonStockSharesOutstanding"])
+    day = max((fact.context.end for fact in dated if fact.context.end), default=None)
+    for position, fact in enumerate(filter(_is_of_the_filer, facts["TradingSymbol"])):
+        context = fact.element.get("contextRef")
+        title = titles.get(context, "")
+        if (symbol := _symbol_in(fact)) and not _OTHER_SECURITY.search(title):
+            said = {
+                "cik": cik,
+                "name": f"{name} - {title}" if name and "deposit" in title.lower() else name,
+                "exchange": exchanges.get(context),
+            }
+            yield {"evidence": "cover_page", "symbol": symbol, "date": day, "position": position, **said}
+
+
+def _symbol_in(fact: Fact) -> str | None:
+    if not re.fullmatch(r"[A-Za-z]{1,5}([. /-][A-Za-z])?", fact.text) or fact.text.lower() in ("none", "n/a"):
+        return None
+    return canonical_symbol(fact.text.upper().replace(" ", "."))
+
+
 def _is_of_the_filer(fact: Fact) -> bool:
     return _ENTITY_AXIS not in fact.context.members
 
@@ -70,9 +100,8 @@ def _symbols(facts: Facts, shares: Mapping[str, float]) -> dict[str, str]:
     symbols: dict[str, str] = {}
     for fact in filter(_is_of_the_filer, facts["TradingSymbol"]):
         member, title = _member(fact.context), titles.get(_member(fact.context), "")
-        if not re.fullmatch(r"[A-Za-z]{1,5}([. /-][A-Za-z])?", fact.text) or fact.text.lower() in ("none", "n/a"):
+        if (symbol := _symbol_in(fact)) is None:
             continue
-        symbol = canonical_symbol(fact.text.upper().replace(" ", "."))
         if member not in shares and not _OTHER_SECURITY.search(title):
             named = _LETTER_IN_TITLE.search(title)
             letter = "".join(named.groups()).upper() if named else symbol.partition(".")[2]

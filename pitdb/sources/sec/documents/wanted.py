@@ -9,6 +9,8 @@ from pitdb.sources.crawling import Params, Scope
 from pitdb.sources.sec.documents.holdings_form import HOLDINGS_FORMS
 from pitdb.sources.sec.documents.insider_form import INSIDER_FORMS
 
+FIRST_INSIDER_FORM_DAY = date(2003, 6, 30)
+
 _FORM = pl.col("form")
 _EXCHANGE_REMOVAL = _FORM.str.starts_with("25-NSE")
 _REPORTS_RESULTS = _FORM.str.starts_with("8-K") & pl.col("items").str.contains(r"(^|,)(2\.02|12)(,|$)")
@@ -25,7 +27,7 @@ def filings_to_read(scope: Scope) -> Iterable[Params]:
 
 def filings_to_time(scope: Scope) -> Iterable[Params]:
     """Reports whose acceptance time is in doubt. Those that are read whole bring their headers with them."""
-    in_doubt = pl.col("cik").is_in(scope.ciks) & (pl.col("clock") == "assumed_eastern")
+    in_doubt = pl.col("cik").is_in(scope.ciks) & pl.col("clock").is_in(["assumed_eastern", "shifted"])
     wanted = _requests(scope, in_doubt & _WORTH_TIMING & ~_WORTH_READING)
     return ({**params, "folder": params["accession"].replace("-", "")} for params in wanted)
 

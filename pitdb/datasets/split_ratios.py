@@ -11,7 +11,7 @@ def log_size(factor: pl.Expr) -> pl.Expr:
     return factor.log().abs()
 
 
-def usual_ratio(factor: pl.Expr, within: float) -> pl.Expr:
+def usual_ratio(factor: pl.Expr, within: float | pl.Expr) -> pl.Expr:
     """The usual split ratio that the factor is that near to, in logarithms, or null: 0.1 for 0.0998."""
     size = pl.max_horizontal(factor, 1 / factor)
     ratios = (size.round().clip(lower_bound=2), *map(pl.lit, _SMALL_RATIOS))

@@ -1,0 +1,1 @@
+"""EODHD, by import only."""

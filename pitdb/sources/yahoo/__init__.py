@@ -1,0 +1,1 @@
+"""Yahoo, by import only: no terms allow crawling it."""
