@@ -39,6 +39,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """A bucket for raw files, tables and releases, instead of the home's folder."""
     replay_cutoffs: Annotated[int, msgspec.Meta(ge=1)] = 2
     factor_modules: tuple[str, ...] = ()
+    statement_vendors: tuple[Literal["sharadar", "compustat", "fmp"], ...] = ()
+    """Whose statements fill the panel where the SEC's do not reach, best first."""
     memory_gb: Annotated[float, msgspec.Meta(gt=0)] = 6
     """What a build may take over all its processes. It sets the size of batches, and how many run at once."""
 

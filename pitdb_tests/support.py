@@ -14,7 +14,7 @@ from pitdb.contract.dataset import Dataset
 from pitdb.contract.step import Inputs, System
 from pitdb.contract.table import Table
 from pitdb.contract.years import UNDATED
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.engine.checks import check_rows
 from pitdb.engine.running import in_year, rows_of, run_step
 from pitdb.ingest.casting import typed
@@ -25,7 +25,7 @@ ROOT = Path(__file__).parents[1]
 CORPUS = Path(os.environ.get("PITDB_CORPUS", ROOT.parent / "shared" / "corpus"))
 CAPTURED_AT = datetime(2026, 1, 1, tzinfo=UTC)
 ORIGIN = {"source": "test", "endpoint": "test", "raw_sha256": "0" * 64, "captured_at": CAPTURED_AT, "symbol_date": None}
-REDUCTIONS = [catalog.tables()[name] for name in ("evidence_runs", "census_days", "cusip_holders", "holding_covers")]
+REDUCTIONS = [built_in().tables[name] for name in ("evidence_runs", "census_days", "cusip_holders", "holding_covers")]
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"the corpus is not at {CORPUS}; set PITDB_CORPUS")
 
@@ -55,7 +55,7 @@ def run(step, given, year=UNDATED):
         if use.input in given:
             found = given[use.input]
         elif use.input in REDUCTIONS:
-            found = built(catalog.step_of(use.input), given, table=use.input)
+            found = built(built_in().step_of(use.input), given, table=use.input)
         else:
             found = use.input.schema.to_frame()
         found = found.filter(use.where(year)) if use.where else found

@@ -6,7 +6,6 @@ from datetime import UTC, date, datetime
 import polars as pl
 
 from pitdb.clock.calendar import sessions
-from pitdb.engine import catalog
 from pitdb.engine.materialize import materialize
 from pitdb.engine.workspace import Workspace
 from pitdb.ingest.importing import Wanted, import_files
@@ -47,7 +46,7 @@ def build(home):
     """The years that were rebuilt, by step."""
     parse_all(home)
     workspace, rebuilt = Workspace(home), {}
-    for step in catalog.steps():
+    for step in workspace.catalog.steps:
         outcome = materialize(workspace, step)
         assert not outcome.violations, outcome.violations[0]
         if outcome.years:
@@ -56,14 +55,16 @@ def build(home):
 
 
 def dev(home, name):
-    return Workspace(home).dev.scan(catalog.tables()[name]).collect()
+    workspace = Workspace(home)
+    return workspace.dev.scan(workspace.catalog.tables[name]).collect()
 
 
 def build_only(home, name):
     """Builds one table and what it needs, and returns its rows."""
     parse_all(home)
     workspace = Workspace(home)
-    for step in catalog.needed_for([catalog.step_of(catalog.tables()[name])]):
+    catalog = workspace.catalog
+    for step in catalog.needed_for([catalog.step_of(catalog.tables[name])]):
         violations = materialize(workspace, step).violations
         assert not violations, violations[0]
     return dev(home, name)

@@ -1,8 +1,8 @@
 """A dataset is what parsers yield: a source's own rows and keys, typed, before identity and dating."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cache, cached_property
 
 import polars as pl
 
@@ -58,6 +58,16 @@ class Dataset:
     @cached_property
     def schema(self) -> pl.Schema:
         return pl.Schema({**self.columns, **ORIGIN, **dict.fromkeys(self.per_file, pl.Date)})
+
+    @property
+    def family(self) -> str:
+        return self.name.partition("-")[0]
+
+
+@cache
+def member_of(family: Dataset, name: str) -> Dataset:
+    """A dataset of the same shape whose rows are kept apart, such as one for each of the user's tables."""
+    return replace(family, name=f"{family.name}-{name}")
 
 
 HISTORIES = Dataset(

@@ -53,6 +53,13 @@ def join_latest(
     )
 
 
+def latest_periods(rows: Frame, by: Sequence[str], period: str) -> Frame:
+    """In the order of `available_at`, the rows that are about the latest period so far: no restatement of an old one."""
+    latest = pl.col(period).cum_max()
+    ordered = rows.sort(*dict.fromkeys((*by, "available_at", period)), maintain_order=True)
+    return ordered.filter(pl.col(period) == (latest.over(by) if by else latest))
+
+
 def batches_of(sizes: pl.DataFrame, entity: str, most_rows: int) -> list[pl.Series]:
     """The entities in order, in groups of about that many rows. `sizes` has each one's `len`."""
     numbered = sizes.sort(entity).with_columns(batch=(pl.col("len").cast(pl.Int64).cum_sum() - 1) // most_rows)

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
+from datetime import date
 from enum import Enum
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from pitdb.contract.dataset import Dataset
 from pitdb.contract.load import Load
 from pitdb.contract.table import Table
-from pitdb.contract.years import UNDATED
+from pitdb.contract.years import FIRST_YEAR, UNDATED
 from pitdb.settings import Settings
 
 
@@ -51,6 +53,17 @@ class Use:
         """The years that a year sees. None, for all, if the step is not yearly."""
         return None if year == UNDATED else range(year - self.back, year + self.ahead + 1)
 
+    def narrowed(self, rows: pl.LazyFrame, year: int, last_day: date | None = None) -> pl.LazyFrame:
+        """The spans, rows and columns that the year sees. A span is cut at `last_day`, or at the end of the years."""
+        if self.during and year != UNDATED:
+            first = date.min if year - self.back <= FIRST_YEAR else date(year - self.back, 1, 1)
+            (start, end), last = map(pl.col, self.during), last_day or date(year + self.ahead, 12, 31)
+            touching = rows.filter(start.fill_null(first) <= last, end.fill_null(last) >= first)
+            rows = touching.with_columns(pl.when(end <= last).then(end))
+        if self.where:
+            rows = rows.filter(self.where(year))
+        return rows.select(self.columns) if self.columns else rows
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -72,6 +85,13 @@ Result = Load | pl.DataFrame | pl.LazyFrame
 Build = Callable[[Inputs], Result | Mapping[Table | System, Result]]
 
 
+class OwnData(NamedTuple):
+    """What a home's user has imported under names of their own."""
+
+    tables: tuple[Table, ...] = ()
+    indexes: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Step:
     build: Build
@@ -81,8 +101,10 @@ class Step:
     yearly: bool
     by: str | None
     horizon: Callable[[], pl.Expr] | None
-    configure: "Callable[[Settings, Path], Step] | None" = None
-    """Gives the step as a home's settings extend it: the same inputs, and tables with more columns."""
+    configure: "Callable[[Settings, Path, OwnData], Step] | None" = None
+    """Gives the step as a home's settings extend it. Its tables may gain columns."""
+    may_use: tuple[Table, ...] = ()
+    """The inputs that it may gain. With any, it may gain the home's custom tables too."""
     version: str = ""
     """Stands in the code's version for whatever the settings added."""
 

@@ -9,7 +9,8 @@ from pitdb.clock.instants import start_of_day
 from pitdb.contract.columns import Column
 
 WORK_SCHEMA = "work"
-"""Holds what steps hand to each other. It is checked like the rest, but never released."""
+"""Holds what steps hand to each other. It is checked like the rest, but users never see it."""
+CUSTOM_SCHEMA = "custom"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,8 @@ class Table:
     rules: tuple[Rule, ...] = ()
     may_shrink: bool = False
     """True for logs and lists of problems, which the release gates let shrink."""
+    for_readers: bool = False
+    """A work table that goes with each release, unseen by users, for what is computed on read."""
 
     @property
     def schema_name(self) -> str:

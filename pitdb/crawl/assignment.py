@@ -33,12 +33,12 @@ def endpoints_for_the_market(accesses: Iterable[Access]) -> set[Endpoint]:
     ]
 
     def is_beaten(access: Access, endpoint: Endpoint) -> bool:
-        order = _BEST_FIRST.get(endpoint.yields[0], ())
+        order = _BEST_FIRST.get(endpoint.yields[0], ()) if endpoint.yields else ()
         rivals = [
             rival
             for rival, other in able
             if rival.provider.name in order
-            and (other.yields[0], crawl_of(other).in_bulk) == (endpoint.yields[0], crawl_of(endpoint).in_bulk)
+            and (other.yields[:1], crawl_of(other).in_bulk) == (endpoint.yields[:1], crawl_of(endpoint).in_bulk)
         ]
         best = min(rivals, key=lambda rival: (not rival.plan.paid, order.index(rival.provider.name)), default=access)
         return access.provider.name in order and best is not access

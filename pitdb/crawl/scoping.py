@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import polars as pl
 
 from pitdb.contract.table import Table
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.engine.mending import despite_damage
 from pitdb.engine.workspace import Workspace
 from pitdb.identity.contracts import ISSUER_HISTORY, SYMBOL_HISTORY
@@ -58,7 +58,7 @@ class Known:
         )
 
     def table(self, name: str) -> pl.LazyFrame:
-        self.tables_read.add(table := catalog.tables()[name.rpartition(".")[2]])
+        self.tables_read.add(table := built_in().tables[name.rpartition(".")[2]])
         return despite_damage(self._workspace, lambda: self._proven(table))
 
     def ciks_of(self, symbols: Iterable[str]) -> tuple[int, ...]:

@@ -12,7 +12,8 @@ BARS = Dataset(
         "low": pl.Float64,
         "close": pl.Float64,
         "volume": pl.Float64,
-        "basis": pl.String,  # raw, split or total, or rounded for adjusted levels too coarse to use; null means raw
+        # raw, split or total; rounded for adjusted levels too coarse to use; unpriced for returns alone. Null is raw.
+        "basis": pl.String,
         "ret": pl.Float64,  # where the file itself can tell
         "ret_since": pl.Date,  # the bar that it starts from; null for the trading day before
         "ret_basis": pl.String,  # price or total, from two adjusted closes; stated, where the file has a return

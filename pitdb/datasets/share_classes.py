@@ -19,3 +19,16 @@ CLASS_COUNTS = Dataset(
     required=("shares",),
     fold=None,
 )
+
+LISTED_COUNTS = Dataset(
+    "listed_counts",
+    columns={
+        "symbol": pl.String,
+        "date": pl.Date,  # a month's first bar, or one on which something changed
+        "shares": pl.Float64,
+        "sic": pl.Int32,
+        "company": pl.String,  # the source's own id for the issuer, which its classes share
+    },
+    key=("symbol", "date"),
+    dated_by="date",
+)

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+_WRITTEN_RATIO = r"^(\d+(?:\.\d+)?) ?(?::|/|-?for-?) ?(\d+(?:\.\d+)?)$"
+
 _SMALL_RATIOS = (5 / 4, 4 / 3, 3 / 2, 5 / 2, 7 / 2)
 _LARGEST_DAYS_MOVE = 0.25
 
@@ -29,3 +31,9 @@ def times_applied(split: pl.Expr, growth: pl.Expr) -> pl.Expr:
         .then(2)
         .otherwise(1)
     )
+
+
+def written_ratio(text: pl.Expr) -> pl.Expr:
+    """New shares for each old one, from `2:1`, `1/10` or `3-for-2`. Null for anything else."""
+    new, old = (text.str.extract(_WRITTEN_RATIO, group).cast(pl.Float64) for group in (1, 2))
+    return new / old

@@ -5,7 +5,6 @@ from itertools import chain
 from typing import NamedTuple
 
 from pitdb.contract.step import Step
-from pitdb.engine import catalog
 from pitdb.engine.workspace import Workspace
 from pitdb.store.parts import is_sound
 
@@ -20,7 +19,7 @@ def find_damage(workspace: Workspace) -> Damage:
     workspace.reload()
     storage, years = workspace.storage, defaultdict(list)
     files = [key for key in workspace.parsed.files() if not is_sound(storage, key)]
-    for step in catalog.steps():
+    for step in workspace.catalog.steps:
         for year, built in workspace.dev.built(step).items():
             if damaged := [part.key for part in chain(*built.parts.values()) if not is_sound(storage, part.key)]:
                 years[step].append(year)

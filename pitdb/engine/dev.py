@@ -9,7 +9,7 @@ import polars as pl
 from pitdb.contract.step import Step
 from pitdb.contract.table import Table
 from pitdb.contract.years import UNDATED
-from pitdb.engine import catalog
+from pitdb.engine.catalog import Catalog
 from pitdb.store.parts import Part, read_index
 from pitdb.store.storage import Storage
 
@@ -43,8 +43,8 @@ class Built(msgspec.Struct, frozen=True):
 
 
 class Dev:
-    def __init__(self, storage: Storage) -> None:
-        self._storage = storage
+    def __init__(self, storage: Storage, catalog: Catalog) -> None:
+        self._storage, self.catalog = storage, catalog
         self._built: dict[Step, dict[int, Built]] = {}
 
     def built(self, step: Step) -> dict[int, Built]:
@@ -58,15 +58,17 @@ class Dev:
 
     def parts(self, table: Table, years: Container[int] | None = None) -> list[Part]:
         every = [
-            part for built in self.built(catalog.step_of(table)).values() for part in built.parts.get(table.name, ())
+            part
+            for built in self.built(self.catalog.step_of(table)).values()
+            for part in built.parts.get(table.name, ())
         ]
         return [part for part in every if years is None or part.year == UNDATED or part.year in years]
 
     def keys(self) -> list[str]:
         """Every file that the dev build needs."""
-        years = [built for step in catalog.steps() for built in self.built(step).values()]
+        years = [built for step in self.catalog.steps for built in self.built(step).values()]
         parts = (part for built in years for parts in built.parts.values() for part in parts)
-        return [*map(_key_of, filter(self.built, catalog.steps())), *(part.key for part in parts)]
+        return [*map(_key_of, filter(self.built, self.catalog.steps)), *(part.key for part in parts)]
 
     def scan(self, table: Table, parts: Sequence[Part] | None = None) -> pl.LazyFrame:
         keys = [part.key for part in (self.parts(table) if parts is None else parts)]

@@ -10,7 +10,7 @@ import polars as pl
 
 from pitdb.contract.load import Load
 from pitdb.contract.step import Step, System
-from pitdb.engine import accounting, catalog
+from pitdb.engine import accounting
 from pitdb.engine.batches import Batch, batched
 from pitdb.engine.checks import REPLAY_CHECK, Violation, check_counts, check_rows, check_years, replayed_tables
 from pitdb.engine.cutoffs import choose_cutoffs, cutoffs_for, share_out, spread
@@ -55,7 +55,7 @@ def materialize(
         return _materialize(workspace, step, among, afresh=afresh)
     except DamagedCache:
         damage = find_damage(workspace)
-        remake(workspace, damage, catalog.needed_for(catalog.upstream_of(step)))
+        remake(workspace, damage, workspace.catalog.needed_for(workspace.catalog.upstream_of(step)))
         return _materialize(workspace, step, among, afresh=afresh or step in damage.years)
 
 
@@ -67,7 +67,7 @@ def remake(workspace: Workspace, damage: Damage, steps: Container[Step]) -> None
     for source in damage.sources:
         parse_source(workspace.home, source, afresh=True)
     workspace.reload()
-    for step in catalog.needed_for(step for step in damage.years if step in steps):
+    for step in workspace.catalog.needed_for(step for step in damage.years if step in steps):
         if step in damage.years:
             _materialize(workspace, step, damage.years[step], afresh=True)
         _materialize(workspace, step, None, afresh=False)
@@ -89,7 +89,8 @@ def _materialize(workspace: Workspace, step: Step, among: Container[int] | None,
         else:
             built[year] = msgspec.structs.replace(built[year], recipe=workspace.recipe(step, year))
     if due:
-        place = f"{catalog.steps().index(step) + 1} of {len(catalog.steps())}" if step in catalog.steps() else "1 of 1"
+        steps = workspace.catalog.steps
+        place = f"{steps.index(step) + 1} of {len(steps)}" if step in steps else "1 of 1"
         progress.info("Building %s (%s)", step.tables[0].name, place, extra={STAGE: "Building the tables"})
     run = _Run(workspace, step, list(due))
     for year, result in zip(due, in_threads(lambda pair: run.build_year(*pair), list(due.values())), strict=True):

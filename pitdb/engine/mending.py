@@ -5,7 +5,6 @@ from typing import TypeVar
 
 import polars as pl
 
-from pitdb.engine import catalog
 from pitdb.engine.damage import find_damage
 from pitdb.engine.materialize import materialize, remake
 from pitdb.engine.workspace import Workspace
@@ -20,8 +19,8 @@ def mend_build(workspace: Workspace) -> bool:
         if not (damage := find_damage(workspace)).files:
             return False
         was_current = not (workspace.parsed.unparsed or workspace.stale())
-        remake(workspace, damage, catalog.steps())
-        for step in catalog.steps() if was_current else ():  # A source that was parsed again has other files.
+        remake(workspace, damage, workspace.catalog.steps)
+        for step in workspace.catalog.steps if was_current else ():  # A source that was parsed again has other files.
             materialize(workspace, step)
         return True
 

@@ -6,7 +6,6 @@ from datetime import datetime
 
 from pitdb.contract.step import Step
 from pitdb.contract.table import Table
-from pitdb.engine import catalog
 from pitdb.engine.batches import batched
 from pitdb.engine.checks import Violation, replayed_tables
 from pitdb.engine.cutoffs import choose_cutoffs
@@ -30,15 +29,15 @@ class Proof:
 
 def provable_steps(workspace: Workspace, names: Sequence[str]) -> list[Step]:
     """The steps that build the named tables, and the derived steps that feed them. With no names, all."""
-    derived = {table.name: step for step in catalog.steps() for table in replayed_tables(step)}
+    derived = {table.name: step for step in workspace.catalog.steps for table in replayed_tables(step)}
     for name in sorted(set(names) - derived.keys()):
         raise UsageError(f"{name!r} is not a derived table.{suggest(name, derived)} Those are: {', '.join(derived)}.")
     if not workspace.segments:
         raise PitdbError(f"There is nothing to prove in {workspace.home.path}. Run `pitdb import` or `pitdb update`.")
-    wanted = set(catalog.needed_for(derived[name] for name in names or derived))
+    wanted = set(workspace.catalog.needed_for(derived[name] for name in names or derived))
     if workspace.parsed.unparsed or wanted & workspace.stale().keys():
         raise PitdbError("The tables are not up to date, so a replay would prove nothing. Run `pitdb rebuild` first.")
-    return [step for step in catalog.steps() if step in wanted and replayed_tables(step)]
+    return [step for step in workspace.catalog.steps if step in wanted and replayed_tables(step)]
 
 
 def prove(workspace: Workspace, step: Step, cutoffs: int | Sequence[datetime]) -> Proof:

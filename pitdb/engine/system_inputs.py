@@ -5,7 +5,6 @@ import polars as pl
 
 from pitdb.contract.dataset import LOG_SCHEMA, UNTYPED_ROWS
 from pitdb.contract.step import System
-from pitdb.engine import catalog
 from pitdb.engine.dev import LOG, Counts, Dev
 from pitdb.ingest.cache import ParseCache
 from pitdb.store.ledger import read_ledger
@@ -31,9 +30,11 @@ def rows(kept: System, storage: Storage, parsed: ParseCache, dev: Dev) -> pl.Laz
             require_sound(storage, _step_logs(dev))
             unreadable = [(file.source, None, file.cause, file.name, file.sha256) for file in parsed.failures]
             rejected = (storage.scan([key]).select(LOG_SCHEMA.names()).drop_nulls("reason") for key in _step_logs(dev))
-            return pl.concat([pl.LazyFrame(unreadable, LOG_SCHEMA, orient="row"), _untyped(storage, parsed), *rejected])
+            return pl.concat(
+                [pl.LazyFrame(unreadable, LOG_SCHEMA, orient="row"), _untyped(storage, parsed, dev), *rejected]
+            )
         case System.COUNTS:
-            untyped = _untyped(storage, parsed).group_by("table_name").agg(parsed=pl.len(), rejected=pl.len())
+            untyped = _untyped(storage, parsed, dev).group_by("table_name").agg(parsed=pl.len(), rejected=pl.len())
             seen = pl.LazyFrame(_counts(parsed, dev), _COUNTS_SCHEMA, orient="row")
             return pl.concat([seen, untyped], how="diagonal_relaxed")
         case System.ID_LEDGER:
@@ -41,14 +42,14 @@ def rows(kept: System, storage: Storage, parsed: ParseCache, dev: Dev) -> pl.Laz
 
 
 def _step_logs(dev: Dev) -> list[str]:
-    years = (built for step in catalog.steps() if step.loads for built in dev.built(step).values())
+    years = (built for step in dev.catalog.steps if step.loads for built in dev.built(step).values())
     return [part.key for built in years for part in built.parts.get(LOG, ())]
 
 
 def _counts(parsed: ParseCache, dev: Dev) -> list[tuple[object, ...]]:
     """Several rows a table: what its step saw each year, and the repeats that the fold kept from it."""
     found: list[tuple[str, Counts]] = []
-    for step in catalog.steps():
+    for step in dev.catalog.steps:
         found += (pair for built in dev.built(step).values() for pair in built.counts.items())
         first_loaders = {dataset: table for table, dataset in reversed(list(step.loads.items()))}
         for dataset, table in first_loaders.items():
@@ -56,12 +57,12 @@ def _counts(parsed: ParseCache, dev: Dev) -> list[tuple[object, ...]]:
     return [(name, *msgspec.structs.astuple(counts)) for name, counts in found]
 
 
-def _untyped(storage: Storage, parsed: ParseCache) -> pl.LazyFrame:
+def _untyped(storage: Storage, parsed: ParseCache, dev: Dev) -> pl.LazyFrame:
     """Rows that could not be typed, under each table that loads their dataset (else the dataset's own name)."""
     if not (keys := list(parsed.rows_by_file(UNTYPED_ROWS))):
         return pl.LazyFrame(schema=LOG_SCHEMA)
     require_sound(storage, keys)
-    pairs = [(dataset.name, table.name) for step in catalog.steps() for table, dataset in step.loads.items()]
+    pairs = [(dataset.name, table.name) for step in dev.catalog.steps for table, dataset in step.loads.items()]
     loaders = pl.LazyFrame(pairs, schema={"dataset": pl.String, "table_name": pl.String}, orient="row")
     named = storage.scan(keys).join(loaders, on="dataset", how="left")
     return named.with_columns(pl.col("table_name").fill_null(pl.col("dataset"))).select(LOG_SCHEMA.names())

@@ -11,7 +11,6 @@ from pitdb.contract.dataset import Dataset
 from pitdb.contract.step import Step, System, Use
 from pitdb.contract.table import Table
 from pitdb.contract.visibility import as_stored_at
-from pitdb.contract.years import FIRST_YEAR, UNDATED
 from pitdb.engine import system_inputs
 from pitdb.engine.dev import Built
 from pitdb.engine.differences import differing
@@ -43,13 +42,7 @@ class Views:
             cutoff = min(cutoff or self.horizon, self.horizon)
         if cutoff and not use.premise and isinstance(use.input, Table):
             rows = as_stored_at(rows, use.input.hindsight, cutoff)
-        if use.during and self.year != UNDATED:
-            first = date.min if self.year - use.back <= FIRST_YEAR else date(self.year - use.back, 1, 1)
-            last = as_day(self.horizon) if use.known_by_then else date(self.year + use.ahead, 12, 31)
-            rows = _spans_during(rows, *use.during, first, last)
-        if use.where:
-            rows = rows.filter(use.where(self.year))
-        return rows.select(use.columns) if use.columns else rows
+        return use.narrowed(rows, self.year, as_day(self.horizon) if use.known_by_then else None)
 
     def key_of(self, use: Use) -> str | None:
         """The column by which a batch of entities finds its rows in an input. None where it sees them all."""
@@ -91,8 +84,3 @@ class Views:
         return (
             rows.filter(pl.col(YEAR).is_between(years[0], years[-1])) if years and declared.dated_by else rows
         ).drop(YEAR)
-
-
-def _spans_during(spans: pl.LazyFrame, start: str, end: str, first: date, last: date) -> pl.LazyFrame:
-    touching = spans.filter(pl.col(start).fill_null(first) <= last, pl.col(end).fill_null(last) >= first)
-    return touching.with_columns(pl.when(pl.col(end) <= last).then(pl.col(end)).alias(end))

@@ -10,9 +10,11 @@ from pitdb.contract.dataset import Dataset
 from pitdb.contract.step import Step, System, Use
 from pitdb.contract.table import Table
 from pitdb.contract.years import UNDATED
-from pitdb.engine import catalog, system_inputs
+from pitdb.engine import system_inputs
+from pitdb.engine.catalog import Catalog, catalog_of
 from pitdb.engine.dev import Dev, Recipe
 from pitdb.ingest.cache import ParseCache
+from pitdb.ingest.declarations import declarations_in
 from pitdb.store.archive import Archive
 from pitdb.store.home import Home
 from pitdb.store.parts import require_sound
@@ -30,7 +32,6 @@ class Workspace:
     def __init__(self, home: Home) -> None:
         self.home, self.storage = home, home.storage
         self.segments = Archive(self.storage).segments()
-        self.dev = Dev(self.storage)
         self._configured: dict[Step, Step] = {}
         self._sound: set[str] = set()
         self._undated: dict[str, pl.DataFrame] = {}
@@ -39,20 +40,30 @@ class Workspace:
     def parsed(self) -> ParseCache:
         return ParseCache(self.storage, self.segments)
 
+    @cached_property
+    def catalog(self) -> Catalog:
+        return catalog_of(declarations_in(self.storage, self.segments))
+
+    @cached_property
+    def dev(self) -> Dev:
+        return Dev(self.storage, self.catalog)
+
     def reload(self) -> None:
         """Forgets what was read of the parse cache and the dev build, which may have been made again."""
-        self.segments, self.dev = Archive(self.storage).segments(), Dev(self.storage)
-        vars(self).pop("parsed", None)
+        self.segments = Archive(self.storage).segments()
+        for name in ("parsed", "catalog", "dev"):
+            vars(self).pop(name, None)
+        self._configured.clear()
         self._sound.clear()
 
     def as_configured(self, step: Step) -> Step:
         if step.configure and step not in self._configured:
-            self._configured[step] = step.configure(self.home.settings, self.home.path)
+            self._configured[step] = step.configure(self.home.settings, self.home.path, self.catalog.own_data)
         return self._configured.get(step, step)
 
     def stale(self) -> dict[Step, list[int]]:
         """The years whose code or input files changed: one answer for the command line, the sensor and the gate."""
-        return {step: years for step in catalog.steps() if (years := self.stale_years(step))}
+        return {step: years for step in self.catalog.steps if (years := self.stale_years(step))}
 
     def stale_years(self, step: Step) -> list[int]:
         wanted = {year: self.recipe(step, year) for year in self.years(step)}
@@ -71,7 +82,8 @@ class Workspace:
         return code_version_of(self.as_configured(step))
 
     def recipe(self, step: Step, year: int) -> Recipe:
-        return Recipe(self.code_version(step), [list(self.rows_by_file(use, year)) for use in step.uses])
+        uses = self.as_configured(step).uses
+        return Recipe(self.code_version(step), [list(self.rows_by_file(use, year)) for use in uses])
 
     def rows_by_file(self, use: Use, year: int) -> dict[str, int]:
         """The files that the year sees of an input. For a system input, a checksum stands in."""

@@ -199,7 +199,7 @@ VOIDS = Table(
         Column("table", pl.String, "The table that they were meant for."),
         Column("security_id", pl.Int64, "Whose rows.", nullable=True),
         Column("symbol", pl.String, "Where no security is known: the symbol that the rows carry.", nullable=True),
-        Column("date", pl.Date, "The first day."),
+        Column("start_date", pl.Date, "The first day."),
         Column("end_date", pl.Date, "The last day."),
         Column("provider", pl.String, "Only this source's rows, if given.", nullable=True),
         Column("reason", pl.String, "What the ingest log says of them."),

@@ -40,6 +40,6 @@ def voids(inputs: Inputs) -> dict[Table | System, Result]:
         security_id="meant", end_date=pl.coalesce("end_date", "date"), reason=VOIDED_BECAUSE
     )
     return {
-        VOIDS: lines.filter(action="void").drop_nulls("table"),
+        VOIDS: lines.filter(action="void").drop_nulls("table").rename({"date": "start_date"}),
         CONFIRMATIONS: lines.filter(action="confirm").drop_nulls("security_id").unique(CONFIRMATIONS.key),
     }

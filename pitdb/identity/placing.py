@@ -1,5 +1,7 @@
 """Gives rows their `security_id`, or logs them until the evidence arrives."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from pitdb.contract.load import Load
@@ -27,13 +29,20 @@ PLACING = (
 ISSUERS = Use(ISSUER_HISTORY, columns=("security_id", "cik", "start_date", "end_date"), premise=True)
 
 
-def place(load: Load, inputs: Inputs, day: str | pl.Expr, *, compact: bool = False) -> Load:
+Finder = Callable[[pl.DataFrame, Inputs], pl.Series]
+
+
+def place(
+    load: Load, inputs: Inputs, day: str | pl.Expr, *, compact: bool = False, otherwise: Finder | None = None
+) -> Load:
     """Looks `symbol` up on `day`, or on the capture day where the endpoint files whole histories under it.
 
     `compact` is for symbols that have lost their punctuation. A source's `own_id` may stand in for a symbol.
-    Rows that a correction voids are logged with its reason.
+    `otherwise` finds the rows that neither places. Rows that a correction voids are logged with its reason.
     """
     placed = load.then(lambda rows: with_security_id(rows, inputs, day, compact=compact))
+    if otherwise:
+        placed = placed.with_columns(pl.col("security_id").fill_null(otherwise(placed.rows, inputs)))
     voids = inputs[VOIDS].filter(pl.col("table").is_in(inputs.tables)).collect()
     if voids.height:
         placed = placed.then(_with_void, voids, day).reject(pl.col("_void").is_not_null(), pl.col("_void"))
@@ -66,7 +75,9 @@ def _with_void(rows: pl.DataFrame, voids: pl.DataFrame, day: str | pl.Expr) -> p
     asked = rows.lazy().select("security_id", "symbol", "source", day=day).with_row_index()
     by_id = asked.join(voids.lazy().drop("symbol"), on="security_id")
     by_symbol = asked.join(voids.lazy().filter(pl.col("security_id").is_null()).drop("security_id"), on="symbol")
-    is_meant = pl.col("day").is_between("date", "end_date") & (pl.col("provider") == pl.col("source")).fill_null(True)
+    is_meant = pl.col("day").is_between("start_date", "end_date") & (pl.col("provider") == pl.col("source")).fill_null(
+        True
+    )
     voided = pl.concat([by_id, by_symbol]).filter(is_meant).group_by("index").agg(_void=pl.min("reason"))
     return rows.with_row_index().join(voided.collect(), on="index", how="left", maintain_order="left").drop("index")
 

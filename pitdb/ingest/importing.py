@@ -16,10 +16,12 @@ from typing import IO, NamedTuple
 from pitdb import limits
 from pitdb.errors import UnreadableFile
 from pitdb.ingest.cache import Failure
+from pitdb.ingest.declarations import Declaring
 from pitdb.ingest.reimports import Reimports
 from pitdb.sources.capture import UNDATED_IMPORT, Capture
 from pitdb.sources.endpoint import Endpoint
 from pitdb.sources.registry import identify, without_keys
+from pitdb.sources.unknown_layout import describe_unknown
 from pitdb.store.archive import Archive, Entry
 from pitdb.store.home import Home
 from pitdb.store.storage import Storage, checksum
@@ -105,6 +107,7 @@ class _Importer:
         self._run_id = uuid.uuid4().hex
         self._now = datetime.now(UTC)
         self._waiting: list[Entry] = []
+        self._declaring = Declaring(storage)
         self.result = Imported()
 
     def take_file(self, wanted: Wanted) -> None:
@@ -152,6 +155,7 @@ class _Importer:
             self.result.refused.append(Refused(label, f"it cannot be unpacked ({error})"))
 
     def _keep(self, label: str, endpoint: Endpoint, capture: Capture) -> None:
+        capture = self._declaring.declared(capture)
         stored = self._archive.store(capture.file)
         entry = Entry(
             source=endpoint.provider.name,
@@ -203,7 +207,7 @@ def _unpacked(capture: Capture) -> Iterator[tuple[str, Capture]]:
                     replace(capture, file=file, name=Path(member.filename).name, url=None),
                 )
     else:
-        raise UnreadableFile("it is not in a layout that pitdb knows")
+        raise UnreadableFile(describe_unknown(capture))
 
 
 def _spool() -> IO[bytes]:

@@ -22,7 +22,7 @@ from pitdb.ingest.fold import LateCapture, fold_in
 from pitdb.parallel import in_processes
 from pitdb.progress import STAGE, progress
 from pitdb.sources.capture import Capture
-from pitdb.sources.registry import datasets, endpoint_named, providers
+from pitdb.sources.registry import dataset_named, endpoint_named, providers
 from pitdb.sources.repeating import repeated
 from pitdb.store.archive import Archive, Entry, Segment
 from pitdb.store.home import Home
@@ -73,7 +73,7 @@ def parse_source(home: Home, source: str, *, afresh: bool = False) -> ParsedSour
         new[name].append(file)
     try:
         folded = {
-            name: fold_in(storage, datasets()[name], before.datasets.get(name, Folded()), new[name]) for name in new
+            name: fold_in(storage, dataset_named(name), before.datasets.get(name, Folded()), new[name]) for name in new
         }
     except LateCapture:
         progress.info("A capture arrived out of order, so its source is parsed again")
@@ -123,7 +123,7 @@ def _parse_task(storage: Storage, task: _Task) -> _Parsed:
                 capture = Capture(body, entry.captured_at, _name_of(entry), entry.url, entry.params, task.share)
                 origin = (entry.source, entry.endpoint, entry.sha256, entry.captured_at, endpoint.symbol_date(capture))
                 for dataset, rows in endpoint.parse(capture):
-                    assert dataset in endpoint.yields, f"{endpoint.name} does not declare {dataset.name}"
+                    assert endpoint.can_yield(dataset), f"{endpoint.name} does not declare {dataset.name}"
                     own.add([_Piece(dataset, rows, origin)])
         except (DamagedArchive, OSError, MemoryError):
             raise

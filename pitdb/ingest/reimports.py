@@ -9,7 +9,7 @@ import polars as pl
 from pitdb.clock.instants import as_day
 from pitdb.datasets.prices import BARS, COVERED_DAYS
 from pitdb.ingest.readings import readings_where
-from pitdb.sources.capture import UNDATED_IMPORT
+from pitdb.sources.capture import LAG, UNDATED_IMPORT
 from pitdb.sources.registry import endpoint_named
 from pitdb.store.archive import Entry
 from pitdb.store.storage import Storage
@@ -73,7 +73,7 @@ class Reimports:
         return last is not None and last.identity not in self._own and not reading.is_dated and not is_repeat
 
     def _replaces(self, new: Reading, old: Reading) -> bool:
-        if old.name is None or (old.url and new.url and old.url != new.url):
+        if old.name is None or (old.url and new.url and old.url != new.url) or _target(old) != _target(new):
             return False
         if old.identity == new.identity:
             return new.is_dated and not old.is_dated
@@ -83,6 +83,11 @@ class Reimports:
         return (old.symbol == new.symbol and not is_renamed_copy) or (
             old.name == new.name and not _is_list_of_actions(old)
         )
+
+
+def _target(reading: Reading) -> list[str]:
+    """The table or index that the file was meant for. One file may rightly go to several."""
+    return [] if reading.declaration.startswith(LAG) else reading.declaration.split()[:2]
 
 
 def _is_list_of_actions(reading: Reading) -> bool:
@@ -95,7 +100,8 @@ def flags_of(reading: Reading) -> str:
     """`--symbol KO --basis raw`, or `no flags`."""
     captured = as_day(reading.captured_at) if reading.is_dated else None
     flags = {"symbol": reading.symbol, "basis": reading.basis, "captured": captured}
-    return " ".join(f"--{name} {value}" for name, value in flags.items() if value) or "no flags"
+    given = (f"--{name} {value}" for name, value in flags.items() if value)
+    return " ".join([reading.declaration, *given]).strip() or "no flags"
 
 
 def _imported_again(reading: Reading) -> str:

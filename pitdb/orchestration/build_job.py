@@ -10,7 +10,8 @@ from functools import cache
 import dagster as dg
 
 from pitdb.contract.step import Step
-from pitdb.engine import catalog
+from pitdb.datasets.custom import CustomTable
+from pitdb.engine.catalog import built_in, follows_custom_tables
 from pitdb.engine.materialize import materialize
 from pitdb.engine.workspace import Workspace
 from pitdb.orchestration.check_events import evaluations, require_passed
@@ -20,7 +21,9 @@ from pitdb.orchestration.resources import explained
 from pitdb.orchestration.source_assets import parse_new_files
 from pitdb.orchestration.step_events import materializations
 from pitdb.sources.registry import providers
+from pitdb.tables.custom import custom_step
 
+CUSTOM_OP = "custom_tables"
 AFTER = {"after": dg.In(dg.Nothing)}
 _AGAIN = {"again": dg.Field([int], default_value=[], description="Years to recompute although they are not stale.")}
 
@@ -59,10 +62,32 @@ def parse_every_source(after: list[object]) -> list[object]:
 
 def build_every_step(after: list[object]) -> list[object]:
     """Adds an op for each step to the job that is being defined, and returns their outputs."""
+    catalog = built_in()
     done: dict[Step, object] = {}
-    for step in catalog.steps():
-        done[step] = _invoke(_step_op(step), [done[upstream] for upstream in catalog.upstream_of(step)] or after)
+    placers = catalog.needed_for(catalog.upstream_of(custom_step(CustomTable(CUSTOM_OP, by_stock=True))))
+
+    def add(step: Step, *also_after: object) -> None:
+        upstream = [*(done[earlier] for earlier in catalog.upstream_of(step)), *also_after]
+        done[step] = _invoke(_step_op(step), upstream or after)
+
+    for step in placers:
+        add(step)
+    custom = custom_tables(after=list(done.values()))
+    for step in (step for step in catalog.steps if step not in placers):
+        add(step, *([custom] if follows_custom_tables(step) else []))
     return list(done.values())
+
+
+def op_name(workspace: Workspace, step: Step) -> str:
+    return CUSTOM_OP if step in workspace.catalog.custom_steps else step.name
+
+
+@dg.op(name=CUSTOM_OP, ins=AFTER, out=dg.Out(dg.Nothing), config_schema=_AGAIN)
+def custom_tables(context: dg.OpExecutionContext, workspace: dg.ResourceParam[Workspace]) -> Iterator[object]:
+    """Builds the user's own tables. They share an op, so that a running Dagster builds a new one without a reload."""
+    for step in workspace.catalog.custom_steps:
+        yield from build_step(context.instance, workspace, step, context.op_config["again"])
+    yield dg.Output(None)
 
 
 def _invoke(op: dg.OpDefinition, after: list[object]) -> object:

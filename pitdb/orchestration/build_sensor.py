@@ -6,7 +6,6 @@ from itertools import takewhile
 import dagster as dg
 
 from pitdb.crawl.crawler import wall_clock
-from pitdb.engine import catalog
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import PitdbError
 from pitdb.orchestration.build_job import build_job, parse_job
@@ -14,6 +13,7 @@ from pitdb.orchestration.graph_status import catch_up_run, list_partitions
 from pitdb.orchestration.jobs import PROMOTE, next_run
 from pitdb.orchestration.liveness import fail_killed_runs
 from pitdb.orchestration.rebuild_job import rebuild_job
+from pitdb.research.panel.user_factors import load_factors, version_of
 from pitdb.store.archive import last_arrival
 from pitdb.store.home import Home
 from pitdb.store.parts import digest
@@ -41,7 +41,7 @@ def stale_partitions(
         if reason := _why_busy(instance, builds):
             return dg.SkipReason(reason)
         # An idle tick reads little. What that does not show, such as a restored backup, waits for the hour.
-        factors = [step.configure(home.settings, home.path).version for step in catalog.steps() if step.configure]
+        factors = version_of(load_factors(home.settings.factor_modules, home.path, ()))
         runs = [record.storage_id for record in builds[:1]]
         state = digest([last_arrival(home.storage), home.settings, factors, runs, f"{wall_clock():%Y%m%d%H}"])
         if context.cursor == state or (request := _due(instance, Workspace(home))) is None:

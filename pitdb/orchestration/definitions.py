@@ -4,7 +4,8 @@ import dagster as dg
 
 from pitdb.contract.step import Step
 from pitdb.crawl.access import accesses
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
+from pitdb.engine.workspace import Workspace
 from pitdb.errors import PitdbError
 from pitdb.orchestration.analytics_asset import analytics
 from pitdb.orchestration.build_job import build_job, parse_job
@@ -31,7 +32,7 @@ def definitions(home: Home | None = None) -> dg.Definitions:
     return dg.Definitions(
         assets=[
             *(asset for provider in providers().values() for asset in source_assets(provider)),
-            *(step_assets(step, _configured(step, home)) for step in catalog.steps()),
+            *_table_assets(home),
             release,
             analytics,
         ],
@@ -44,9 +45,18 @@ def definitions(home: Home | None = None) -> dg.Definitions:
     )
 
 
-def _configured(step: Step, home: Home) -> Step:
-    """The step with the user's factors. A faulty module must not take the UI down: the sensor names the fault."""
+def _table_assets(home: Home) -> list[dg.AssetsDefinition]:
+    """The assets with the user's tables and factors. A fault must not take the UI down: the sensor names it."""
     try:
-        return step.configure(home.settings, home.path) if step.configure else step
+        workspace = Workspace(home)
+        steps = workspace.catalog.steps
+    except PitdbError:
+        return [step_assets(step) for step in built_in().steps]
+    return [step_assets(step, _configured(workspace, step)) for step in steps]
+
+
+def _configured(workspace: Workspace, step: Step) -> Step:
+    try:
+        return workspace.as_configured(step)
     except PitdbError:
         return step

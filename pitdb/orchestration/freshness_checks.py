@@ -8,7 +8,7 @@ from pitdb.clock.instants import NEW_YORK
 from pitdb.crawl.access import why_offline
 from pitdb.crawl.crawler import wall_clock
 from pitdb.crawl.freshness import LONGEST_SILENCE, freshness_of
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.orchestration.lineage import table_key
 from pitdb.store.home import Home
 
@@ -17,7 +17,7 @@ _SPECS = [
         "is_fresh", asset=table_key(table), description=f"A row became public within {silence.days} days."
     )
     for name, silence in LONGEST_SILENCE.items()
-    if (table := catalog.released_tables().get(name))
+    if (table := built_in().released_tables.get(name))
 ]
 
 

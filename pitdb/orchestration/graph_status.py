@@ -8,10 +8,9 @@ import dagster as dg
 
 from pitdb.contract.step import Step
 from pitdb.contract.years import UNDATED
-from pitdb.engine import catalog
 from pitdb.engine.workspace import Workspace
 from pitdb.orchestration.analytics_asset import analytics
-from pitdb.orchestration.build_job import build_job
+from pitdb.orchestration.build_job import build_job, op_name
 from pitdb.orchestration.check_events import failing_years, standing_failures
 from pitdb.orchestration.jobs import promotion_run
 from pitdb.orchestration.lineage import input_keys, table_key
@@ -25,13 +24,16 @@ from pitdb.store.releases import Releases
 def list_partitions(instance: dg.DagsterInstance, workspace: Workspace) -> None:
     for source in workspace.parsed.sources:
         list_days(instance, workspace, source)
-    for step in catalog.steps():
+    for step in workspace.catalog.steps:
         list_years(instance, workspace, step)
 
 
 def catch_up_run(instance: dg.DagsterInstance, workspace: Workspace) -> dg.RunRequest | None:
     """The run that brings the graph level with a build that is up to date, if it needs one."""
-    again = {step.name: years for step in catalog.steps() if (years := _years_in_doubt(instance, workspace, step))}
+    again: dict[str, list[int]] = {}
+    for step in workspace.catalog.steps:
+        if years := _years_in_doubt(instance, workspace, step):
+            again.setdefault(op_name(workspace, step), []).extend(years)
     if again:
         ops = {name: {"config": {"again": years}} for name, years in again.items()}
         return dg.RunRequest(f"again-{digest(again)}", {"ops": ops}, job_name=build_job.name)

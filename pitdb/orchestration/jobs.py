@@ -13,7 +13,8 @@ from pitdb.orchestration.analytics_asset import analytics, duckdb_resource
 from pitdb.orchestration.build_job import build_job, parse_job
 from pitdb.orchestration.release_asset import release
 from pitdb.orchestration.resources import WorkspaceResource
-from pitdb.release.promotion import awaits_promotion, dev_tables
+from pitdb.release.dev_tables import dev_tables
+from pitdb.release.promotion import awaits_promotion
 from pitdb.store.home import Home
 from pitdb.store.parts import digest
 from pitdb.store.releases import checksum_of

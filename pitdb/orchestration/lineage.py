@@ -7,11 +7,11 @@ import dagster as dg
 from pitdb.contract.dataset import CAPTURES, HISTORIES, Dataset
 from pitdb.contract.step import Step, System, Use
 from pitdb.contract.table import Table
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.orchestration.source_assets import parsed_key
 from pitdb.sources.registry import endpoints
 
-_SCHEMAS_APART = ("market", "text", "archive")
+_SCHEMAS_APART = ("market", "text", "archive", "custom")
 
 
 def table_key(table: Table) -> dg.AssetKey:
@@ -45,7 +45,7 @@ def _keys_of(use: Use) -> list[dg.AssetKey]:
         case Dataset() as dataset:
             return [parsed_key(source) for source in _sources_of(dataset)]
         case System.LOG | System.COUNTS:
-            return [table_key(table) for step in catalog.steps() for table in step.loads]
+            return [table_key(table) for step in built_in().steps for table in step.loads]
         case System.ID_LEDGER:
             return []
 
@@ -54,5 +54,7 @@ def _sources_of(dataset: Dataset) -> set[str]:
     return {
         endpoint.provider.name
         for endpoint in endpoints().values()
-        if dataset in (*endpoint.yields, CAPTURES) or (dataset is HISTORIES and endpoint.symbols_of == "capture_day")
+        if endpoint.can_yield(dataset)
+        or dataset is CAPTURES
+        or (dataset is HISTORIES and endpoint.symbols_of != "row_day")
     }

@@ -27,7 +27,7 @@ def coverage(table: Table, rows: pl.LazyFrame) -> dict[str, Any]:
         for role in ("feature", "label")
         if (names := [column.name for column in table.columns if column.role == role])
     }
-    return rows.select(stocks=pl.n_unique("security_id"), **shares).collect().row(0, named=True)
+    return rows.select(stocks=pl.n_unique(table.key[0]), **shares).collect().row(0, named=True)
 
 
 def column_schema(table: Table) -> dg.TableSchema:

@@ -15,7 +15,6 @@ from pitdb.orchestration.resources import explained
 from pitdb.orchestration.versions import DATA_VERSION, provenance
 from pitdb.release.integrity import require_sound_archive
 from pitdb.release.postgres_sync import serve
-from pitdb.release.promotion import dev_tables
 from pitdb.release.reproduction import restore
 from pitdb.store.releases import Releases
 from pitdb.store.verify import verify_parts
@@ -39,7 +38,7 @@ def restore_release(context: dg.OpExecutionContext, workspace: dg.ResourceParam[
         if (pointer := releases.pointer()) is None:
             return
         current = releases.get()
-        restored = restore(storage, current, dev_tables(workspace), storage)
+        restored = restore(storage, current.parts, workspace)
         if is_damaged := bool(verify_parts(storage, current.parts).damaged):
             releases.point_to(msgspec.structs.replace(pointer, withdrawn=None, written_off=True))
     context.add_output_metadata({"restored": restored, "written off": is_damaged})

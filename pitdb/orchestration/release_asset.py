@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.engine.workspace import Workspace
 from pitdb.orchestration.build_job import build_step
 from pitdb.orchestration.lineage import table_key
@@ -15,7 +15,7 @@ from pitdb.release.promotion import promote
 from pitdb.store.home import Home
 from pitdb.store.releases import Releases
 
-RELEASED_KEYS = [table_key(table) for table in catalog.released_tables().values()]
+RELEASED_KEYS = [table_key(table) for table in built_in().released_tables.values()]
 
 
 class PromotionConfig(dg.Config):
@@ -29,7 +29,7 @@ def release(
     """The immutable release that readers see. It changes only when the dev build passes every gate."""
     if "dagster/backfill" in context.run.tags:
         # A backfill knows only the years that had data when it was launched.
-        for step in filter(workspace.stale_years, catalog.steps()):
+        for step in filter(workspace.stale_years, workspace.catalog.steps):
             yield from build_step(context.instance, workspace, step)
     metadata = run_gates_and_promote(workspace.home, config)
     yield dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(metadata["checksum"]))

@@ -11,7 +11,7 @@ from pitdb.engine.plan import steps_to_visit
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import PitdbError
 from pitdb.orchestration.analytics_asset import analytics
-from pitdb.orchestration.build_job import build_job, parse_job, parse_op_name
+from pitdb.orchestration.build_job import build_job, op_name, parse_job, parse_op_name
 from pitdb.orchestration.execution import BROKER_VARIABLE
 from pitdb.orchestration.instance import open_instance
 from pitdb.orchestration.jobs import PROMOTE, build_resources, next_build_run, promotion_run
@@ -42,7 +42,8 @@ def build(
             if waiting := workspace.parsed.unparsed:
                 _run_ops(home, instance, parse_job, sorted({parse_op_name(segment.source) for segment in waiting}))
             else:
-                _run_ops(home, instance, build_job, [step.name for step in steps_to_visit(workspace, only)])
+                ops = dict.fromkeys(op_name(workspace, step) for step in steps_to_visit(workspace, only))
+                _run_ops(home, instance, build_job, list(ops))
         if promote and awaits_promotion(workspace):
             _promote(workspace, instance, allow_shrink)
 

@@ -17,7 +17,8 @@ def materializations(
     instance: dg.DagsterInstance, workspace: Workspace, step: Step, years: Iterable[int]
 ) -> Iterator[dg.AssetMaterialization]:
     """An event for each of the step's tables: for each of the years, if it has partitions."""
-    tags = provenance(instance, workspace.code_version(step), input_keys(step)) | year_tags(step)
+    configured = workspace.as_configured(step)
+    tags = provenance(instance, workspace.code_version(step), input_keys(configured)) | year_tags(configured)
     partitions = sorted(years) if step.is_partitioned else [None]
     for table in step.tables:
         for year in partitions:

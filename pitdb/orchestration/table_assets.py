@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 
 import dagster as dg
-import msgspec
 
 from pitdb.contract.step import Step
 from pitdb.contract.table import Table
-from pitdb.engine import catalog
 from pitdb.engine.checks import checks_of
 from pitdb.engine.materialize import materialize
 from pitdb.engine.workspace import Workspace, code_version_of
@@ -18,7 +16,6 @@ from pitdb.orchestration.partitions import years_of
 from pitdb.orchestration.previews import column_schema
 from pitdb.orchestration.resources import explained
 from pitdb.orchestration.step_events import materializations, table_metadata, table_version, year_tags
-from pitdb.release.promotion import dev_tables
 from pitdb.release.reproduction import restore
 from pitdb.store.releases import Releases
 
@@ -34,7 +31,7 @@ def step_assets(step: Step, configured: Step | None = None) -> dg.AssetsDefiniti
 
     @dg.multi_asset(
         name=f"materialize_{step.name}",
-        specs=[_spec(step, table, code_version_of(shown)) for table in shown.tables],
+        specs=[_spec(shown, table) for table in shown.tables],
         check_specs=checks,
         backfill_policy=dg.BackfillPolicy.single_run() if step.is_partitioned else None,
     )
@@ -56,14 +53,14 @@ def step_assets(step: Step, configured: Step | None = None) -> dg.AssetsDefiniti
     return assets
 
 
-def _spec(step: Step, table: Table, code_version: str) -> dg.AssetSpec:
+def _spec(step: Step, table: Table) -> dg.AssetSpec:
     return dg.AssetSpec(
         table_key(table),
         deps=dependencies(step),
         description=table.description,
         group_name=group_of(step),
         kinds={"polars", "parquet"},
-        code_version=code_version,
+        code_version=code_version_of(step),
         partitions_def=years_of(step) if step.is_partitioned else None,
         metadata={"dagster/column_schema": column_schema(table)},
     )
@@ -78,7 +75,7 @@ def _result(
         asset_key=table_key(table),
         metadata=None if years else table_metadata(workspace, step, table, None),
         data_version=dg.DataVersion(table_version(workspace, table)),
-        tags=year_tags(step),
+        tags=year_tags(workspace.as_configured(step)),
     )
 
 
@@ -86,12 +83,12 @@ def _require_inputs(workspace: Workspace, step: Step, years: list[int]) -> None:
     """A year whose inputs are lost must not pass for one that has no rows."""
     if not step.yearly or set(years) <= set(workspace.years(step)):
         return
-    if workspace.parsed.unparsed or any(map(workspace.stale_years, catalog.upstream_of(step))):
+    if workspace.parsed.unparsed or any(map(workspace.stale_years, workspace.catalog.upstream_of(step))):
         raise PitdbError(f"The inputs of {step.name} are not built. Materialize them too, or launch `rebuild`.")
 
 
 def _restore_released_files(workspace: Workspace, step: Step) -> None:
     if release := Releases(workspace.storage).current():
-        own = {table.name: release.tables[table.name] for table in step.tables if table.name in release.tables}
-        rebuilt = dev_tables(workspace)
-        restore(workspace.storage, msgspec.structs.replace(release, tables=own), rebuilt, workspace.storage)
+        held = release.tables | release.work
+        own = [part for table in step.tables if table.name in held for part in held[table.name].parts]
+        restore(workspace.storage, own, workspace)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import polars as pl
 from polars import col
 
-from pitdb.engine import catalog
 from pitdb.engine.workspace import Workspace
 from pitdb.store.releases import Release
 from pitdb.tables.daily_returns import IS_WITHHELD
@@ -18,7 +17,7 @@ class Changes:
     before: Release | None
 
     def rows_added(self, name: str) -> int:
-        now = sum(part.rows for part in self.workspace.dev.parts(catalog.tables()[name]))
+        now = sum(part.rows for part in self.workspace.dev.parts(self.workspace.catalog.tables[name]))
         return now - (self.before.tables[name].rows if self.before else 0)
 
     def stocks_added(self) -> int:
@@ -67,7 +66,7 @@ class Changes:
 
     def _differing(self, name: str) -> tuple[pl.LazyFrame, pl.LazyFrame]:
         """The rows of the files that only the dev build has, and of those that only the release has."""
-        table = catalog.tables()[name]
+        table = self.workspace.catalog.tables[name]
         new = {part.sha256: part for part in self.workspace.dev.parts(table)}
         old = {part.sha256: part for part in (self.before.tables[name].parts if self.before else ())}
         come, gone = (
@@ -76,4 +75,4 @@ class Changes:
         return self.workspace.dev.scan(table, come), self.workspace.dev.scan(table, gone)
 
     def _dev(self, name: str) -> pl.LazyFrame:
-        return self.workspace.dev.scan(catalog.tables()[name])
+        return self.workspace.dev.scan(self.workspace.catalog.tables[name])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from pitdb.contract.years import UNDATED
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.engine.mending import despite_damage
 from pitdb.engine.workspace import Workspace
 from pitdb.release.known_figures import wrong_figures
@@ -38,8 +38,8 @@ def nothing_is_stale(candidate: Candidate) -> Iterator[str]:
 def nothing_shrank(candidate: Candidate) -> Iterator[str]:
     if candidate.current is None or candidate.allow_shrink:
         return
-    declared = catalog.released_tables()
-    is_upgrade = candidate.tables.keys() - candidate.current.tables.keys()
+    declared = candidate.workspace.catalog.released_tables
+    is_upgrade = built_in().released_tables.keys() - candidate.current.tables.keys()
     share = _UPGRADE_LOSS_SHARE if is_upgrade else _EXPECTED_LOSS_SHARE
     for name, table in candidate.tables.items():
         if declared[name].may_shrink or (before := candidate.current.tables.get(name)) is None:

@@ -31,7 +31,7 @@ def mend_changes(workspace: Workspace, tables: dict[str, ReleasedTable], backup:
         return False
     mend_build(workspace)
     if backup:
-        for key in restore(storage, backup, tables, storage):
+        for key in restore(storage, backup.parts, workspace):
             progress.info("Restored %s", key)
         if verify_parts(storage, backup.parts).damaged:
             advice = f"`pitdb rebuild --release {backup.id}` mends it"

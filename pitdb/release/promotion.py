@@ -5,26 +5,19 @@ from datetime import UTC, datetime
 import msgspec
 
 from pitdb.code_version import code_version, package_version
-from pitdb.contract.table import Table
-from pitdb.contract.years import UNDATED
-from pitdb.engine import catalog
-from pitdb.engine.dev import TABLES
+from pitdb.engine.catalog import built_in
 from pitdb.engine.reset import delete_all_but
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import PitdbError, ReleaseRefused
 from pitdb.ingest.cache import PARSED
+from pitdb.release.dev_tables import dev_tables, work_tables
 from pitdb.release.gates import GATES, Candidate
 from pitdb.release.integrity import mend_changes, require_sound_arrivals, require_sound_release
 from pitdb.release.postgres_sync import mend, serve
 from pitdb.release.withdrawn_rows import withdrawn_rows
 from pitdb.store.home import Home
 from pitdb.store.ledger import ledger_pages
-from pitdb.store.parts import write_part
-from pitdb.store.releases import Pointer, Release, ReleasedColumn, ReleasedTable, Releases, checksum_of
-
-
-def dev_tables(workspace: Workspace) -> dict[str, ReleasedTable]:
-    return {name: _described(workspace, table) for name, table in catalog.released_tables().items()}
+from pitdb.store.releases import Pointer, Release, Releases, checksum_of
 
 
 def awaits_promotion(workspace: Workspace) -> bool:
@@ -44,7 +37,7 @@ def promote(home: Home, *, allow_shrink: bool = False) -> Release:
         current, tables = releases.current(), dev_tables(workspace)
         backup = current if (pointer := releases.pointer()) and not pointer.written_off else None
         require_sound_arrivals(workspace, backup)
-        if mend_changes(workspace, tables, backup):
+        if mend_changes(workspace, tables | work_tables(workspace), backup):
             tables = dev_tables(workspace)
         given_up = withdrawn_rows(workspace, current, _code_version())
         candidate = Candidate(workspace, tables, current, allow_shrink, given_up)
@@ -81,21 +74,8 @@ def roll_back(home: Home, to: str | None = None) -> Release:
         return target
 
 
-def _described(workspace: Workspace, table: Table) -> ReleasedTable:
-    parts, step = workspace.dev.parts(table), catalog.step_of(table)
-    table = workspace.as_configured(step).tables[step.tables.index(table)]
-    parts = parts or [write_part(workspace.storage, f"{TABLES}/{table.name}", table.empty(), UNDATED)]
-    columns = [
-        ReleasedColumn(column.name, column.description, column.known_at, column.role, column.nullable)
-        for column in table.columns
-    ]
-    return ReleasedTable(
-        table.schema_name, table.description, columns, list(table.key), table.dated_by, parts, table.measures
-    )
-
-
 def _code_version() -> str:
-    modules = sorted({step.build.__module__ for step in catalog.steps()})
+    modules = sorted({step.build.__module__ for step in built_in().steps})
     return f"{package_version()}+{code_version(*modules)}"
 
 
@@ -110,4 +90,5 @@ def _release_of(candidate: Candidate) -> Release:
         segments=[segment.key for segment in workspace.segments],
         ledger_pages=ledger_pages(workspace.storage),
         tables=candidate.tables,
+        work=work_tables(workspace),
     )

@@ -8,15 +8,16 @@ from typing import IO
 
 import msgspec
 
-from pitdb.engine import catalog
 from pitdb.engine.materialize import materialize
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import DamagedArchive, PitdbError
 from pitdb.ingest.parse import parse_source
+from pitdb.release.dev_tables import dev_tables, work_tables
 from pitdb.settings import Settings
 from pitdb.store.archive import OBJECTS
 from pitdb.store.home import Home
-from pitdb.store.releases import Release, ReleasedTable
+from pitdb.store.parts import Part
+from pitdb.store.releases import Release
 from pitdb.store.storage import LocalStorage, Storage
 from pitdb.store.verify import verify_parts
 
@@ -44,13 +45,14 @@ def reproduced(home: Home, release: Release) -> Iterator[Workspace]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def restore(storage: Storage, release: Release, rebuilt: dict[str, ReleasedTable], source: Storage) -> list[str]:
-    """Replaces each damaged file of the release by a rebuilt one with its checksum. Returns those that it did."""
+def restore(storage: Storage, parts: list[Part], workspace: Workspace) -> list[str]:
+    """Replaces each damaged file of a release by a rebuilt one with its checksum. Returns those that it did."""
+    rebuilt = dev_tables(workspace) | work_tables(workspace)
     keys = {part.sha256: part.key for table in rebuilt.values() for part in table.parts}
-    damaged = set(verify_parts(storage, release.parts).damaged)
-    mended = [part for part in release.parts if part.key in damaged and part.sha256 in keys]
+    damaged = set(verify_parts(storage, parts).damaged)
+    mended = [part for part in parts if part.key in damaged and part.sha256 in keys]
     for part in mended:
-        storage.put(part.key, source.read(keys[part.sha256]))
+        storage.put(part.key, workspace.storage.read(keys[part.sha256]))
     return [part.key for part in mended]
 
 
@@ -69,7 +71,7 @@ def _build(home: Home) -> Workspace:
     for source in Workspace(home).parsed.sources:
         parse_source(home, source)
     workspace = Workspace(home)
-    for step in catalog.steps():
+    for step in workspace.catalog.steps:
         if violations := materialize(workspace, step).violations:
             raise PitdbError(str(violations[0]))
     return workspace

@@ -3,7 +3,6 @@
 import msgspec
 import polars as pl
 
-from pitdb.engine import catalog
 from pitdb.engine.workspace import Workspace
 from pitdb.sources.registry import endpoint_named
 from pitdb.store.archive import Archive, Segment
@@ -36,8 +35,10 @@ def withdrawn_rows(workspace: Workspace, current: Release | None, version: str) 
     reached = {dataset for reading in changed for dataset in endpoint_named(reading.source, reading.endpoint).yields}
     touched: set[object] = set(reached)
     given_up = {}
-    for step in catalog.steps():
-        if any(use.input in touched for use in step.uses):
+    for step in workspace.catalog.steps:
+        if step in workspace.catalog.custom_steps or any(
+            use.input in touched for use in workspace.as_configured(step).uses
+        ):
             touched.update(step.tables)
             for table in (table for table in step.tables if table.name in current.tables):
                 old = current.tables[table.name]

@@ -11,6 +11,8 @@ from pitdb.contract.statuses import first_that_holds
 from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.contract.years import FIRST_YEAR
+from pitdb.identity.contracts import SYMBOL_HISTORY
+from pitdb.identity.symbols_of_the_day import SYMBOL, SYMBOLS, with_symbol
 from pitdb.tables.corporate_actions import CORPORATE_ACTIONS
 from pitdb.tables.earnings.contracts import EARNINGS, REPORT_DATE, first_versions
 from pitdb.tables.option_quotes import OPTION_QUOTES
@@ -47,6 +49,7 @@ OPTIONS_SNAPSHOTS = Table(
         Column("straddle_missing_reason", pl.String, "Why there is none.", nullable=True, known_at="straddle_known_at"),
         hindsight_time("straddle_known_at", "That close."),
         *AVAILABILITY,
+        SYMBOL,
     ),
     key=_ROW,
     dated_by="report_date",
@@ -71,6 +74,7 @@ def _is_near(year: int) -> pl.Expr:
         EARNINGS,
         *(Use(table, back=1, ahead=1, where=_is_near) for table in (OPTION_QUOTES, PRICES)),
         Use(CORPORATE_ACTIONS, back=1, ahead=1, where=lambda _: pl.col("kind") != "dividend"),
+        SYMBOLS,
     ],
     yearly=True,
     by="security_id",
@@ -86,7 +90,8 @@ def options_snapshots(inputs: Inputs) -> pl.LazyFrame:
     straddles, spots = _straddles(quotes).collect().lazy(), _spots(inputs[PRICES], quotes, wanted).collect().lazy()
     rows = _at_the_money(days.lazy().join(spots, on=_CONTRACT[:2], how="left"), straddles)
     rows = rows.with_columns(at_latest_input("available_at", calendar.close_of(pl.col("quote_date"))))
-    return _held_through_the_news(rows, straddles, spots, inputs[CORPORATE_ACTIONS])
+    rows = _held_through_the_news(rows, straddles, spots, inputs[CORPORATE_ACTIONS])
+    return with_symbol(rows, inputs[SYMBOL_HISTORY], "report_date")
 
 
 def _straddles(quotes: pl.LazyFrame) -> pl.LazyFrame:

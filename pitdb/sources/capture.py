@@ -15,6 +15,8 @@ from pitdb.clock.instants import as_day
 from pitdb.errors import UnreadableFile
 
 UNDATED_IMPORT = "undated"
+TABLE, INDEX, AVAILABLE_AT, LAG = "--table", "--index", "--available-at", "--lag"
+"""An import's flags, among its parameters. The dashes keep them apart from a URL's."""
 _HEAD_BYTES = 8192
 T = TypeVar("T")
 

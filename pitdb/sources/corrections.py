@@ -4,6 +4,7 @@ import polars as pl
 
 from pitdb.datasets.identity import CORRECTIONS, KINDS
 from pitdb.datasets.prices import ACTIONS
+from pitdb.datasets.split_ratios import written_ratio
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Parsed, Provider, endpoint
@@ -14,7 +15,6 @@ OWN_FIXES = Provider("corrections", "Your corrections")
 
 _COLUMNS = [name for name in CORRECTIONS.columns if name != "line"]
 _NUMBERS = ("cik", "security_id", "other_id")
-_RATIO = r"^(\d+(?:\.\d+)?) ?(?::|/|-?for-?) ?(\d+(?:\.\d+)?)$"
 
 # What each action needs (of each group, one column), and what else it may have.
 _FIELDS = {
@@ -49,13 +49,13 @@ def corrections(capture: Capture) -> Parsed:
 
 
 def _typed(rows: pl.DataFrame) -> pl.DataFrame:
-    new, old = (pl.col("value").str.extract(_RATIO, group).cast(pl.Float64) for group in (1, 2))
-    plain = rows.with_columns(pl.when(new.is_null()).then("value").alias("value"))
+    ratio = written_ratio(pl.col("value"))
+    plain = rows.with_columns(pl.when(ratio.is_null()).then("value").alias("value"))
     return rows.with_columns(
         *(to_dates(rows, name) for name in ("date", "end_date")),
         *(to_numbers(rows, name) for name in _NUMBERS),
         canonical(pl.col("symbol")),
-        value=pl.coalesce(new / old, to_numbers(plain, "value")),
+        value=pl.coalesce(ratio, to_numbers(plain, "value")),
         table=pl.col("table").str.replace(r"^\w+\.", ""),
         line=pl.int_range(pl.len()) + 1,
     )

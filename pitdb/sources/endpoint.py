@@ -95,6 +95,10 @@ class Endpoint:
     crawl: Crawl | None
     needs_key: bool
     divisible: bool
+    is_last_resort: bool
+
+    def can_yield(self, dataset: Dataset) -> bool:
+        return any(dataset.family == own.name for own in self.yields)
 
     def params_in(self, url: str) -> dict[str, str] | None:
         """The URL's placeholders and query, if the URL is one of this endpoint's."""
@@ -135,13 +139,15 @@ def endpoint(
     crawl: Crawl | None = None,
     needs_key: bool = True,
     divisible: bool = False,
+    is_last_resort: bool = False,
 ) -> Callable[[Parse], Endpoint]:
     """Declares a parser, whose name becomes the endpoint's.
 
     The crawler fills the first URL's `{placeholders}`; any of them identifies an imported file. A file
     without a URL goes to the endpoint that `recognises` it. `symbols_of` says which day's symbol the rows
     carry. `needs_key=False` marks an open endpoint of a provider that has a key. A `divisible` parser gives only
-    the rows of the capture's `share` of a zip, and the shares add up to the whole.
+    the rows of the capture's `share` of a zip, and the shares add up to the whole. One that `is_last_resort` is
+    offered only the files that no other recognises.
     """
     return lambda parse: Endpoint(
         provider,
@@ -154,4 +160,5 @@ def endpoint(
         crawl=crawl,
         needs_key=needs_key and provider.key_variable is not None,
         divisible=divisible,
+        is_last_resort=is_last_resort,
     )

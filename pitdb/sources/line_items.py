@@ -1,7 +1,10 @@
 """Vendors' standardized statements under the item names of `fundamentals`, where the meaning is the same."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
+from pitdb.datasets.vendor_statements import LINE_ITEMS
 from pitdb.sources.wide_records import snake_case
 
 _ITEMS = {
@@ -61,3 +64,15 @@ def as_reported(rows: pl.DataFrame, statement: str) -> pl.DataFrame:
     """An item is the filing's own tag, in lower case and without its taxonomy."""
     tag = pl.col("name").str.replace(r"^.*[_:]", "").str.to_lowercase()
     return rows.with_columns(layout=pl.lit("as_reported"), statement=pl.lit(statement), item=tag)
+
+
+def from_columns(rows: pl.DataFrame, statements: Mapping[str, Mapping[str, pl.Expr]]) -> pl.DataFrame:
+    """A row for each `item` and `value`, from a table with a row for each period and the columns of `LINE_ITEMS`."""
+    heading = [name for name in (*LINE_ITEMS.columns, "problem") if name in rows.columns]
+    return pl.concat(
+        rows.select(*heading, **items)
+        .unpivot(list(items), index=heading, variable_name="item")
+        .drop_nulls("value")
+        .with_columns(statement=pl.lit(statement))
+        for statement, items in statements.items()
+    )

@@ -135,9 +135,9 @@ def covered_days(symbols: Iterable[str], kinds: Iterable[Kind], first: date, las
 
 
 def later_splits() -> pl.Expr:
-    """In rows that are in order: the product of the values in the column `split` on a stock's later days."""
+    """In one stock's rows, in order: the product of the values in the column `split` on later days."""
     ratio = pl.when(pl.col("split") > 0).then("split").otherwise(1.0)
-    return ratio.cum_prod(reverse=True).shift(-1, fill_value=1.0).over("symbol")
+    return ratio.cum_prod(reverse=True).shift(-1, fill_value=1.0)
 
 
 def quoted_bars(quotes: pl.DataFrame) -> pl.DataFrame:

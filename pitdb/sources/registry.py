@@ -4,12 +4,13 @@ from dataclasses import replace
 from functools import cache
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from pitdb.contract.dataset import CAPTURES, HISTORIES, UNTYPED_ROWS, Dataset
+from pitdb.contract.dataset import CAPTURES, HISTORIES, UNTYPED_ROWS, Dataset, member_of
 from pitdb.discovery import declared
 from pitdb.errors import PitdbError, UnreadableFile
-from pitdb.sources.capture import Capture
+from pitdb.sources.capture import INDEX, TABLE, Capture
 from pitdb.sources.declined import why_declined
 from pitdb.sources.endpoint import Endpoint, Provider
+from pitdb.tabular import is_workbook
 
 _KEY_PARAMETERS = {"apikey", "api_key", "api_token", "token", "key", "access_token"}
 
@@ -30,6 +31,11 @@ def datasets() -> dict[str, Dataset]:
     return {dataset.name: dataset for dataset in (*parsed, CAPTURES, HISTORIES, UNTYPED_ROWS)}
 
 
+def dataset_named(name: str) -> Dataset:
+    family, _, member = name.partition("-")
+    return member_of(datasets()[family], member) if member else datasets()[family]
+
+
 def endpoint_named(source: str, name: str) -> Endpoint:
     if found := endpoints().get((source, name)):
         return found
@@ -45,6 +51,9 @@ def without_keys(url: str) -> str:
 def identify(capture: Capture) -> tuple[Endpoint, Capture] | None:
     """The file's endpoint, by its URL or else its content, and the capture with the URL's parameters."""
     _refuse_notices(capture)
+    for flag, name in ((TABLE, "table"), (INDEX, "index_members")):
+        if flag in capture.params:
+            return None if capture.is_zip and not is_workbook(capture.file) else (endpoints()["custom", name], capture)
     by_url = {
         endpoint: replace(capture, params={**params, **capture.params})
         for endpoint in endpoints().values()
@@ -53,15 +62,22 @@ def identify(capture: Capture) -> tuple[Endpoint, Capture] | None:
     if len(by_url) == 1:
         return by_url.popitem()
     candidates = by_url or dict.fromkeys(endpoints().values(), capture)
-    matches = [
-        (endpoint, seen) for endpoint, seen in candidates.items() if endpoint.recognises and endpoint.recognises(seen)
-    ]
+    matches = _recognising(candidates, as_last_resort=False)
+    if not matches and (reason := why_declined(capture)):
+        raise UnreadableFile(reason)
+    matches = matches or _recognising(candidates, as_last_resort=True)
     if len(matches) > 1:
         names = " or ".join(f"{endpoint.provider.name}/{endpoint.name}" for endpoint, _ in matches)
         raise UnreadableFile(f"it could be {names}; give its URL with --list")
-    if not matches and (reason := why_declined(capture)):
-        raise UnreadableFile(reason)
     return matches[0] if matches else None
+
+
+def _recognising(candidates: dict[Endpoint, Capture], *, as_last_resort: bool) -> list[tuple[Endpoint, Capture]]:
+    return [
+        (endpoint, seen)
+        for endpoint, seen in candidates.items()
+        if endpoint.is_last_resort == as_last_resort and endpoint.recognises and endpoint.recognises(seen)
+    ]
 
 
 def _refuse_notices(capture: Capture) -> None:

@@ -66,7 +66,8 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
         """What makes a capture distinct. Bytes alone do not: every stock without a split has the same empty list."""
         # A user's price file may say only in its name which stock it is about.
         stock = self.params.get("symbol") or (self.name if self.source == "files" else None)
-        return " ".join([self.sha256, self.endpoint, stock or "", self.params.get("basis", "")])
+        flags = (f"{flag} {value}" for flag, value in self.params.items() if flag.startswith("--"))
+        return " ".join([self.sha256, self.endpoint, stock or "", *flags, self.params.get("basis", "")])
 
 
 class _Listed(msgspec.Struct):

@@ -68,6 +68,8 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
     segments: list[str]
     ledger_pages: list[str]
     tables: dict[str, ReleasedTable]
+    work: dict[str, ReleasedTable] = {}
+    """What the reader computes from, and users do not see."""
 
     @property
     def checksum(self) -> str:
@@ -75,7 +77,7 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def parts(self) -> list[Part]:
-        return [part for table in self.tables.values() for part in table.parts]
+        return [part for table in (self.tables | self.work).values() for part in table.parts]
 
     def table(self, name: str) -> ReleasedTable:
         schema, _, bare = name.lower().rpartition(".")

@@ -4,6 +4,7 @@ A withdrawal is itself a raw file with an entry in the manifest. So it is verifi
 release lists those that it was built with, and a pitdb that does not know the endpoint refuses the archive.
 """
 
+import re
 import uuid
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
@@ -43,6 +44,12 @@ class Reading(msgspec.Struct, frozen=True):
     @property
     def basis(self) -> str | None:
         return self.identity.rpartition(" ")[2] or None
+
+    @property
+    def declaration(self) -> str:
+        """Such as `--table ranks --lag 2d`."""
+        flags = re.search(r" (--(?:table|index|lag) .*) ", self.identity)
+        return flags[1] if flags else ""
 
 
 class Decision(NamedTuple):

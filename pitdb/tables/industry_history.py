@@ -36,11 +36,17 @@ def industry_history(inputs: Inputs) -> Load:
         .then(with_filing_availability, inputs[FILINGS])
         .keep_first(INDUSTRY_HISTORY.key, "captured_at", "accession", "sic")
         .revised(["cik"], ["sic"])
-        .with_columns(
-            pl.col("sic").replace_strict(industries_by_code(scheme), default="Other").alias(scheme)
-            for scheme in _SCHEMES
-        )
+        .with_columns(fama_french_industries())
     )
+
+
+def fama_french_industries() -> list[pl.Expr]:
+    """`ff12` and `ff49`, from `sic`."""
+    sic = pl.col("sic")
+    return [
+        pl.when(sic.is_not_null()).then(sic.replace_strict(industries_by_code(scheme), default="Other")).alias(scheme)
+        for scheme in _SCHEMES
+    ]
 
 
 def industries_by_code(scheme: str) -> dict[int, str]:

@@ -30,6 +30,7 @@ _OTHER_SECURITIES = r"(?i)\b(preferred|preference|pfd|pref|notes?|debentures?|bo
 # "Common Stock (with attached rights)" is common stock, and "Warrants for Common Stock" are not.
 _BEFORE_COMMON = pl.col("security_title").str.replace(r"(?i)\b(common|ordinary)\b.*", "")
 IS_COMMON_STOCK = ~pl.col("is_derivative") & ~_BEFORE_COMMON.str.contains(_OTHER_SECURITIES).fill_null(False)
+IS_IN_THE_MARKET = pl.col("transaction_code").is_in(["P", "S"]) & IS_COMMON_STOCK
 
 INSIDER_TRADES = Table(
     "public.insider_trades",

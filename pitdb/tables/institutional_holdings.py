@@ -2,7 +2,7 @@ from datetime import date
 
 import polars as pl
 
-from pitdb.clock.calendar import trading_day_on_or_before
+from pitdb.clock.calendar import trading_day_on_or_after, trading_day_on_or_before, trading_days_after
 from pitdb.contract.columns import VERSION_COLUMNS, Column
 from pitdb.contract.statuses import first_that_holds
 from pitdb.contract.step import Inputs, Use, builds
@@ -35,6 +35,14 @@ INSTITUTIONAL_HOLDINGS = Table(
     dated_by="period_end",
     measures="period_end",
 )
+
+
+IS_FLAGGED = pl.col("value_status").is_in(["disagrees", "wrong_unit"])
+
+
+def first_day_with_all_reports(quarter_end: pl.Expr) -> pl.Expr:
+    """The trading day after 13Fs are due. Until then a quarter has only its early filers, whose sum would pass for all."""
+    return trading_days_after(trading_day_on_or_after(quarter_end + pl.duration(days=45)))
 
 
 def _is_quarter_end(year: int) -> pl.Expr:

@@ -15,6 +15,7 @@ SHARE_CHANGES = Table(
     "Each two successive share counts of a security's issuer, and the split between them.",
     columns=(SECURITY_ID, CIK, *CHANGE_COLUMNS),
     key=("security_id", "start_date", "cik"),
+    for_readers=True,
 )
 
 FILED_SPLITS = Use(SHARE_CHANGES, where=lambda _: col.split != 1)

@@ -1,9 +1,11 @@
 """Vendors' statements, dated by the SEC filings that they were taken from."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from pitdb.clock.availability import as_dated, at_capture, at_filing, available, either
-from pitdb.clock.instants import day_of
+from pitdb.clock.instants import day_of, end_of_day
 from pitdb.contract.columns import CIK, VERSION_COLUMNS, Column
 from pitdb.contract.load import Load
 from pitdb.contract.ordering import join_nearest
@@ -12,6 +14,7 @@ from pitdb.contract.table import Table
 from pitdb.datasets.vendor_statements import LINE_ITEMS
 from pitdb.identity.contracts import ISSUER_HISTORY
 from pitdb.identity.placing import PLACING, with_security_id
+from pitdb.tables.company_links import COMPANY_STOCKS, with_stock_of_company
 from pitdb.tables.filings import FILINGS
 
 _STATEMENT = ("cik", "security_id", "source", "layout", "statement", "period", "period_end")
@@ -24,17 +27,23 @@ VENDOR_STATEMENTS = Table(
     "public.vendor_statements",
     "Vendors' statements. The first value fetched is dated by the filing, though the vendor may have restated it.",
     columns=(
-        CIK,
+        replace(CIK, nullable=True),
         Column("security_id", pl.Int64, "The holder of the symbol asked for, where known.", nullable=True),
-        Column("layout", pl.String, "standardized or as_reported."),
+        Column("layout", pl.String, "standardized, as_reported, or restated: standardized, and overwritten since."),
         Column("statement", pl.String, "income, balance or cash_flow."),
-        Column("period", pl.String, "Q, YTD or FY: the report that the vendor lists it under."),
+        Column("period", pl.String, "Q, YTD, FY or TTM: the report that the vendor lists it under."),
         Column("period_end", pl.Date, "As the vendor gives it."),
         Column("item", pl.String, "As in `fundamentals`, or else the vendor's name; as reported, the lower-case tag."),
         Column("value", pl.Float64, "In whole units. Shares are on the split basis of the day they were fetched."),
         Column("currency", pl.String, "Where the vendor says.", nullable=True),
         Column("accession", pl.String, "The filing that it matches.", nullable=True),
         *VERSION_COLUMNS,
+        Column(
+            "is_restated",
+            pl.Boolean,
+            "If true, the figure may be a later one, and is not point-in-time. Null where the vendor does not say.",
+            nullable=True,
+        ),
     ),
     key=(*_KEY, "available_at"),
     dated_by="period_end",
@@ -52,6 +61,7 @@ def _is_report_on(year: int) -> pl.Expr:
     loads=LINE_ITEMS,
     uses=[
         *PLACING,
+        COMPANY_STOCKS,
         Use(
             ISSUER_HISTORY,
             ahead=1,
@@ -70,14 +80,18 @@ def vendor_statements(inputs: Inputs) -> Load:
     return (
         inputs.load(LINE_ITEMS)
         .then(with_security_id, inputs, "period_end")
+        .then(with_stock_of_company, inputs[COMPANY_STOCKS])
         .then(_with_issuer, inputs[ISSUER_HISTORY])
         .then(_with_filer_of_stamp, reports)
         .then(_with_filing, reports)
         .then(_dated)
         .reject(undated & pl.col("filing_date").is_not_null(), "its date is a placeholder, with no filing behind it")
-        .reject(undated, "it has no filing date, and no filing matches it")
+        .reject(undated, "it has no filing date, and no filing matches it; --lag can date it")
         .reject(day_of(pl.col("available_at")) <= pl.col("period_end"), "its filing is not after the period's end")
-        .reject(pl.col("cik").is_null(), "it names no filer, and none is known for its symbol at the time")
+        .reject(
+            pl.col("cik").is_null() & pl.col("security_id").is_null(),
+            "no filer and no security is known for it at the time",
+        )
         .reject(mislabelled, "it is listed as a year, but its filing is a quarterly report")
         .then(_without_new_stamps)
         .revised(_KEY, ["value"])
@@ -131,7 +145,8 @@ def _dated(rows: pl.DataFrame) -> pl.DataFrame:
     accepted_at = pl.when(day_of(pl.col("accepted_at")) > end).then("accepted_at")
     stamp = available(at_filing(accepted_at, stamped_on).at, "vendor_stamp")
     is_later = (stamped_on > day_of(filed_at).dt.offset_by("4d")).fill_null(False)
-    return rows.with_columns(either(filed_at.is_null() | is_later, stamp, available(filed_at, pl.col("_filed_rule"))))
+    dated = either(filed_at.is_null() | is_later, stamp, available(filed_at, pl.col("_filed_rule")))
+    return rows.with_columns(either(dated.at.is_null(), available(end_of_day(pl.col("lagged_date")), "lag"), dated))
 
 
 def _without_new_stamps(rows: pl.DataFrame) -> pl.DataFrame:

@@ -7,8 +7,20 @@ What is ambiguous raises `UnreadableFile`, with the cause and the fix.
 """
 
 from pitdb.tabular.dates import to_dates, to_iso_times
-from pitdb.tabular.headers import header_of, is_workbook
-from pitdb.tabular.numbers import is_given, to_numbers
-from pitdb.tabular.text_frame import read_table
+from pitdb.tabular.headers import header_of, is_workbook, letters_of, snake_case
+from pitdb.tabular.numbers import is_given, numbers_in, to_numbers
+from pitdb.tabular.text_frame import read_batches, read_table
 
-__all__ = ["header_of", "is_given", "is_workbook", "read_table", "to_dates", "to_iso_times", "to_numbers"]
+__all__ = [
+    "header_of",
+    "is_given",
+    "is_workbook",
+    "letters_of",
+    "numbers_in",
+    "read_batches",
+    "read_table",
+    "snake_case",
+    "to_dates",
+    "to_iso_times",
+    "to_numbers",
+]

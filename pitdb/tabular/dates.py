@@ -27,8 +27,9 @@ def to_dates(rows: pl.DataFrame, column: str, *, strict: bool = True) -> pl.Seri
     return text.replace_strict(distinct, days, default=None, return_dtype=pl.Date)
 
 
-def to_iso_times(rows: pl.DataFrame, column: str) -> pl.Series:
+def to_iso_times(rows: pl.DataFrame, column: str, *, strict: bool = True) -> pl.Series:
     """A column of dates or times as ISO text. A bare date stays bare, and a time keeps its zone or lack of one."""
+    text, rows = rows[column], rows[column].drop_nulls().unique(maintain_order=True).to_frame()
     time = rows[column].str.extract_groups(_TIME).struct.unnest()
     hour, half = pl.col("hour").cast(pl.Int8), pl.col("half").str.to_lowercase()
     hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "pm"))
@@ -39,7 +40,8 @@ def to_iso_times(rows: pl.DataFrame, column: str) -> pl.Series:
         pl.col("second").fill_null(":00"),
         pl.col("zone").str.replace(r"(?i)^(z|utc|gmt)$", "+00:00"),
     )
-    return time.select((to_dates(rows, column).cast(pl.String) + clock.fill_null("")).alias(column)).to_series()
+    written = time.select(to_dates(rows, column, strict=strict).cast(pl.String) + clock.fill_null("")).to_series()
+    return text.replace_strict(rows[column], written, default=None, return_dtype=pl.String)
 
 
 def _read(text: pl.Series) -> pl.Series:

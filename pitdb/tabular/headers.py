@@ -26,6 +26,7 @@ class Header(NamedTuple):
     row: int
     known: int
     """How many of the names the caller expects."""
+    written: list[str]
 
 
 def header_of(file: IO[bytes], expected: Collection[str]) -> set[str]:
@@ -65,12 +66,13 @@ def is_workbook(file: IO[bytes]) -> bool:
 
 def best_header(rows: Iterable[Sequence[str | None]], expected: Collection[str]) -> Header | None:
     """The first of the rows that have the most expected names. `Adj. Close` and `adjClose` both match `adj_close`."""
-    spelled = {_letters(name): name for name in expected}
+    spelled = {letters_of(name): name for name in expected}
     best = None
     for at, cells in enumerate(rows):
-        known = len({_letters(cell) for cell in cells if cell and len(cell) <= _MAX_NAME_LETTERS} & spelled.keys())
+        known = len({letters_of(cell) for cell in cells if cell and len(cell) <= _MAX_NAME_LETTERS} & spelled.keys())
         if known > (best.known if best else 0):
-            best = Header([spelled.get(_letters(cell or ""), _snake(cell or "")) for cell in cells], at, known)
+            written = [(cell or "").strip() for cell in cells]
+            best = Header([spelled.get(letters_of(cell), snake_case(cell)) for cell in written], at, known, written)
     return best
 
 
@@ -117,9 +119,10 @@ def _sheets(file: IO[bytes]) -> Iterator[pl.DataFrame]:
 
 
 @lru_cache(maxsize=4096)
-def _letters(name: str) -> str:
+def letters_of(name: str) -> str:
+    """What is left of a column's name without its case and punctuation."""
     return re.sub(r"[^\w%]|_", "", name.casefold())
 
 
-def _snake(name: str) -> str:
+def snake_case(name: str) -> str:
     return re.sub(r"\W+", "_", name.casefold()).strip("_")

@@ -1,5 +1,6 @@
 """Numbers as people write them: `$1,234.50`, `1.234,5`, `1 234`, `(3.2)`, `1.2E+07`."""
 
+from collections.abc import Iterable
 from typing import Literal, NoReturn
 
 import polars as pl
@@ -35,6 +36,12 @@ def to_numbers(rows: pl.DataFrame, column: str, *, strict: bool = True) -> pl.Se
     if strict and (lost := text.filter(numbers.is_null() & is_given(text))).len():
         raise UnreadableFile(f"{lost[0]!r} in the column {column!r} is not a number")
     return numbers
+
+
+def numbers_in(rows: pl.DataFrame, columns: Iterable[str]) -> list[pl.Series]:
+    """Those columns as floats. One that the table lacks is all null."""
+    absent = pl.repeat(None, rows.height, dtype=pl.Float64, eager=True)
+    return [to_numbers(rows, name) if name in rows.columns else absent.alias(name) for name in columns]
 
 
 def is_given(text: pl.Series) -> pl.Series:

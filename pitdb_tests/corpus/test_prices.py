@@ -8,7 +8,7 @@ import pytest
 from benchmarks import score_returns
 from pitdb.contract.years import UNDATED
 from pitdb.datasets.prices import BARS
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.engine.materialize import materialize
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import UnreadableFile
@@ -50,7 +50,7 @@ def test_a_split_that_its_file_omits_is_told_from_a_crash(full):
 
 
 def needed_for(step):
-    return {step}.union(*map(needed_for, catalog.upstream_of(step)))
+    return {step}.union(*map(needed_for, built_in().upstream_of(step)))
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_each_layout_alone_gives_apples_return_over_its_split_of_2014(corpus, ho
     import_files(home, [Wanted(corpus / "files" / path, params={"symbol": "AAPL"}) for path in paths])
     tiny.parse_all(home)
     workspace, needed = Workspace(home), needed_for(daily_returns)
-    for step in (each for each in catalog.steps() if each in needed):
+    for step in (each for each in built_in().steps if each in needed):
         assert materialize(workspace, step, among={UNDATED, 2014}).violations == []
     apple = tiny.dev(home, "symbol_history").filter(symbol="AAPL")["security_id"].item()
     split_day = {"security_id": apple, "date": date(2014, 6, 9)}

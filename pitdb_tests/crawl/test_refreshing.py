@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -39,7 +40,8 @@ def at(day, hour):
     ],
 )
 def test_when_a_request_is_due(refresh, state, asked, tried, now, due):
-    assert is_due(Crawl(None, refresh=refresh), Past(state, asked.timestamp(), tried.timestamp()), now) is due
+    request = Request(replace(endpoint_named("fmp", "splits"), crawl=Crawl(None, refresh=refresh)), "")
+    assert is_due(request, Past(state, asked.timestamp(), tried.timestamp()), now) is due
 
 
 def test_a_request_is_in_the_providers_spelling_and_has_the_parameters_of_an_import():

@@ -6,7 +6,7 @@ from collections import defaultdict
 import polars as pl
 
 from pitdb.contract.columns import AVAILABILITY, PROVENANCE, SUPERSEDED_AT
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.research.panel import inputs
 from pitdb.research.panel.factors import FACTORS
 from pitdb.research.panel.labels import STATUSES
@@ -59,7 +59,7 @@ def columns_grid(columns):
 
 
 def tables_of(schema):
-    return [table for table in catalog.released_tables().values() if table.schema_name == schema]
+    return [table for table in built_in().released_tables.values() if table.schema_name == schema]
 
 
 def contents():

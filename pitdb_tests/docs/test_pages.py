@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.research.panel.factors import FACTORS
 from pitdb_tests.docs import generating
 from pitdb_tests.docs.manual import PAGES, prose_of
@@ -20,7 +20,7 @@ def test_every_table_and_factor_is_documented():
     factors, dictionary = (page.read_text() for page in generating.PAGES)
     assert [each.name for each in FACTORS if f"| `{each.name}` |" not in factors] == []
     assert [
-        name for name, table in catalog.released_tables().items() if f"## {table.full_name}\n" not in dictionary
+        name for name, table in built_in().released_tables.items() if f"## {table.full_name}\n" not in dictionary
     ] == []
 
 

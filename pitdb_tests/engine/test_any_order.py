@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 import polars as pl
 import pytest
 
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.engine.workspace import Workspace
 from pitdb.settings import Settings
 from pitdb.store.home import Home
@@ -54,7 +54,7 @@ FILES = [
 
 def checksums(home):
     build_files = Workspace(home).dev
-    return {name: [part.sha256 for part in build_files.parts(table)] for name, table in catalog.tables().items()}
+    return {name: [part.sha256 for part in build_files.parts(table)] for name, table in built_in().tables.items()}
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -8,7 +8,7 @@ import pytest
 from pitdb.contract.columns import AVAILABILITY, Column
 from pitdb.contract.step import builds
 from pitdb.contract.table import Rule, Table
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.engine.checks import COUNT_CHECK, SCHEMA_CHECK, YEAR_CHECK, check_counts, check_rows, check_years
 from pitdb.engine.dev import Counts
 from pitdb.engine.workspace import Workspace
@@ -83,9 +83,9 @@ def test_a_failed_asset_check_shows_its_rows_as_text_and_nothing_is_written(home
 
 
 def test_every_declaration_is_coherent():
-    assert len(catalog.tables()) == sum(len(step.tables) for step in catalog.steps())
-    assert len({step.name for step in catalog.steps()}) == len(catalog.steps())
-    for table in catalog.tables().values():
+    assert len(built_in().tables) == sum(len(step.tables) for step in built_in().steps)
+    assert len({step.name for step in built_in().steps}) == len(built_in().steps)
+    for table in built_in().tables.values():
         named = {*table.key, table.dated_by, table.measures, *table.hindsight.values()} - {None}
         assert named <= set(table.schema), table.name
         assert all(column.description for column in table.columns), table.name

@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime
 import pytest
 
 from pitdb.contract.years import UNDATED
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.engine.materialize import materialize
 from pitdb.engine.reset import forget_build
 from pitdb.engine.workspace import Workspace
@@ -83,7 +83,7 @@ def test_a_new_filing_recomputes_only_its_company(home):
     adopt(home, "b.json", company_facts(8, ("8-3", "2022-05-02", "2022-03-31", 125)), LATER)
     parse_all(home)
     workspace = Workspace(home)
-    *_, outcome = (materialize(workspace, step) for step in catalog.needed_for([fundamentals]))
+    *_, outcome = (materialize(workspace, step) for step in built_in().needed_for([fundamentals]))
     assert ("fundamentals", UNDATED, 3) in outcome.checked_rows
     assert outcome.changed_years["fundamentals"] == {2022}
     assert dev(home, "fundamentals").height == 5

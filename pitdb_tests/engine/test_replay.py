@@ -5,7 +5,7 @@ import pytest
 
 from pitdb.contract.step import Use, builds
 from pitdb.contract.table import Table
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.engine.checks import REPLAY_CHECK, checks_of
 from pitdb.engine.cutoffs import choose_cutoffs, share_out
 from pitdb.engine.differences import WHOLE_ROW, differences
@@ -37,13 +37,13 @@ ROWS = pl.DataFrame({"available_at": INSTANTS})
     ],
 )
 def test_derived_tables_have_the_proof_among_their_checks(name):
-    table = catalog.tables()[name]
-    assert REPLAY_CHECK in checks_of(catalog.step_of(table), table)
+    table = built_in().tables[name]
+    assert REPLAY_CHECK in checks_of(built_in().step_of(table), table)
 
 
 def test_extracts_read_only_what_the_proof_can_erase():
     """A table with no `available_at` would carry the future through unseen."""
-    steps = [step for step in catalog.steps() if step.build.__module__.startswith("pitdb.research")]
+    steps = [step for step in built_in().steps if step.build.__module__.startswith("pitdb.research")]
     read = {use.input for step in steps for use in step.uses}
     assert all(isinstance(each, Table) and each.schema_name != "archive" for each in read)
     assert {each.name for each in read if "available_at" not in each.schema} <= {*TIMELESS}

@@ -9,7 +9,7 @@ from polars import col
 from pitdb.clock.availability import at_close, at_end_of
 from pitdb.clock.calendar import trading_days_before
 from pitdb.contract.step import Inputs
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.engine.checks import REPLAY_CHECK
 from pitdb.engine.workspace import Workspace
 from pitdb.research.panel import ownership
@@ -28,7 +28,7 @@ def misreading(step, name, mistake):
     """The step, with a mistake in how it reads one input."""
 
     def build(inputs):
-        table = catalog.tables()[name]
+        table = built_in().tables[name]
         return step.build(Inputs({**inputs.frames, table: mistake(inputs[table], inputs)}, inputs.year))
 
     return variant(step, build)

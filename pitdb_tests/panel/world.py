@@ -11,7 +11,7 @@ import polars as pl
 from pitdb.clock.availability import at_close, at_ex_date, at_finra_publication
 from pitdb.clock.calendar import sessions, trading_day_on_or_before
 from pitdb.contract.years import UNDATED
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.engine.dev import Built, Recipe
 from pitdb.engine.materialize import materialize
 from pitdb.engine.running import year_of
@@ -35,7 +35,7 @@ def noon(day, later=0):
 
 def as_table(name, rows, **shared):
     """Rows with the declared columns, of which the rest are null."""
-    schema = catalog.tables()[name].schema
+    schema = built_in().tables[name].schema
     rows = rows if isinstance(rows, pl.DataFrame) else pl.DataFrame(rows, infer_schema_length=None)
     rows = rows.with_columns(pl.lit(value).alias(key) for key, value in shared.items())
     return pl.concat([schema.to_frame(), rows], how="diagonal_relaxed").select(schema.names()).cast(schema)
@@ -54,6 +54,7 @@ def invent():
     death = {"security_id": DEAD, "date": DIES_ON, "is_performance": True, "available_at": noon(DIES_ON, 1)}
     return {
         "security": as_table("security", listed, kind="common", is_primary=True, **since),
+        "kind_history": as_table("kind_history", listed, kind="common", is_primary=True, **since),
         "issuer_history": as_table("issuer_history", listed, **since),
         "symbol_history": as_table("symbol_history", [{**each, "symbol": f"S{each['cik']}"} for each in listed]),
         "industry_history": as_table("industry_history", industries),
@@ -154,10 +155,10 @@ def _ownership(random):
 def store(home, tables):
     workspace = Workspace(home)
     for name, rows in tables.items():
-        table = catalog.tables()[name]
+        table = built_in().tables[name]
         years = rows.group_by(year_of(table)) if table.dated_by else [((UNDATED,), rows)]
         parts = [write_part(home.storage, f"tables/{name}", each, year) for (year,), each in sorted(years)]
-        step = catalog.step_of(table)
+        step = built_in().step_of(table)
         before = workspace.dev.built(step).get(UNDATED)
         workspace.dev.save(step, {UNDATED: Built(Recipe("", []), {**(before.parts if before else {}), name: parts})})
 

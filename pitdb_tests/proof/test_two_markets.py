@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import pitdb
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.engine.differences import differences
 from pitdb.release.promotion import promote
 from pitdb.store.home import Home
@@ -14,7 +14,7 @@ from pitdb_tests import tiny
 from pitdb_tests.proof import two_markets
 
 pytestmark = pytest.mark.xdist_group("two markets")
-DATED = {name: table for name, table in catalog.released_tables().items() if table.schema_name != "meta"}
+DATED = {name: table for name, table in built_in().released_tables.items() if table.schema_name != "meta"}
 
 
 @pytest.fixture(scope="module")

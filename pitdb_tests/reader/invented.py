@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime
 
 from pitdb.clock.calendar import sessions
 from pitdb.clock.instants import as_instant
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.reader.stored import Stored
 from pitdb.store.parts import write_part
 from pitdb.store.releases import Release, ReleasedColumn, ReleasedTable
@@ -55,10 +55,10 @@ ROWS = {
 
 
 def invented_release(storage):
-    frames = {name: frame(catalog.tables()[name], *rows) for name, rows in ROWS.items()}
+    frames = {name: frame(built_in().tables[name], *rows) for name, rows in ROWS.items()}
     tables = {}
     for name, rows in (frames | {"trading_calendar": sessions()}).items():
-        table = catalog.tables()[name]
+        table = built_in().tables[name]
         columns = [ReleasedColumn(each.name, "", each.known_at) for each in table.columns]
         parts = [write_part(storage, name, rows, 0)]
         tables[name] = ReleasedTable(table.schema_name, "", columns, list(table.key), table.dated_by, parts)

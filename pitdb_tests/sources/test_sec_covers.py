@@ -7,7 +7,7 @@ import pytest
 
 from pitdb import limits
 from pitdb.datasets.share_classes import CLASS_COUNTS
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.errors import UnreadableFile
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import Scope
@@ -69,7 +69,7 @@ def test_only_reports_without_a_count_in_companyfacts_are_crawled():
     filed = {"form": "10-K", "filing_date": date(2024, 2, 1), "primary_document": "report.htm"}
 
     def table(name):
-        return frame(catalog.tables()[name], *rows[name], **filed).lazy()
+        return frame(built_in().tables[name], *rows[name], **filed).lazy()
 
     scope = Scope(date(2024, 3, 1), date(2024, 1, 1), False, (), (1, 2), table)
     assert list(covers_to_read(scope)) == [{"cik": "2", "folder": "2241", "document": "report"}]

@@ -6,7 +6,7 @@ from pitdb.clock.instants import as_instant as at
 from pitdb.datasets.analysts import ESTIMATES
 from pitdb.datasets.portfolios import DISCLOSED_TRADES, INDEX_MOVES
 from pitdb.datasets.vendor_statements import LINE_ITEMS
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.identity.contracts import ISSUER_HISTORY, SYMBOL_HISTORY
 from pitdb.tables.analyst_estimates import analyst_estimates
 from pitdb.tables.archive import archive
@@ -110,16 +110,16 @@ def test_a_recycled_symbol_keeps_its_removal_but_its_addition_is_not_guessed():
     assert stored.select("security_id", "change").rows() == [(7, "removed")]
 
 
-ARCHIVED = {table for table in catalog.tables().values() if table.schema_name == "archive"}
+ARCHIVED = {table for table in built_in().tables.values() if table.schema_name == "archive"}
 
 
 def test_nothing_links_the_archive_to_a_security():
     assert set(archive.tables) == ARCHIVED
     assert not {"security_id", "cik", "cusip", "isin"} & {name for table in ARCHIVED for name in table.schema}
-    assert catalog.upstream_of(archive) == ()
+    assert built_in().upstream_of(archive) == ()
 
 
 def test_no_table_is_built_from_the_archive_or_from_what_it_loads():
     """With no direct reader, there is no reader through other tables either."""
     forbidden = ARCHIVED | set(archive.loads.values())
-    assert [step.name for step in catalog.steps() if forbidden & {use.input for use in step.uses}] == ["archive"]
+    assert [step.name for step in built_in().steps if forbidden & {use.input for use in step.uses}] == ["archive"]

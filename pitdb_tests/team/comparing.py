@@ -3,7 +3,7 @@ from datetime import date
 import polars as pl
 from polars.testing import assert_frame_equal
 
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.store.home import storage_at
 from pitdb.store.releases import Releases
 from pitdb_tests import tiny
@@ -21,7 +21,7 @@ def checksums(place, but=()):
 def assert_same_rows(database, release, instant=None):
     """Every table in PostgreSQL against the same one through DuckDB: as stored, or as of an instant."""
     database.execute("set timezone = 'UTC'")
-    for name, table in catalog.released_tables().items():
+    for name, table in built_in().released_tables.items():
         expected = (release.as_of(instant) if instant else release).sql(f"select * from {name}")
         source = f"{table.full_name}_as_of(%s)" if instant else table.full_name
         rows = database.execute(f"select * from {source}", [instant] if instant else None, binary=True).fetchall()

@@ -8,7 +8,7 @@ import psycopg
 import pytest
 
 import pitdb
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.errors import PitdbError, ReleaseRefused
 from pitdb.release.postgres_sync import mend, serve
 from pitdb.release.promotion import promote, roll_back
@@ -35,7 +35,7 @@ def with_table(home, name, rows, key=()):
 
 
 def test_every_declared_column_has_a_type():
-    assert all(postgres_type(dtype) for table in catalog.released_tables().values() for dtype in table.schema.values())
+    assert all(postgres_type(dtype) for table in built_in().released_tables.values() for dtype in table.schema.values())
 
 
 def test_a_promotion_copies_only_the_changed_years_and_a_rollback_undoes_it(copy_of, database):

@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 
 import pytest
 
-from pitdb.engine import catalog
+from pitdb.engine.catalog import built_in
 from pitdb.orchestration.definitions import definitions
 from pitdb.orchestration.previews import coverage, preview
 from pitdb.store.home import Home
@@ -29,12 +29,12 @@ def test_groups_read_left_to_right(assets):
 def test_every_asset_and_column_is_described(assets):
     assert [key for key, spec in assets.items() if not spec.description] == []
     schemas = [spec.metadata.get("dagster/column_schema") for spec in assets.values()]
-    assert sum(map(bool, schemas)) == len(catalog.tables())
+    assert sum(map(bool, schemas)) == len(built_in().tables)
     assert all(column.description for schema in filter(None, schemas) for column in schema.columns)
 
 
 def test_an_extract_shows_its_coverage_and_a_preview():
-    table = catalog.tables()["options_snapshots"]
+    table = built_in().tables["options_snapshots"]
     rows = frame(
         table,
         {"security_id": 1, "report_date": date(2020, 5, 1), "implied_move": 0.0371234},

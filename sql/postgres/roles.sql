@@ -27,9 +27,10 @@ begin
     if not exists (
         select from pg_db_role_setting join pg_database on oid = setdatabase, unnest(setconfig) as setting
         where datname = current_database() and setrole = 0 and setting like 'search_path=%'
+            and setting <> 'search_path="$user", public, market, text, research, archive, meta' -- An earlier pitdb's.
     ) then
         execute format(
-            'alter database %I set search_path = "$user", public, market, text, research, archive, meta',
+            'alter database %I set search_path = "$user", public, market, text, research, archive, meta, custom',
             current_database()
         );
     end if;

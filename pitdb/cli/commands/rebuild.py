@@ -9,9 +9,9 @@ from pitdb.cli.options import AllowShrinkOption, HomeOption, NoPromoteOption
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import PitdbError
 from pitdb.progress import counted
+from pitdb.release.dev_tables import dev_tables
 from pitdb.release.integrity import require_sound_archive
 from pitdb.release.postgres_sync import production_of, serve
-from pitdb.release.promotion import dev_tables
 from pitdb.release.reproduction import reproduced, restore
 from pitdb.store.home import Home
 from pitdb.store.releases import Release, ReleasedTable, Releases, checksum_of
@@ -64,7 +64,7 @@ def _rebuild(home: Home, *, promote: bool, allow_shrink: bool) -> None:
 def _reproduce(home: Home, release: Release) -> None:
     with showing_progress(), reproduced(home, release) as workspace:
         rebuilt = dev_tables(workspace)
-        restored = restore(home.storage, release, rebuilt, workspace.storage)
+        restored = restore(home.storage, release.parts, workspace)
     _name_restored(restored)
     _compare(release, rebuilt)
     if checksum_of({name: rebuilt[name] for name in release.tables.keys() & rebuilt.keys()}) != release.checksum:

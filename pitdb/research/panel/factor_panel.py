@@ -7,19 +7,23 @@ from pathlib import Path
 
 import polars as pl
 
-from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, feature
+from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column, feature
 from pitdb.contract.ordering import join_latest
-from pitdb.contract.step import Inputs, Step, Use, builds
+from pitdb.contract.step import Inputs, OwnData, Step, Use, builds
 from pitdb.contract.table import Rule, Table
+from pitdb.identity.contracts import SYMBOL_HISTORY
+from pitdb.identity.symbols_of_the_day import SYMBOL, SYMBOLS, with_symbol
 from pitdb.research.panel import inputs as held
 from pitdb.research.panel.factor import YEARS_OF_HISTORY, Factor
 from pitdb.research.panel.factors import FACTORS, LOOKING_BACK, OF_ONE_ROW
 from pitdb.research.panel.inputs import ANNOUNCEMENT_RETURNS, MONTHLY_RETURNS, STOCK_MONTHS
 from pitdb.research.panel.labels import LABEL_IS_HINDSIGHT, LABELS, labels
-from pitdb.research.panel.months import STOCK_MONTH, months_after
+from pitdb.research.panel.months import STOCK_MONTH, last_session, months_after
+from pitdb.research.panel.own_inputs import OwnInputs
 from pitdb.research.panel.user_factors import believable, evaluated, load_factors, version_of
 from pitdb.settings import Settings
 from pitdb.tables.delistings import DELISTINGS
+from pitdb.tables.index_members import INDEX_MEMBERS
 
 _ANNOUNCEMENT_MONTHS = 6
 # A user's factor may look five years back at a built-in one that itself does.
@@ -39,6 +43,7 @@ def _table(own_factors: Sequence[Factor] = ()) -> Table:
             *(*held.CONTEXT, held.MARKET_STOCKS, window_end),
             *(*held.SOURCE_TIMES, announcement_at),
             *AVAILABILITY,
+            *(SYMBOL, Column("date", pl.Date, "The month's last trading day."), *held.STATEMENT_SOURCE),
         ),
         key=STOCK_MONTHS.key,
         dated_by="month_end",
@@ -59,7 +64,9 @@ def _table(own_factors: Sequence[Factor] = ()) -> Table:
 FACTOR_PANEL = _table()
 
 
-def _step(table: Table, own_factors: Sequence[Factor] = ()) -> Step:
+def _step(table: Table, own_factors: Sequence[Factor], offered: OwnInputs) -> Step:
+    own_inputs = offered.among({name for factor in own_factors for name in factor.expression.meta.root_names()})
+
     @builds(
         table,
         uses=[
@@ -67,6 +74,8 @@ def _step(table: Table, own_factors: Sequence[Factor] = ()) -> Step:
             Use(MONTHLY_RETURNS, back=_YEARS_READ, ahead=1),
             Use(ANNOUNCEMENT_RETURNS, back=_YEARS_READ, known_by_then=True),
             Use(DELISTINGS, back=1, ahead=1, during=("date", "date")),
+            SYMBOLS,
+            *own_inputs.uses(),
         ],
         yearly=True,
         horizon=lambda: pl.max("cutoff_at"),
@@ -75,12 +84,20 @@ def _step(table: Table, own_factors: Sequence[Factor] = ()) -> Step:
         year = pl.col("month_end").dt.year()
         rows = _with_factors(inputs, since=inputs.year - (YEARS_OF_HISTORY if own_factors else 0))
         if own_factors:
-            rows = evaluated(own_factors, rows.sort(STOCK_MONTH).collect()).lazy()
+            rows = own_inputs.added_to(rows.collect().lazy(), inputs).sort(STOCK_MONTH)
+            rows = evaluated(own_factors, rows.collect(), offered.names).lazy()
         outcomes = labels(inputs[MONTHLY_RETURNS].filter(year >= inputs.year), inputs[DELISTINGS])
         this_year = rows.filter(year == inputs.year, pl.col("cutoff_at").is_not_null())
-        return this_year.join(outcomes, on=STOCK_MONTH, how="left")
+        days = with_symbol(
+            inputs[STOCK_MONTHS]
+            .filter(year == inputs.year)
+            .select(*STOCK_MONTH, date=last_session(pl.col("month_end"))),
+            inputs[SYMBOL_HISTORY],
+            "date",
+        )
+        return this_year.join(outcomes, on=STOCK_MONTH, how="left").join(days, on=STOCK_MONTH, how="left")
 
-    return factor_panel
+    return replace(factor_panel, version=version_of(own_factors) + " ".join(sorted(own_inputs.names)))
 
 
 def _with_factors(inputs: Inputs, since: int) -> pl.LazyFrame:
@@ -129,7 +146,7 @@ def _with_announcements(stocks: pl.LazyFrame, announcements: pl.LazyFrame) -> pl
     return joined.with_columns(pl.when(is_fresh).then(pl.col([column.name for column in held.ANNOUNCEMENT])))
 
 
-def _with_own_factors(settings: Settings, home: Path) -> Step:
+def _with_own_factors(settings: Settings, home: Path, data: OwnData) -> Step:
     taken = {
         *FACTOR_PANEL.schema,
         *STOCK_MONTHS.schema,
@@ -139,7 +156,10 @@ def _with_own_factors(settings: Settings, home: Path) -> Step:
     }
     if not (own := load_factors(settings.factor_modules, home, taken)):
         return factor_panel
-    return replace(_step(_table(own), own), version=version_of(own))
+    offered = OwnInputs.of(data)
+    return _step(_table(own), own, offered.among(offered.names - taken))
 
 
-factor_panel: Step = replace(_step(FACTOR_PANEL), configure=_with_own_factors)
+factor_panel: Step = replace(
+    _step(FACTOR_PANEL, (), OwnInputs({}, {})), configure=_with_own_factors, may_use=(INDEX_MEMBERS,)
+)

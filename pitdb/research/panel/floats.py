@@ -28,6 +28,7 @@ FLOATED_SHARES = Table(
     key=("security_id", "float_date", "cik"),
     dated_by="float_date",
     measures="float_date",
+    for_readers=True,
 )
 
 

@@ -35,14 +35,24 @@ CONTEXT = (
     Column(
         "market_equity_status",
         pl.String,
-        "`agrees_with_float` or `unchecked`. With no value: `no_price`, `no_count`, `split_unknown`, `receipt`, "
-        "`contradicts_float` or `contradicts_books`.",
+        "`agrees_with_float`, `unchecked`, or `listed` for CRSP's count. With no value: `no_price`, `no_count`, "
+        "`split_unknown`, `receipt`, `second_class`, `contradicts_float` or `contradicts_books`.",
     ),
     optional("statement_date", "The period end of the balance sheet in use.", pl.Date),
     optional("shares_date", "The day of the share count in use.", pl.Date),
     optional("short_interest_date", "The settlement date of the short interest in use.", pl.Date),
     optional("holdings_date", "The quarter end of the 13F holdings in use.", pl.Date),
     optional("managers", "How many managers' 13Fs for that quarter the database held.", pl.Int64),
+)
+STATEMENT_SOURCE = (
+    optional(
+        "statement_source", "Whose statements the row uses: `sec`, or a vendor of `statement_vendors`.", pl.String
+    ),
+    optional(
+        "statements_are_restated",
+        "If true, they may hold later corrections, and are not point-in-time. Null where the vendor does not say.",
+        pl.Boolean,
+    ),
 )
 SOURCE_TIMES = (
     optional("industry_at", "When the industry code became public.", INSTANT),
@@ -165,10 +175,11 @@ _PLAUSIBLE_DELAYS = (
 STOCK_MONTHS = Table(
     "work.stock_months",
     "The primary common stocks of each finished month, and what had been disclosed of them by its close.",
-    columns=(SECURITY_ID, MONTH_END, CUTOFF_AT, *CONTEXT, *DISCLOSED, *SOURCE_TIMES, *AVAILABILITY),
+    columns=(SECURITY_ID, MONTH_END, CUTOFF_AT, *CONTEXT, *STATEMENT_SOURCE, *DISCLOSED, *SOURCE_TIMES, *AVAILABILITY),
     key=("security_id", "month_end"),
     dated_by="month_end",
     rules=(PUBLIC_AT_CUTOFF, not_after_cutoff(*SOURCE_TIMES), *_PLAUSIBLE_DELAYS),
+    for_readers=True,
 )
 
 MONTHLY_RETURNS = Table(
@@ -178,6 +189,7 @@ MONTHLY_RETURNS = Table(
     key=("security_id", "month_end"),
     dated_by="month_end",
     rules=(PUBLIC_AT_CUTOFF,),
+    for_readers=True,
 )
 
 ANNOUNCEMENT_RETURNS = Table(

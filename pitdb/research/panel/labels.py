@@ -14,6 +14,12 @@ PERFORMANCE_DELISTING_RETURN = -0.30  # Shumway 1997.
 _MONTHS_TO_WAIT_FOR_NEWS = 2
 _DELISTING_OFF_BY = pl.duration(days=10)
 
+AFTER_LAST_TRADE = pl.coalesce("delisting_ret", pl.when("is_performance").then(PERFORMANCE_DELISTING_RETURN), 0.0)
+# A stock in distress may be halted for weeks. Any other traded on, and it is the prices that end early.
+EXPLAINS_THE_STOP = (col.date >= col.stops_on - _DELISTING_OFF_BY) & (
+    (col.date <= col.stops_on + _DELISTING_OFF_BY) | col.is_performance
+)
+
 STATUSES = {
     "observed": "From prices, and from the delisting return where a source gives one.",
     "imputed": "A delisting for poor performance with no known return: -30% after the last trade.",
@@ -54,13 +60,12 @@ def labels(months: pl.LazyFrame, delistings: pl.LazyFrame) -> pl.LazyFrame:
     rows = _with_next_month(months)
     rows = rows.join(_delistings_of(rows.filter(~col.goes_on), delistings), on=STOCK_MONTH, how="left")
     is_delisted = col.delisted_at.is_not_null()
-    after_last_trade = pl.coalesce("delisting_ret", pl.when("is_performance").then(PERFORMANCE_DELISTING_RETURN), 0.0)
     until_last_trade = pl.when("has_next").then("next_ret").otherwise(0.0)
     ret = (
         pl.when(col.is_trading & col.goes_on)
         .then("next_ret")
         .when(col.is_trading & is_delisted)
-        .then((1 + until_last_trade) * (1 + after_last_trade) - 1)
+        .then((1 + until_last_trade) * (1 + AFTER_LAST_TRADE) - 1)
     )
     known_at = pl.when(col.goes_on).then(cutoff_of(col.next_month)).otherwise(col.delisted_at.fill_null(col.deadline))
     return rows.with_columns(fwd_ret_1m=ret).select(
@@ -70,6 +75,10 @@ def labels(months: pl.LazyFrame, delistings: pl.LazyFrame) -> pl.LazyFrame:
         fwd_ret_is_price_only=pl.when(col.fwd_ret_1m.is_not_null()).then(col.has_next & col.next_is_price_only),
         fwd_ret_known_at=known_at,
     )
+
+
+def last_wait_for_news(stops_on: pl.Expr) -> pl.Expr:
+    return cutoff_of(months_after(stops_on, _MONTHS_TO_WAIT_FOR_NEWS))
 
 
 def _with_next_month(months: pl.LazyFrame) -> pl.LazyFrame:
@@ -95,7 +104,7 @@ def _with_next_month(months: pl.LazyFrame) -> pl.LazyFrame:
         .join(months.select(next_month="month_end").unique(), on="next_month", how="semi")
         .with_columns(
             goes_on=(col.stops_on == last_session(col.next_month)) | (col.has_next & ~col.is_trading),
-            deadline=cutoff_of(months_after(col.stops_on, _MONTHS_TO_WAIT_FOR_NEWS)),
+            deadline=last_wait_for_news(col.stops_on),
         )
         .collect()
         .lazy()
@@ -109,9 +118,7 @@ def _delistings_of(stops: pl.LazyFrame, delistings: pl.LazyFrame) -> pl.LazyFram
         stops.join(delistings.rename({"ret": "delisting_ret"}), on="security_id")
         .with_columns(delisted_at=pl.max_horizontal("available_at", cutoff_of(month), cutoff_of(col.next_month)))
         .filter(
-            col.date >= col.stops_on - _DELISTING_OFF_BY,
-            # A stock in distress may be halted for weeks. Any other traded on, and it is the prices that end early.
-            (col.date <= col.stops_on + _DELISTING_OFF_BY) | col.is_performance,
+            EXPLAINS_THE_STOP,
             (month < col.resumes_in).fill_null(True),
             col.delisted_at <= col.deadline,
         )

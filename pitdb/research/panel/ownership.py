@@ -5,11 +5,11 @@ from polars import col
 
 from pitdb.research.panel.months import STOCK_MONTH, cutoff_of, last_session, latest, month_number, months_after, stands
 from pitdb.research.panel.share_basis import ShareBasis
-from pitdb.tables.insider_trades import IS_COMMON_STOCK
+from pitdb.tables.insider_trades import IS_IN_THE_MARKET
+from pitdb.tables.institutional_holdings import IS_FLAGGED
 
 _SHORT_INTEREST_MONTHS = 2
-_INSIDER_MONTHS = 6
-# 13Fs are due in 45 days. Until then a quarter has only its early filers, and their sum would pass for all.
+INSIDER_MONTHS = 6
 _MONTHS_UNTIL_13FS_ARE_IN = 2
 
 
@@ -26,9 +26,9 @@ def short_interest(stocks: pl.LazyFrame, positions: pl.LazyFrame, basis: ShareBa
 
 
 def insider_trades(stocks: pl.LazyFrame, trades: pl.LazyFrame) -> pl.LazyFrame:
-    in_market = trades.filter(col.transaction_code.is_in(["P", "S"]), IS_COMMON_STOCK)
+    in_market = trades.filter(IS_IN_THE_MARKET)
     return (
-        _at_cutoffs(in_market, "transaction_date", _INSIDER_MONTHS, stocks)
+        _at_cutoffs(in_market, "transaction_date", INSIDER_MONTHS, stocks)
         .group_by("cik", "month_end")
         .agg(
             insider_buys=(col.transaction_code == "P").sum().cast(pl.Int64),
@@ -43,11 +43,15 @@ def holdings(stocks: pl.LazyFrame, positions: pl.LazyFrame, basis: ShareBasis) -
     next_quarter = months_after(col.month_end, 1 - _MONTHS_UNTIL_13FS_ARE_IN).dt.truncate("1q")
     quarter_end = months_after(next_quarter, -1)
     months = stocks.select("month_end").unique().with_columns(holdings_date=quarter_end)
-    quarters = months.select("holdings_date").unique()
     read_at = cutoff_of(months_after(col.holdings_date, _MONTHS_UNTIL_13FS_ARE_IN))
+    return holdings_read(months.with_columns(cutoff_at=read_at), positions, basis)
+
+
+def holdings_read(readings: pl.LazyFrame, positions: pl.LazyFrame, basis: ShareBasis) -> pl.LazyFrame:
+    """For each `month_end`, the quarter of its `holdings_date` as it stood at `cutoff_at`."""
+    months, quarters = readings.drop("cutoff_at"), readings.drop("month_end").unique()
     periods = pl.concat(
-        quarters.with_columns(period_end=months_after(col.holdings_date, -back), is_latest=not back, cutoff_at=read_at)
-        for back in (0, 3)
+        quarters.with_columns(period_end=months_after(col.holdings_date, -back), is_latest=not back) for back in (0, 3)
     )
     held = (
         positions.select(
@@ -57,7 +61,7 @@ def holdings(stocks: pl.LazyFrame, positions: pl.LazyFrame, basis: ShareBasis) -
             "shares",
             "available_at",
             "superseded_at",
-            is_flagged=col.value_status.is_in(["disagrees", "wrong_unit"]),
+            is_flagged=IS_FLAGGED,
         )
         .join(periods.collect().lazy(), on="period_end")
         .filter(stands())

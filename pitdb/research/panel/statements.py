@@ -35,14 +35,17 @@ _WANTED = pl.DataFrame(
 _LEADING_ITEMS = ("assets", "net_income", "revenue")
 _PERIOD_KEY = ["cik", "period", "unit"]
 
+IS_FIGURE = (pl.col("period").is_in(["instant", "TTM"]) & pl.col("item").is_in(_ITEM.categories.implode())) | (
+    (pl.col("period") == "Q") & pl.col("item").is_in(inputs.QUARTERLY)
+)
+
 
 def is_wanted(year: int) -> pl.Expr:
     """The rows of `fundamentals` that the panel's rows of that year can use."""
     period, item = pl.col("period"), pl.col("item")
     is_recent = pl.col("period_end") >= months_after(pl.date(year, 1, 1), -EXPIRY_MONTHS - 14)
-    is_level = is_recent & period.is_in(["instant", "TTM"]) & item.is_in(_ITEM.categories.implode())
     is_count = (item == "shares_outstanding") | (is_recent & (item == "shares_basic") & (period != "TTM"))
-    return is_level | ((period == "Q") & item.is_in(inputs.QUARTERLY)) | is_count
+    return (IS_FIGURE & (is_recent | (period == "Q"))) | is_count
 
 
 def with_statements(stocks: pl.DataFrame, fundamentals: pl.LazyFrame) -> pl.LazyFrame:

@@ -14,16 +14,19 @@ from pitdb.identity.predecessors import with_inherited
 from pitdb.research.panel import ownership, statements
 from pitdb.research.panel.floats import FLOATED_SHARES
 from pitdb.research.panel.inputs import STOCK_MONTHS
+from pitdb.research.panel.listed import with_listed_figures
 from pitdb.research.panel.months import STOCK_MONTH, finished, last_session, latest, month_number, months_after
 from pitdb.research.panel.share_basis import BASIS, ShareBasis
 from pitdb.research.panel.shares import with_market_equity
 from pitdb.research.panel.unsplit_closes import UNSPLIT_CLOSES
+from pitdb.research.panel.vendor_figures import VENDOR_FIGURES, with_best_statements
 from pitdb.tables.balance_checks import BALANCE_CHECKS
 from pitdb.tables.class_shares import CLASS_SHARES
 from pitdb.tables.fundamentals import FUNDAMENTALS
 from pitdb.tables.industry_history import INDUSTRY_HISTORY
 from pitdb.tables.insider_trades import INSIDER_TRADES
 from pitdb.tables.institutional_holdings import INSTITUTIONAL_HOLDINGS
+from pitdb.tables.listed_shares import LISTED_SHARES
 from pitdb.tables.prices import PRICES
 from pitdb.tables.share_changes import SHARE_CHANGES
 from pitdb.tables.short_interest import SHORT_INTEREST
@@ -45,6 +48,8 @@ from pitdb.tables.short_interest import SHORT_INTEREST
             Use(CLASS_SHARES, back=2),
             *BASIS,
             Use(FUNDAMENTALS, back=statements.YEARS_BACK, where=statements.is_wanted),
+            Use(VENDOR_FIGURES, back=statements.YEARS_BACK, where=statements.is_wanted),
+            Use(LISTED_SHARES),
             Use(BALANCE_CHECKS, back=2, columns=("accession", "form")),
             Use(SHORT_INTEREST, back=1),
             Use(INSIDER_TRADES, back=1),
@@ -56,10 +61,10 @@ from pitdb.tables.short_interest import SHORT_INTEREST
     horizon=lambda: pl.col("available_at").filter(pl.col("date") == last_session(pl.col("date").dt.month_end())).max(),
 )
 def stock_months(inputs: Inputs) -> pl.LazyFrame:
-    inputs = _with_predecessors(inputs)
-    universe, basis = _with_issuer(_universe(inputs), inputs).collect(), ShareBasis.of(inputs)
+    inputs, basis = with_predecessors(inputs), ShareBasis.of(inputs)
+    universe = primary_stocks(_last_bars(inputs), inputs).collect()
     stocks, month_end = universe.lazy(), pl.col("month_end")
-    rows = statements.with_statements(universe, inputs[FUNDAMENTALS])
+    rows = valued(universe, inputs, basis)
     for disclosed in (
         ownership.short_interest(stocks, inputs[SHORT_INTEREST], basis),
         ownership.holdings(stocks, inputs[INSTITUTIONAL_HOLDINGS], basis),
@@ -69,14 +74,19 @@ def stock_months(inputs: Inputs) -> pl.LazyFrame:
     splits = basis.between(
         stocks.select(STOCK_MONTH), last_session(months_after(month_end, -1)), last_session(month_end)
     )
-    return (
-        with_market_equity(rows, inputs, basis)
-        .join(splits.select(*STOCK_MONTH, split="new_shares"), on=STOCK_MONTH, how="left")
-        .with_columns(available(pl.col("cutoff_at"), "close"))
-    )
+    rows = rows.join(splits.select(*STOCK_MONTH, split="new_shares"), on=STOCK_MONTH, how="left")
+    return rows.with_columns(available(pl.col("cutoff_at"), "close"))
 
 
-def _with_predecessors(inputs: Inputs) -> Inputs:
+def valued(stocks: pl.DataFrame, inputs: Inputs, basis: ShareBasis) -> pl.LazyFrame:
+    """The stocks with their statements, shares and market equity at `cutoff_at`. `month_end` may be any day."""
+    figures = inputs[VENDOR_FIGURES]
+    rows = with_market_equity(with_best_statements(stocks, inputs[FUNDAMENTALS], figures), inputs, basis)
+    reporting = figures.group_by("security_id").agg(reporting_since=pl.min("available_at"))
+    return with_listed_figures(rows, inputs[LISTED_SHARES], inputs[PRICES], reporting)
+
+
+def with_predecessors(inputs: Inputs) -> Inputs:
     """The inputs with each new holding company's past under its own CIK."""
     links = inputs[ISSUER_HISTORY].collect().lazy()
     days: dict[Table, str] = {CLASS_SHARES: "date", FLOATED_SHARES: "float_date", INSIDER_TRADES: "transaction_date"}
@@ -89,19 +99,25 @@ def _with_predecessors(inputs: Inputs) -> Inputs:
     return replace(inputs, frames={**inputs.frames, **inherited})  # type: ignore[dict-item]
 
 
-def _universe(inputs: Inputs) -> pl.LazyFrame:
+def _last_bars(inputs: Inputs) -> pl.LazyFrame:
     """Each stock in the months in which it has a bar, whatever became of it, so without survivorship bias."""
     last_bars = (
         inputs[PRICES]
         .group_by("security_id", month=month_number(pl.col("date")))
         .agg(last_date=pl.max("date"), close=pl.col("close").max_by("date"))
     )
+    return finished(last_bars)
+
+
+def primary_stocks(bars: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
+    """Of the bars of `last_date`, those of the primary stocks of the time, with their issuer and industry."""
     standings = inputs[KIND_HISTORY].rename({"available_at": "stood_at"})
     return (
-        join_latest(finished(last_bars), standings, "cutoff_at", "stood_at", by="security_id")
+        join_latest(bars, standings, "cutoff_at", "stood_at", by="security_id")
         .filter("is_primary")
         .join(inputs[UNSPLIT_CLOSES], left_on=["security_id", "last_date"], right_on=PRICES.key, how="left")
         .select(*STOCK_MONTH, "cutoff_at", "is_trading", pl.when("is_trading").then(pl.col("close", "unsplit_close")))
+        .pipe(_with_issuer, inputs)
     )
 
 

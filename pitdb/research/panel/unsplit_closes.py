@@ -29,6 +29,7 @@ UNSPLIT_CLOSES = Table(
     key=PRICES.key,
     dated_by="date",
     measures="date",
+    for_readers=True,
 )
 
 LAST_CLOSE_WITHIN = "5d"

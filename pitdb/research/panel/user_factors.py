@@ -33,11 +33,12 @@ def version_of(factors: Iterable[Factor]) -> str:
     return hashlib.sha256("".join(map(_serialized, factors)).encode()).hexdigest()
 
 
-def evaluated(factors: Sequence[Factor], rows: pl.DataFrame) -> pl.DataFrame:
+def evaluated(factors: Sequence[Factor], rows: pl.DataFrame, other_inputs: Iterable[str] = ()) -> pl.DataFrame:
     """Adds the factors one after the other, so that a factor can use those before it."""
     for factor in factors:
         for name in sorted(set(factor.expression.meta.root_names()) - set(rows.columns)):
-            raise UsageError(f"The factor {factor.name} uses {name!r}, which is no input.{suggest(name, rows.columns)}")
+            hint = suggest(name, [*rows.columns, *other_inputs])
+            raise UsageError(f"The factor {factor.name} uses {name!r}, which is no input.{hint}")
         try:
             rows = rows.with_columns(factor.column)
         except pl.exceptions.PolarsError as error:

@@ -3,6 +3,8 @@ import polars as pl
 from pitdb.clock import calendar
 from pitdb.clock.instants import start_of_day
 from pitdb.contract.step import Inputs, Use, builds
+from pitdb.identity.contracts import SYMBOL_HISTORY
+from pitdb.identity.symbols_of_the_day import SYMBOLS, with_symbol
 from pitdb.research.panel.factor_panel import FACTOR_PANEL
 from pitdb.research.panel.inputs import MARKET_RETURNS
 from pitdb.research.spine import features
@@ -24,6 +26,7 @@ from pitdb.tables.prices import PRICES
         *(Use(table, back=1, ahead=1, where=is_in_reach) for table in (DAILY_RETURNS, MARKET_RETURNS)),
         Use(PRICES, ahead=1, where=is_in_reach, columns=(*PRICES.key, "open", "close")),
         *(Use(table, known_by_then=True) for table in (ANALYST_ESTIMATES, ECONOMIC_SERIES)),
+        SYMBOLS,
     ],
     yearly=True,
 )
@@ -44,4 +47,5 @@ def earnings_spine(inputs: Inputs) -> pl.LazyFrame:
         .collect()
         .lazy()
         .pipe(features.with_estimate_revision, inputs[ANALYST_ESTIMATES], inputs[CORPORATE_ACTIONS])
+        .pipe(with_symbol, inputs[SYMBOL_HISTORY], "report_date")
     )

@@ -6,6 +6,7 @@ from pitdb.clock import calendar
 from pitdb.clock.instants import INSTANT, start_of_day
 from pitdb.contract.columns import AVAILABILITY, SECURITY_ID, Column, feature, hindsight_time, label, optional
 from pitdb.contract.table import Rule, Table
+from pitdb.identity.symbols_of_the_day import SYMBOL
 from pitdb.research.panel.factor_panel import FACTOR_PANEL
 from pitdb.research.panel.inputs import not_after_cutoff
 from pitdb.research.spine.surprises import QUARTERS
@@ -79,6 +80,7 @@ EARNINGS_SPINE = Table(
         *SOURCE_TIMES,
         *OUTCOMES,
         *AVAILABILITY,
+        SYMBOL,
     ),
     key=("security_id", "report_date"),
     dated_by="report_date",

@@ -10,6 +10,7 @@ from pitdb.sources.alphavantage.provider import QUERY, current_symbol_endpoint
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import DAILY, Crawl, each_symbol_with
 from pitdb.sources.endpoint import Parsed
+from pitdb.sources.file_names import symbol_of_file
 from pitdb.sources.price_history import actions_beside_bars, require_daily_dates
 from pitdb.sources.repeating import with_text
 from pitdb.symbols import canonical_symbol
@@ -74,4 +75,4 @@ def _read(capture: Capture, fields: tuple[str, ...]) -> pl.DataFrame:
         rows = pl.scan_csv(capture.body, infer_schema=False).select(*names, date="timestamp").collect()
         if not capture.url:  # The weekly and monthly series have the same header.
             require_daily_dates(rows["date"].str.to_date("%Y-%m-%d", strict=False))
-    return with_text(rows, symbol=canonical_symbol(capture.symbol(symbol)))
+    return with_text(rows, symbol=canonical_symbol(symbol) if symbol else symbol_of_file(capture))

@@ -15,9 +15,13 @@ _MISSING = ["None", "null", "n/a"]
 
 def has_field(name: str) -> Callable[[Capture], bool]:
     """Recognises a reply by a field near its start, in either form."""
-    return lambda capture: (
-        f'"{name}"'.encode() in capture.head if capture.is_json else name.encode() in capture.head.partition(b"\n")[0]
-    )
+
+    def has(capture: Capture) -> bool:
+        if capture.is_json:  # Massive has the same names, under `results`.
+            return f'"{name}"'.encode() in capture.head and b'"results"' not in capture.head
+        return name.encode() in capture.head.partition(b"\n")[0]
+
+    return has
 
 
 def read_rows(capture: Capture, fields: Sequence[str], under: str = "data") -> pl.DataFrame:

@@ -2,13 +2,15 @@
 
 import polars as pl
 
+from pitdb.contract.ordering import continues
 from pitdb.datasets.identity import DELISTING_RETURNS, SYMBOL_EVIDENCE
 from pitdb.datasets.prices import ACTIONS, BARS, COVERED_DAYS
+from pitdb.datasets.share_classes import LISTED_COUNTS
 from pitdb.sources.capture import Capture
 from pitdb.sources.crsp.layouts import DAYS, EXPECTED, PRICES, read_days
 from pitdb.sources.endpoint import Parsed, Provider, endpoint
 from pitdb.sources.price_history import actions_beside_bars
-from pitdb.symbols import canonical
+from pitdb.symbols import canonical, own_id
 from pitdb.tabular import header_of, read_table
 
 CRSP = Provider("crsp", "CRSP")
@@ -26,7 +28,9 @@ def _is_export(capture: Capture) -> bool:
     return "permno" in names and not names.isdisjoint(DAYS) and not names.isdisjoint(PRICES)
 
 
-@endpoint(CRSP, yields=(BARS, ACTIONS, COVERED_DAYS, SYMBOL_EVIDENCE, DELISTING_RETURNS), recognises=_is_export)
+@endpoint(
+    CRSP, yields=(BARS, ACTIONS, COVERED_DAYS, SYMBOL_EVIDENCE, DELISTING_RETURNS, LISTED_COUNTS), recognises=_is_export
+)
 def daily(capture: Capture) -> Parsed:
     rows = read_days(read_table(capture.body, EXPECTED))
     ends = pl.col("is_after_last_trade") | ((pl.col("delisting_code") >= 200) & pl.col("close").is_null())
@@ -37,6 +41,27 @@ def daily(capture: Capture) -> Parsed:
     yield from _actions(traded)
     yield SYMBOL_EVIDENCE, _spells(traded)
     yield DELISTING_RETURNS, _delistings(rows, traded)
+    yield LISTED_COUNTS, _counts(traded)
+
+
+def _counts(days: pl.DataFrame) -> pl.DataFrame:
+    """Shares and industry, where the export has them. A receipt's count is no company's, and a zero is no value."""
+    thousands = pl.coalesce("thousand_shares", (pl.col("thousand_dollars") / pl.col("close")).round())
+    is_receipt = pl.col("security_type").str.contains(r"^3\d(\.0)?$").fill_null(False) | pl.col(
+        "share_type"
+    ).eq_missing("AD")
+    counts = days.select(
+        "symbol",
+        "date",
+        shares=pl.when(thousands > 0, ~is_receipt).then(thousands * 1000),
+        sic=pl.when(pl.col("sic").is_between(100, 9989)).then("sic"),
+        company=own_id("permco", pl.col("permco").cast(pl.Int64, strict=False)),
+        month=pl.col("date").dt.truncate("1mo"),
+    )
+    is_given = pl.col("shares").is_not_null() | pl.col("sic").is_not_null()
+    return counts.filter(
+        ~continues(["symbol", "month", "shares", "sic", "company"]), is_given.any().over("symbol", "month")
+    )
 
 
 def _actions(days: pl.DataFrame) -> Parsed:

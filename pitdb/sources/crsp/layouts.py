@@ -14,6 +14,7 @@ _TEXT = {
     "name": ("comnam", "issuernm"),
     "cusip": ("ncusip",),
     "security_type": ("shrcd", "securitytype"),
+    "share_type": ("sharetype",),
     "exchange": ("exchcd", "primaryexch"),
     "delisting_flag": ("dlydelflg",),
     "delisting_action": ("delactiontype",),
@@ -21,6 +22,10 @@ _TEXT = {
 }
 _NUMBERS = {
     "permno": ("permno",),
+    "permco": ("permco",),
+    "thousand_shares": ("shrout",),
+    "thousand_dollars": ("dlycap",),
+    "sic": ("siccd",),
     "open": ("openprc", "dlyopen"),
     "high": ("askhi", "dlyhigh"),
     "low": ("bidlo", "dlylow"),

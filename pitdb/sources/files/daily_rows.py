@@ -5,12 +5,32 @@ from collections.abc import Iterable
 import polars as pl
 
 from pitdb.errors import UnreadableFile
+from pitdb.sources.capture import Capture
+from pitdb.sources.file_names import symbol_of_file
+from pitdb.sources.files.layouts import NAMES, TICKER
 from pitdb.sources.price_history import require_daily_dates
-from pitdb.symbols import is_well_formed
+from pitdb.symbols import canonical_column, is_well_formed
 from pitdb.tabular import is_given, to_dates, to_numbers
 
 _MAX_HALT = pl.duration(days=730)
 _MIN_BARS = 5
+
+
+def in_our_names(table: pl.DataFrame, capture: Capture, *, is_stooq: bool = False) -> pl.DataFrame:
+    """The columns of `NAMES` that the table has, with a canonical `symbol` whether it has one or not."""
+    spellings = {ours: [name for name in names if name in table.columns] for ours, names in NAMES.items()}
+    if "name" in table.columns and table["name"].count() and table["name"].str.contains(TICKER).all():
+        spellings["symbol"] += [] if "symbol" in capture.params else ["name"]
+    text = table.select(**{ours: found[0] for ours, found in spellings.items() if found})
+    if text.is_empty():
+        raise UnreadableFile("it has a header and no rows")
+    if "date" not in text.columns:
+        raise UnreadableFile("it has no column named `date`")
+    if "symbol" not in text.columns:
+        return text.with_columns(symbol=pl.lit(symbol_of_file(capture)))
+    given = text["symbol"].str.strip_suffix(".US").str.strip_suffix(".us")
+    given = given.str.replace("_", ".PR") if is_stooq else given  # Stooq marks a preferred so.
+    return text.with_columns(symbol=canonical_column(given.fill_null(capture.params.get("symbol", ""))))
 
 
 def typed_rows(text: pl.DataFrame, figures: Iterable[str]) -> pl.DataFrame:
@@ -41,7 +61,7 @@ def with_sound_symbols(rows: pl.DataFrame) -> pl.DataFrame:
 
 def require_daily(rows: pl.DataFrame) -> None:
     """Refuses bars of minutes, weeks or months."""
-    bars = rows.drop_nulls("date").select("symbol", "date", pl.col("^(adj_)?close$"))
+    bars = rows.drop_nulls("date").select("symbol", "date", pl.col("^((adj_)?close|ret)$"))
     if bars.n_unique() > max(_MIN_BARS, 1.5 * bars.n_unique(["symbol", "date"])):
         raise UnreadableFile(
             "it has several bars a day; pitdb takes daily prices only, and several stocks need a column named `symbol`"

@@ -11,16 +11,24 @@ from pitdb.sources.alphavantage.daily import is_series_csv
 from pitdb.sources.capture import Capture
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.eodhd.replies import is_eodhd_table
-from pitdb.sources.files.daily_rows import require_daily, typed_rows, with_sound_symbols, without_earlier_holders
-from pitdb.sources.files.layouts import EXPECTED, NAMES, YFINANCE, Layout, layout_of
+from pitdb.sources.files.daily_rows import (
+    in_our_names,
+    require_daily,
+    typed_rows,
+    with_sound_symbols,
+    without_earlier_holders,
+)
+from pitdb.sources.files.layouts import EXPECTED, NAMES, PLAIN, YAHOO_BEFORE_2017, YFINANCE, Layout, layout_of
 from pitdb.sources.files.provider import FILES
+from pitdb.sources.files.side_by_side import closes_in_columns, from_yfinance_columns, has_a_column_for_each_stock
 from pitdb.sources.price_history import actions_beside_bars, history, later_splits
-from pitdb.symbols import canonical_column, canonical_symbol
-from pitdb.tabular import header_of, read_table
+from pitdb.tabular import header_of, read_table, to_dates
 
 _OF_OTHER_TABLES = re.compile(r"strike|expir|option|contract|permno|reason")
 _HEADERLESS = re.compile(rb"\d{4}-\d\d-\d\d(,[\d.]+){5,}\r?\n")
-_FIGURES = [name for name in NAMES if name not in ("symbol", "date")]
+_FIGURES = [name for name in NAMES if name not in ("symbol", "date", "ret")]
+_CLOSES_TO_TELL = 20
+_FLOAT_NOISE_CENTS = 0.02
 
 
 def _is_price_table(capture: Capture) -> bool:
@@ -44,14 +52,8 @@ def price_table(capture: Capture) -> Parsed:
     if _HEADERLESS.match(capture.head):
         raise UnreadableFile("it has no header; add a first line that names its columns, such as Date,Open,...")
     table, layout = _read(capture)
-    text = table.select(**{ours: name for ours in NAMES if (name := _spelling(ours, table))})
-    if text.is_empty():
-        raise UnreadableFile("it has a header and no rows")
-    if "date" not in text.columns:
-        raise UnreadableFile("it has no column named `date`")
-    rows = typed_rows(text.with_columns(symbol=_symbol(text, layout, capture)), _FIGURES)
-    require_daily(rows)
-    rows = without_earlier_holders(with_sound_symbols(rows))
+    text = in_our_names(table, capture, is_stooq="per" in layout.marks).drop("ret", strict=False)
+    rows = _checked(typed_rows(text, _FIGURES))
     if "close" not in rows.columns:
         return history(rows.select("symbol", "date", "problem", close="adj_close"), "total")
     if "traded_close" in rows.columns:
@@ -59,41 +61,36 @@ def price_table(capture: Capture) -> Parsed:
     return _on_basis(rows, capture.params.get("basis") or layout.basis, layout, capture)
 
 
+@endpoint(
+    FILES,
+    yields=(BARS, SPLIT_ADJUSTED_FILES),
+    recognises=has_a_column_for_each_stock,
+    symbols_of="capture_day",
+    is_last_resort=True,
+)
+def closes_by_stock(capture: Capture) -> Parsed:
+    rows = typed_rows(closes_in_columns(capture), ["close"])
+    if (rows["close"] < 0).any():
+        raise UnreadableFile("it has negative values, so they are no prices; give returns as date, symbol and ret")
+    return _on_basis(_checked(rows), capture.params.get("basis"), PLAIN, capture)
+
+
+def _checked(rows: pl.DataFrame) -> pl.DataFrame:
+    require_daily(rows)
+    return without_earlier_holders(with_sound_symbols(rows))
+
+
 def _read(capture: Capture) -> tuple[pl.DataFrame, Layout]:
     table = read_table(capture.body, EXPECTED, repeats=True)
     layout = layout_of(table.columns, capture.name)
-    # yfinance writes three header rows, which begin with Price, Ticker and Date.
-    if not (table.columns[0] == "price" and table.height and str(table[0, 0]).lower() == "ticker"):
-        if repeated := [name for name in EXPECTED if f"{name}#2" in table.columns]:
-            raise UnreadableFile(f"more than one column is named {repeated[0]!r}; give each stock rows of its own")
-        return table, layout
-    return _unstacked(table), layout if "adj_close" in table.columns else YFINANCE
-
-
-def _spelling(column: str, table: pl.DataFrame) -> str | None:
-    return next((name for name in NAMES[column] if name in table.columns), None)
-
-
-def _unstacked(table: pl.DataFrame) -> pl.DataFrame:
-    """One stock below another, where they stood side by side. A stock has no row on a day that it did not trade."""
-    labels, *figures = table.columns
-    symbols = dict(zip(figures, table.row(0)[1:], strict=True))
-    days = table.filter(~pl.col(labels).str.to_lowercase().is_in(["ticker", "date"]).fill_null(False))
-    stocks = []
-    for symbol in filter(None, dict.fromkeys(symbols.values())):
-        own = {name.partition("#")[0]: name for name in figures if symbols[name] == symbol}
-        traded = days.filter(pl.any_horizontal(pl.col(own.values()).is_not_null()))
-        stocks.append(traded.select(date=labels, symbol=pl.lit(symbol), **own))
-    return pl.concat(stocks, how="diagonal")
-
-
-def _symbol(text: pl.DataFrame, layout: Layout, capture: Capture) -> pl.Expr:
-    if "symbol" in text.columns:
-        given = text["symbol"].str.strip_suffix(".US").str.strip_suffix(".us")
-        given = given.str.replace("_", ".PR") if "per" in layout.marks else given  # Stooq marks a preferred so.
-        return pl.lit(canonical_column(given.fill_null(capture.params.get("symbol", ""))))
-    in_name = re.fullmatch(layout.file_name, capture.name) if layout.file_name else None
-    return pl.lit(canonical_symbol(capture.params.get("symbol") or capture.symbol(in_name[1] if in_name else None)))
+    if (stocks := from_yfinance_columns(table, capture)) is not None:
+        return stocks, layout if "adj_close" in table.columns else YFINANCE
+    if repeated := [name for name in EXPECTED if f"{name}#2" in table.columns]:
+        raise UnreadableFile(f"more than one column is named {repeated[0]!r}; give each stock rows of its own")
+    if tuple(table.columns) == YAHOO_BEFORE_2017.marks and table.height > 1:
+        days = to_dates(table, "date", strict=False).drop_nulls()
+        return table, YAHOO_BEFORE_2017 if days.len() and days[0] > days[-1] else layout
+    return table, layout
 
 
 def _sharadar(rows: pl.DataFrame) -> Parsed:
@@ -125,10 +122,20 @@ def _on_basis(rows: pl.DataFrame, claimed: str | None, layout: Layout, capture: 
     if "dividend" in rows.columns and basis == "raw":
         yield from actions_beside_bars(own, "dividend", "dividend", until=layout.dividends_until)
     elif {"split", "dividend"} <= set(rows.columns) and basis == "split":
-        # Only a file that runs up to its download lists every split that its dividends were divided by.
+        # The file must list every split that its dividends were divided by.
         is_whole = (pl.max("date") >= calendar.trading_day_on_or_before(pl.lit(capture.day))).over("symbol")
-        as_paid = own.filter(is_whole).with_columns(dividend=(pl.col("dividend") * later_splits()).round_sig_figs(5))
+        as_paid = own.filter(is_whole | _restores_whole_cents().over("symbol")).with_columns(
+            dividend=(pl.col("dividend") * later_splits().over("symbol")).round_sig_figs(5)
+        )
         yield from actions_beside_bars(as_paid, "dividend", "dividend")
+
+
+def _restores_whole_cents() -> pl.Expr:
+    """Whether the file's own splits give its last closes as they can have traded. After any other split, few would be."""
+    cents = (pl.col("close") * later_splits() * 100).drop_nulls().tail(_CLOSES_TO_TELL)
+    are_whole = ((cents - cents.round()).abs() < _FLOAT_NOISE_CENTS).mean() > 0.9
+    is_multiplied = pl.any_horizontal((cents.round() % prime == 0).all() for prime in (2, 3, 5, 7, 11, 13))
+    return (cents.len() == _CLOSES_TO_TELL) & are_whole & ~is_multiplied
 
 
 def _proven_basis(rows: pl.DataFrame, claimed: str | None) -> str | None:

@@ -29,7 +29,7 @@ def _calendar(name: str) -> Crawl:
     f"{STABLE}splits?symbol={{symbol}}",
     f"{V3}historical-price-full/stock_split/{{symbol}}",
     yields=(ACTIONS, COVERED_DAYS),
-    recognises=has_fields("numerator", "denominator"),
+    recognises=has_fields("numerator", "denominator", without="chart"),
     crawl=Crawl(_WHOLE_LISTS, refresh=WEEKLY, priority=31, row_cap=_ROW_CAP, fallback=_LAST_FIVE),
 )
 def splits(capture: Capture) -> Parsed:

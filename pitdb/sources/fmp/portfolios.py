@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from pitdb.datasets.custom import INDEX_RECORDS, SP500
 from pitdb.datasets.portfolios import DISCLOSED_TRADES, FUND_POSITIONS, INDEX_MOVES
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, WEEKLY, Crawl, Params, Scope, each_symbol, once
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.fmp.provider import FMP, STABLE, V3, current_symbol_endpoint, is_listed_abroad, next_page
+from pitdb.sources.index_records import changes_of
 from pitdb.sources.records import acceptance_time, date_part, has_fields, read_records
 from pitdb.symbols import canonical, canonical_symbol
 
@@ -101,7 +103,7 @@ def _positions(rows: pl.DataFrame, fund: str) -> pl.DataFrame:
 @endpoint(
     FMP,
     f"{STABLE}historical-sp500-constituent",
-    yields=(INDEX_MOVES,),
+    yields=(INDEX_MOVES, INDEX_RECORDS),
     recognises=has_fields("addedSecurity", "removedTicker"),
     crawl=Crawl(once, refresh=WEEKLY, priority=70, paid=True),
 )
@@ -113,7 +115,12 @@ def sp500_changes(capture: Capture) -> Parsed:
         date=pl.max_horizontal("date", pl.col("in_words").str.to_date("%B %d, %Y", strict=False).cast(pl.String)),
     )
     moves = rows.unpivot(["added", "removed"], index=["date", "reason"], variable_name="change").drop_nulls("value")
-    yield INDEX_MOVES, moves.with_columns(index_name=pl.lit("S&P 500"), symbol=canonical(pl.col("value")))
+    moves = moves.with_columns(symbol=canonical(pl.col("value")))
+    yield INDEX_MOVES, moves.with_columns(index_name=pl.lit("S&P 500"))
+    yield (
+        INDEX_RECORDS,
+        changes_of(SP500, moves.rename({"change": "record"}), capture.day if capture.is_dated else None),
+    )
 
 
 @current_symbol_endpoint(

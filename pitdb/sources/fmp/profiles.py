@@ -2,11 +2,13 @@
 
 import polars as pl
 
+from pitdb.datasets.custom import INDEX_RECORDS, SP500
 from pitdb.datasets.profiles import METRICS, PROFILES
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import MONTHLY, Crawl, each_symbol, once
 from pitdb.sources.endpoint import Parsed, endpoint
 from pitdb.sources.fmp.provider import FMP, STABLE, V3
+from pitdb.sources.index_records import lists_of
 from pitdb.sources.records import date_part, has_fields, read_records
 from pitdb.sources.wide_records import metrics
 
@@ -70,10 +72,11 @@ def _metrics(capture: Capture) -> pl.DataFrame:
     FMP,
     f"{STABLE}sp500-constituent",
     f"{V3}sp500_constituent",
-    yields=(METRICS,),
+    yields=(METRICS, INDEX_RECORDS),
     recognises=has_fields("subSector", "dateFirstAdded"),
     crawl=Crawl(once, refresh=MONTHLY, priority=70, paid=True),
 )
 def sp500_members(capture: Capture) -> Parsed:
     rows = read_records(capture, {"symbol": "symbol"})
     yield METRICS, rows.with_columns(metric=pl.lit("sp500_member"), date=capture.day, value=1)
+    yield INDEX_RECORDS, lists_of(SP500, rows.with_columns(date=capture.day))

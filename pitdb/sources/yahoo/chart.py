@@ -77,7 +77,8 @@ def chart(capture: Capture) -> Parsed:
         return
     prices = pl.col("open", "high", "low", "close", "dividend")
     traded = rows.with_columns(
-        (prices * later_splits()).round_sig_figs(_FLOAT32_DIGITS - 1), (pl.col("volume") / later_splits()).round()
+        (prices * later_splits().over("symbol")).round_sig_figs(_FLOAT32_DIGITS - 1),
+        (pl.col("volume") / later_splits().over("symbol")).round(),
     )
     yield from history(traded, "raw", total="adjclose" if "adjclose" in rows else None)
     if "div" in asked or "dividends" in given.events:

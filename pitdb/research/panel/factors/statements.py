@@ -196,3 +196,6 @@ FACTORS = (
         "saleq_su", _surprise(col.revenue_quarters), "The same for revenue.", sign=1, paper="Jegadeesh, Livnat 2006"
     ),
 )
+
+_OF_PRICES = {"market_equity", "period_end_market_equity", "chcsho_12m"}
+WITHOUT_PRICES = tuple(factor for factor in FACTORS if _OF_PRICES.isdisjoint(factor.expression.meta.root_names()))

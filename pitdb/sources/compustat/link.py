@@ -1,0 +1,46 @@
+"""The CCM link, from Compustat's companies to CRSP's stocks."""
+
+import polars as pl
+
+from pitdb.datasets.vendor_statements import COMPANY_LINKS
+from pitdb.sources.capture import Capture
+from pitdb.sources.compustat.provider import COMPUSTAT, company_id
+from pitdb.sources.endpoint import Parsed, endpoint
+from pitdb.symbols import own_id
+from pitdb.tabular import header_of, read_table, to_dates, to_numbers
+
+_EXPECTED = ("gvkey", "lpermno", "permno", "linkdt", "linkenddt", "linktype", "linkprim", "datadate")
+_KEPT = {"linktype": ("LC", "LU", "LS"), "linkprim": ("P", "C")}
+_OPEN = "E"
+
+
+def is_link(names: set[str]) -> bool:
+    return {"gvkey", "linkdt", "linkenddt"} <= names and not names.isdisjoint(("lpermno", "permno"))
+
+
+def _is_link_alone(capture: Capture) -> bool:
+    names = header_of(capture.file, _EXPECTED)
+    return is_link(names) and "datadate" not in names
+
+
+@endpoint(COMPUSTAT, yields=(COMPANY_LINKS,), recognises=_is_link_alone)
+def ccm_link(capture: Capture) -> Parsed:
+    yield COMPANY_LINKS, links_in(read_table(capture.body, _EXPECTED))
+
+
+def links_in(rows: pl.DataFrame) -> pl.DataFrame:
+    """The researched links to a company's main stock."""
+    rows = rows.with_columns(pl.col("linkenddt").replace(_OPEN, None))
+    permno = to_numbers(rows, "lpermno" if "lpermno" in rows.columns else "permno").cast(pl.Int64, strict=False)
+    is_kept = [pl.col(name).is_in(codes) for name, codes in _KEPT.items() if name in rows.columns]
+    links = rows.with_columns(
+        company=company_id(pl.col("gvkey")),
+        own_id=own_id("crsp", pl.lit(permno)),
+        start_date=to_dates(rows, "linkdt"),
+        end_date=to_dates(rows, "linkenddt"),
+    )
+    return (
+        links.filter(pl.col("own_id").is_not_null(), *is_kept)
+        .select(list(COMPANY_LINKS.columns))
+        .unique(maintain_order=True)
+    )

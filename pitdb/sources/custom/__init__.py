@@ -1,0 +1,1 @@
+"""Files that the user names with `--table` or `--index`."""

@@ -1,0 +1,3 @@
+from pitdb.sources.endpoint import Provider
+
+CUSTOM = Provider("custom", "Your own tables")

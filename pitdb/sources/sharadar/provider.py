@@ -1,0 +1,3 @@
+from pitdb.sources.endpoint import Provider
+
+SHARADAR = Provider("sharadar", "Sharadar")
