@@ -16,6 +16,11 @@ SP500 = "sp500"
 LAYOUT_SEPARATOR = "\x1f"
 
 
+def index_name(written: str) -> str:
+    """`sp500` for `S&P 500`."""
+    return re.sub(r"[^a-z0-9_]", "", written.lower())
+
+
 class CustomColumn(NamedTuple):
     name: str
     type: ColumnType

@@ -17,6 +17,7 @@ HEADLINE_ITEMS = (
     *("cash", "assets", "long_term_debt", "liabilities", "equity"),
 )
 _QUARTERS, _YEARS = 4, 2
+_MILLION = 1e6
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,23 @@ class Company:
             .select("column", "item", "value", "unit", "is_derived")
         )
 
+    def years_as_filed_and_restated(self) -> pl.DataFrame:
+        """The headline items of each fiscal year: `value` as it stands, and `first_value`."""
+        key = ("item", "period", "period_end", "unit")
+        rows = self.of("fundamentals").filter(
+            pl.col("item").is_in(HEADLINE_ITEMS), pl.col("period").is_in(["FY", "instant"])
+        )
+        firsts = self.of("original_filings").select(*key, first_value="value")
+        years = rows.join(rows.filter(period="FY"), on="period_end", how="semi").join(firsts, on=key, how="left")
+        return years.select(*key, "value", "first_value").sort("period_end", "item").collect()
+
+    def bars(self) -> pl.DataFrame:
+        """Each day's close as `traded` and as `adjusted` for splits. Empty if neither is ever known."""
+        stocks = [self.security_id] if self.security_id else []
+        traded, adjusted = (self.snapshot.prices(stocks, adjust)["date", "close"] for adjust in ("none", "split"))
+        bars = traded.rename({"close": "traded"}).with_columns(adjusted=adjusted["close"])
+        return bars if bars["traded"].count() or bars["adjusted"].count() else bars.clear()
+
     def restatements(self) -> pl.DataFrame:
         """Newest first, and within a filing the headline items first."""
         order = "available_at", pl.col("item").is_in(HEADLINE_ITEMS), "period_end"
@@ -62,3 +80,10 @@ def company_of(stored: Stored, instant: datetime, symbol_or_cik: str) -> Company
         raise UsageError(f"No filing is known for CIK {cik}.")
     securities = snapshot.table("security").filter(cik=cik).sort(~pl.col("is_primary"), "security_id").collect()
     return Company(snapshot, next(iter(securities["security_id"]), None), cik)
+
+
+def amount(value: float, unit: str) -> str:
+    """In millions, unless it is for each share."""
+    if unit.endswith("/shares"):
+        return f"{value:,.2f}"
+    return f"{value / _MILLION:,.0f}" if abs(value) >= 100 * _MILLION else f"{value / _MILLION:,.2f}"

@@ -1,16 +1,17 @@
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, overload
 
 import polars as pl
 
 from pitdb.clock.instants import Moment, as_day, as_instant
-from pitdb.reader.asof_join import Bell, from_pandas, join_as_of
+from pitdb.reader.joining.asof_join import join_as_of
+from pitdb.reader.joining.times import Bell, from_pandas
 from pitdb.reader.snapshot import Snapshot
 from pitdb.reader.split_basis import Basis
 from pitdb.reader.stored import Stored, open_release
-from pitdb.reader.symbol_lookup import current_id, holder_of
+from pitdb.reader.symbol_lookup import Stocks, covers, holder_of, is_one, listed, securities_named
 
 Frame = TypeVar("Frame")
 
@@ -29,11 +30,20 @@ class Database:
         """A bare date means 00:00, a time without a zone is New York's, and no time means now."""
         return Snapshot(self._stored, datetime.now(UTC) if time is None else as_instant(time))
 
-    def resolve(self, symbol: str | int, on: Moment | None = None) -> int:
-        """The `security_id` that held the symbol on that day (default: today). An old id gives the one in use."""
-        if not isinstance(symbol, str):
-            return current_id(self._stored, symbol)
-        return holder_of(self.history("symbol_history"), symbol, as_day(on or datetime.now(UTC)))
+    @overload
+    def resolve(self, symbol: str | int, on: Moment | None = None) -> int: ...  # type: ignore[overload-overlap]
+    @overload
+    def resolve(self, symbol: Iterable[str | int], on: Moment | None = None) -> list[int]: ...
+    def resolve(self, symbol: Stocks, on: Moment | None = None) -> int | list[int]:
+        """The `security_id` that held the symbol on that day (default: today), or a list of them for a list.
+
+        An old id gives the one in use.
+        """
+        day = as_day(on or datetime.now(UTC))
+        found = securities_named(self._stored, self.history("symbol_history").filter(covers(day)), listed(symbol))
+        spans = self.history("symbol_history")
+        ids = [found.get(name) or holder_of(spans, str(name), day) for name in listed(symbol)]
+        return ids[0] if is_one(symbol) else ids
 
     def join(
         self,
@@ -49,7 +59,8 @@ class Database:
     ) -> Frame:
         """Adds to each row the latest period that was public at its own time, in the version current then.
 
-        `rows` is a Polars or pandas frame with `security_id` or `symbol`, and comes back in the same order.
+        `rows` is a Polars or pandas frame with `security_id`, `symbol`, `ticker` or `cik`, and comes back in the same
+        order. A table of the whole market needs none of those. Events come as totals over `max_age`.
         A column `at` of dates needs `time="open"` or `time="close"`. A period that ended more than `max_age`
         before a row's time gives nulls. `adjust="split"` puts statements on the split basis of each row's own time.
         """

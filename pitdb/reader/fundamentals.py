@@ -1,4 +1,4 @@
-"""One company's statements, through whichever filers stood behind its security."""
+"""Companies' statements, through whichever filers stood behind their securities."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -6,68 +6,61 @@ from datetime import datetime
 import polars as pl
 
 from pitdb.clock.instants import INSTANT, as_day
-from pitdb.errors import UnknownSymbol, UsageError, suggest
+from pitdb.errors import UsageError, suggest
 from pitdb.reader.split_basis import Basis, on_basis_of, wants_splits
 from pitdb.reader.stored import Stored
-from pitdb.reader.symbol_lookup import latest_holder_of
+from pitdb.reader.symbol_lookup import Stocks, holder_of, is_one, listed, securities_named, with_last_symbols
 from pitdb.symbols import canonical_symbol
 
 PERIODS = ("Q", "FY", "TTM", "instant")
-_FIGURE = ("item", "period", "period_end")
+_FIGURE = ("security_id", "item", "period", "period_end")
 
 
-def issuers_of(stored: Stored, instant: datetime, symbol_or_id: str | int) -> pl.DataFrame:
-    """The filers behind a security by then, oldest first.
+def issuers_of(stored: Stored, instant: datetime, stocks: Stocks) -> pl.DataFrame:
+    """The filers behind each security by then, oldest first, with the `symbol` that it was asked for by.
 
     Statements go back further than most evidence of symbols. So before a symbol's first known holder, and a
     security's first known issuer, those still name the company. Only the name is hindsight, not the figures.
     """
-    security_id = _security_named(stored, instant, symbol_or_id) if isinstance(symbol_or_id, str) else symbol_or_id
-    known, ever = (
-        stored.at("issuer_history", at).filter(security_id=security_id).sort("start_date").collect()
-        for at in (instant, None)
+    names, spans = listed(stocks), stored.history("symbol_history")
+    first_holders = spans.sort("start_date").unique("symbol", keep="first")
+    found = securities_named(stored, pl.concat([first_holders, spans.filter(pl.col("available_at") <= instant)]), names)
+    ids = [found.get(name) or holder_of(spans, str(name), as_day(instant)) for name in names]
+    symbols = [canonical_symbol(name) if isinstance(name, str) else None for name in names]
+    asked = pl.DataFrame({"security_id": ids, "asked": symbols}, {"security_id": pl.Int64, "asked": pl.String})
+    asked = with_last_symbols(asked.unique("security_id", keep="first"), stored, instant)
+    first_links = stored.history("issuer_history").sort("start_date").unique("security_id", keep="first")
+    known = stored.at("issuer_history", instant)
+    links = pl.concat([known, first_links.join(known, on="security_id", how="anti")]).join(
+        asked.lazy(), on="security_id"
     )
-    if ever.is_empty():
-        raise UsageError(f"No SEC filer is known to stand behind {symbol_or_id!r}, so it has no statements.")
-    return (known if known.height else ever.head(1)).select("security_id", "cik", "start_date", "end_date")
-
-
-def _security_named(stored: Stored, instant: datetime, symbol: str) -> int:
-    try:
-        return latest_holder_of(stored.at("symbol_history", instant), symbol, as_day(instant))
-    except UnknownSymbol:
-        holder = (
-            stored.history("symbol_history")
-            .filter(symbol=canonical_symbol(symbol))
-            .sort("start_date")
-            .head(1)
-            .collect()
-        )
-        if holder.is_empty():
-            raise
-        return int(holder["security_id"][0])
+    issuers = links.select("security_id", "cik", "start_date", "end_date", symbol=pl.coalesce("asked", "symbol"))
+    if (rows := issuers.sort("security_id", "start_date").collect()).is_empty() and is_one(stocks):
+        raise UsageError(f"No SEC filer is known to stand behind {stocks!r}, so it has no statements.")
+    return rows
 
 
 def fundamentals_of(
     stored: Stored,
     instant: datetime,
-    symbol_or_id: str | int,
+    stocks: Stocks,
     items: Iterable[str] | None,
     period: str | None,
     adjust: Basis = "none",
 ) -> pl.DataFrame:
     """The items. A former CIK counts for the periods before it left, unless its successor reports them too."""
-    issuers = issuers_of(stored, instant, symbol_or_id).drop("security_id")
+    issuers = issuers_of(stored, instant, stocks).with_columns(
+        is_latest=pl.col("start_date") == pl.max("start_date").over("security_id")
+    )
     rows = stored.at("fundamentals", instant).filter(pl.col("cik").is_in(issuers["cik"].implode()), _of_period(period))
     if items is not None:
         rows = rows.filter(pl.col("item").is_in(_known_items(items)))
-    is_latest = pl.col("start_date") == issuers["start_date"].max()
     figures = (
         rows.join(issuers.lazy(), on="cik")
-        .filter(is_latest | (pl.col("period_end") <= pl.col("end_date")).fill_null(True))
+        .filter(pl.col("is_latest") | (pl.col("period_end") <= pl.col("end_date")).fill_null(True))
         .sort(*_FIGURE, "start_date")
         .unique(_FIGURE, keep="last", maintain_order=True)
-        .drop("start_date", "end_date", "superseded_at")
+        .select(*([] if is_one(stocks) else ["symbol", "security_id"]), *rows.drop("superseded_at").collect_schema())
         .collect()
     )
     if not wants_splits(adjust):

@@ -1,98 +1,160 @@
-"""One security's bars, adjusted for the splits and dividends that a snapshot knows."""
+"""Bars, adjusted for the splits and dividends that a snapshot knows."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
 from typing import Literal, get_args
 
 import polars as pl
 
 from pitdb.clock.instants import day_of
 from pitdb.errors import UsageError
+from pitdb.reader.stored import Stored
 
 Adjust = Literal["none", "split", "total"]
 
-_OHLC = pl.col("open", "high", "low", "close")
+FIGURES = ("open", "high", "low", "close", "volume")
+RETURNS = ("ret", "ret_status")
+
+_BAR = ["security_id", "date"]
 _LARGEST_UNEXPLAINED_MOVE = 0.25
 _RETURN_TOLERANCE = 0.02
 
 
-def adjusted_prices(table: Callable[[str], pl.LazyFrame], security_id: int, adjust: Adjust) -> pl.DataFrame:
-    if adjust not in get_args(Adjust):
-        raise UsageError(f"adjust must be 'none', 'split' or 'total', not {adjust!r}.")
+@dataclass(frozen=True)
+class Bars:
+    """The bars of some securities, or of all, between two days."""
 
-    def own(name: str) -> pl.LazyFrame:
-        return table(name).filter(pl.col("security_id") == security_id)
+    stored: Stored
+    time: datetime
+    security_ids: Sequence[int] | None
+    first: date = date.min
+    last: date = date.max
 
-    aliases = table("security_aliases").filter(alias_id=security_id).collect()
-    security_id = aliases["security_id"][0] if aliases.height else security_id
-    returns = own("daily_returns").select("date", "ret", "ret_status")
-    bars = own("prices").join(returns, on="date", how="left").sort("date").collect()
-    if adjust == "none":
-        return bars
-    actions = own("corporate_actions").sort("ex_date").collect()
-    if bars.height and bars["close"][-1] is None:
-        with suppress(UsageError):  # Older releases have no such table.
-            bars, actions = _from_adjusted_files(bars, actions, own("adjusted_prices"), adjust)
-    # A return that starts from a bar with no figures says nothing about the step between two traded closes.
-    traded = bars.with_columns(pl.when(pl.col("close").shift().is_not_null()).then("ret")).drop_nulls("close")
-    traded = traded.with_columns(follows_gap=pl.col("date").is_in(_sound_gaps(own("daily_returns")).implode()))
-    steps = _steps(traded, actions, own("action_coverage").filter(kind="split").collect())
-    factors = steps.select("date", **_factors(adjust))
-    return (
-        bars.join(factors, on="date", how="left", maintain_order="left")
-        .with_columns(_OHLC / pl.col("price_factor"), pl.col("volume") * pl.col("share_factor"))
-        .select(bars.columns)
-    )
+    def adjusted(self, adjust: Adjust, columns: Collection[str] | None = None) -> pl.DataFrame:
+        """Every column of `prices` and the returns, in order; or, sooner, those columns in any order."""
+        if adjust not in get_args(Adjust):
+            raise UsageError(f"adjust must be 'none', 'split' or 'total', not {adjust!r}.")
+        in_range = pl.col("date").is_between(self.first, self.last)
+        if columns and set(columns) <= set(RETURNS):
+            return self._own("daily_returns").filter(in_range).select(*_BAR, *columns).collect()
+        if columns and adjust == "none":
+            return self._own("prices").filter(in_range).select(*_BAR, *columns).collect()
+        # A later split or dividend changes every level before it.
+        is_needed = in_range if adjust == "none" else pl.col("date") >= self.first
+        bars = self._own("prices").filter(is_needed)
+        bars = bars.select(*_BAR, *dict.fromkeys(["close", *columns])) if columns else bars
+        returns = (
+            self._own("daily_returns").filter(is_needed).select(*_BAR, "ret", *([] if columns else ["ret_status"]))
+        )
+        rows = (
+            bars.join(returns, on=_BAR, how="left", maintain_order="left")
+            .sort("security_id", maintain_order=True)
+            .collect()
+        )
+        return rows if adjust == "none" else self._on_one_basis(rows, adjust).filter(in_range)
+
+    def _own(self, name: str) -> pl.LazyFrame:
+        rows = self.stored.at(name, self.time)
+        return rows if self.security_ids is None else rows.filter(pl.col("security_id").is_in(self.security_ids))
+
+    def _on_one_basis(self, bars: pl.DataFrame, adjust: Adjust) -> pl.DataFrame:
+        actions = self._own("corporate_actions").filter(pl.col("ex_date") >= self.first).collect()
+        if bars["close"].has_nulls() and "adjusted_prices" in self.stored.release.tables:  # Older releases lack it.
+            bars, actions = _from_adjusted_files(bars, actions, self._own("adjusted_prices"), adjust)
+        # A return that starts from a bar with no figures says nothing about the step between two traded closes.
+        traded = bars.select(*_BAR, "close", pl.when(pl.col("close").shift().is_not_null()).then("ret"))
+        traded = traded.with_row_index("row").drop_nulls("close")
+        gaps = _sound_gaps(self._own("daily_returns"))
+        steps = _steps(traded, actions, gaps, self._own("action_coverage").filter(kind="split").collect())
+        factors = steps.select("row", **_factors(adjust))
+        price_factor, share_factor = (
+            pl.repeat(None, bars.height, dtype=pl.Float64, eager=True).scatter(factors["row"], factors[name])
+            for name in ("price_factor", "share_factor")
+        )
+        return bars.with_columns(pl.col("^(open|high|low|close)$") / price_factor, pl.col("^volume$") * share_factor)
 
 
 def _from_adjusted_files(
     bars: pl.DataFrame, actions: pl.DataFrame, adjusted: pl.LazyFrame, adjust: Adjust
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The bars with the figures of the adjusted files that were captured by then, and the actions that those lack."""
-    usable = adjusted.filter(pl.col("basis").is_in(["split", adjust]))
-    newest = usable.sort("available_at", "raw_sha256").unique("date", keep="last").collect()
-    if newest.is_empty():
-        return bars, actions
-    figures = newest.select("date", _OHLC, "volume")
-    captured_on = newest.select(day_of(pl.max("available_at"))).item()
-    filled = bars.drop(figures.columns[1:]).join(figures, on="date", how="left", maintain_order="left")
-    return filled.select(bars.columns), actions.filter(pl.col("ex_date") > captured_on)
+    """The bars with the figures of the adjusted files that were captured by then, and the actions that those lack.
+
+    That is for the stocks whose last bar has no figures of its own.
+    """
+    unpriced = bars.unique("security_id", keep="last").filter(pl.col("close").is_null())["security_id"]
+    usable = adjusted.filter(pl.col("basis").is_in(["split", adjust]), pl.col("security_id").is_in(unpriced.implode()))
+    newest = usable.sort("available_at", "raw_sha256").unique(_BAR, keep="last").collect()
+    captures = newest.group_by("security_id").agg(captured_on=day_of(pl.max("available_at")))
+    figures = [name for name in FIGURES if name in bars.columns]
+    is_replaced = pl.col("security_id").is_in(captures["security_id"].implode())
+    filled = bars.join(newest.select(*_BAR, *figures), on=_BAR, how="left", suffix="_file", maintain_order="left")
+    filled = filled.with_columns(
+        pl.when(is_replaced).then(f"{name}_file").otherwise(name).alias(name) for name in figures
+    )
+    later = actions.join(captures, on="security_id", how="left").filter(
+        (pl.col("ex_date") > pl.col("captured_on")).fill_null(True)
+    )
+    return filled.select(bars.columns), later
 
 
-def _sound_gaps(returns: pl.LazyFrame) -> pl.Series:
+def _sound_gaps(returns: pl.LazyFrame) -> pl.DataFrame:
     """The days after unseen ones, unless the move across them was withheld. Older releases do not say that."""
     is_spanned = pl.col("gap_ret").is_not_null() if "gap_ret" in returns.collect_schema() else pl.lit(True)
     status = pl.col("ret_status")
-    return returns.filter((status == "first_day") | ((status == "gap") & is_spanned)).collect()["date"]
+    return (
+        returns.filter(pl.col("ret").is_null(), (status == "first_day") | ((status == "gap") & is_spanned))
+        .select(_BAR)
+        .collect()
+    )
 
 
-def _steps(bars: pl.DataFrame, actions: pl.DataFrame, coverage: pl.DataFrame) -> pl.DataFrame:
+def _steps(bars: pl.DataFrame, actions: pl.DataFrame, gaps: pl.DataFrame, coverage: pl.DataFrame) -> pl.DataFrame:
     """Each bar with the actions still to come, and how the next bar follows from it."""
     kind, value = pl.col("kind"), pl.col("value")
 
     def to_come(of_kind: pl.Expr) -> pl.Expr:
-        return pl.when(of_kind).then(value).otherwise(1.0).cum_prod(reverse=True)
+        return pl.when(of_kind).then(value).otherwise(1.0).cum_prod(reverse=True).over("security_id")
+
+    def of_next_bar(figure: pl.Expr) -> pl.Expr:
+        return pl.when(pl.col("security_id").shift(-1) == pl.col("security_id")).then(figure.shift(-1))
 
     # On one day a split comes first, since a dividend is for each share as then traded.
     ahead = (
         actions.sort("ex_date", kind == "dividend")
         .with_columns(splits=to_come(kind != "dividend"), shares=to_come(kind == "split"))
         .with_columns(cash=pl.when(kind == "dividend").then(value / pl.col("splits")).otherwise(0.0))
-        .select("ex_date", "splits", "shares", pl.col("cash").cum_sum(reverse=True))
-        .unique("ex_date", keep="first", maintain_order=True)
+        .select("security_id", "ex_date", "splits", "shares", pl.col("cash").cum_sum(reverse=True).over("security_id"))
+        .unique(["security_id", "ex_date"], keep="first", maintain_order=True)
     )
-    level, next_day = pl.col("close") / pl.col("splits"), pl.col("date").shift(-1)
-    return (
-        bars.join_asof(ahead, left_on="date", right_on="ex_date", strategy="forward", allow_exact_matches=False)
-        .join_asof(coverage.select("start_date", "end_date").sort("start_date"), left_on="date", right_on="start_date")
+    level = pl.col("close") / pl.col("splits")
+    steps = (
+        bars.lazy()
+        .join_asof(
+            ahead.lazy(),
+            left_on="date",
+            right_on="ex_date",
+            by="security_id",
+            strategy="forward",
+            allow_exact_matches=False,
+            check_sortedness=False,
+        )
         .with_columns(pl.col("splits", "shares").fill_null(1.0), pl.col("cash").fill_null(0.0))
         .with_columns(
-            move=level.shift(-1) / level,
-            dividend_yield=(pl.col("cash") - pl.col("cash").shift(-1, fill_value=0.0)) / level,
-            growth=pl.col("ret").shift(-1) + 1,
-            is_covered_gap=pl.col("follows_gap").shift(-1) & (next_day <= pl.col("end_date")),
+            move=of_next_bar(level) / level,
+            dividend_yield=(pl.col("cash") - of_next_bar(pl.col("cash")).fill_null(0.0)) / level,
+            growth=of_next_bar(pl.col("ret")) + 1,
+            next_day=of_next_bar(pl.col("date")),
         )
+        .collect()
     )
+    before_gaps = steps.filter(pl.col("growth").is_null()).join(
+        gaps, left_on=["security_id", "next_day"], right_on=_BAR, how="semi"
+    )
+    covered = before_gaps.join(coverage, on="security_id").filter(
+        pl.col("start_date") <= pl.col("date"), pl.col("next_day") <= pl.col("end_date")
+    )
+    return steps.with_columns(is_covered_gap=pl.col("row").is_in(covered["row"].implode()))
 
 
 def _factors(adjust: Adjust) -> dict[str, pl.Expr]:
@@ -104,8 +166,9 @@ def _factors(adjust: Adjust) -> dict[str, pl.Expr]:
         "is_covered_gap",
         move.is_null(),
     )
-    is_known = is_explained.fill_null(False).cum_min(reverse=True)
+    next_jump_of = pl.when(~is_explained.fill_null(False)).then("security_id").backward_fill()
+    is_known = next_jump_of.ne_missing(pl.col("security_id"))
     # Where there is a return, the adjusted closes give exactly that return.
-    payouts = pl.coalesce(growth / move, 1 + pl.col("dividend_yield")).cum_prod(reverse=True)
+    payouts = pl.coalesce(growth / move, 1 + pl.col("dividend_yield")).cum_prod(reverse=True).over("security_id")
     price_factor = pl.col("splits") * payouts if adjust == "total" else pl.col("splits")
     return {"price_factor": pl.when(is_known).then(price_factor), "share_factor": pl.when(is_known).then("shares")}

@@ -1,7 +1,9 @@
 """SQL over a release. DuckDB reads the same lazy frames that `table()` gives, so the two cannot disagree."""
 
 import re
+from collections.abc import Mapping
 from datetime import datetime
+from typing import Any
 
 import duckdb
 import polars as pl
@@ -11,14 +13,23 @@ from pitdb.errors import UsageError, suggest
 from pitdb.reader import analytics
 from pitdb.reader.stored import Stored
 
+_NONE: Mapping[str, Any] = {}
 _OFFLINE: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "python_enable_replacements": False,
 }
 
 
-def run_query(stored: Stored, query: str, instant: datetime | None) -> pl.DataFrame:
+def run_query(
+    stored: Stored,
+    query: str,
+    instant: datetime | None,
+    frames: Mapping[str, Any] = _NONE,
+    variables: Mapping[str, Any] = _NONE,
+) -> pl.DataFrame:
+    """The result. `frames` are the user's own, and so are those among the `variables` whose names no table has."""
     tables = stored.release.tables
+    own = _own_frames(query, {*tables, *analytics.views()}, frames, variables)
     words = set(re.findall(r"\w+", query.lower()))
     lists_tables = words & {"show", "information_schema", "duckdb_views", "duckdb_columns"}
     views = [name for name in analytics.views() if lists_tables or name in words]
@@ -29,6 +40,8 @@ def run_query(stored: Stored, query: str, instant: datetime | None) -> pl.DataFr
             connection.register(name, stored.at(name, instant))
             connection.execute(f'create schema if not exists "{tables[name].schema}"')
             connection.execute(f'create view "{tables[name].schema}"."{name}" as from temp."{name}"')
+        for name, frame in own.items():
+            connection.register(name, frame)
         for name in views:
             analytics.create_view(connection, name)
         try:
@@ -40,3 +53,14 @@ def run_query(stored: Stored, query: str, instant: datetime | None) -> pl.DataFr
                 raise UsageError(f"There is no table {missing[1]!r}.{hint}") from None
             raise UsageError(str(error)) from None
     return rows.with_columns(pl.col(pl.Datetime(time_zone="*")).dt.convert_time_zone("UTC"))
+
+
+def _own_frames(query: str, taken: set[str], frames: Mapping[str, Any], variables: Mapping[str, Any]) -> dict[str, Any]:
+    def is_frame(value: object) -> bool:
+        return type(value).__name__ in ("DataFrame", "LazyFrame")
+
+    for name, frame in frames.items():
+        if name.lower() in taken or not is_frame(frame):
+            raise UsageError(f"{name} must be a Polars or pandas frame, under a name that no table has.")
+    named = (word for word in re.findall(r"\w+", query) if word.lower() not in taken and is_frame(variables.get(word)))
+    return {**{word: variables[word] for word in named}, **frames}

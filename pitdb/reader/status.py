@@ -1,11 +1,58 @@
 """How current and how complete a release is. Gaps are shown as counts, never rounded away."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
 import polars as pl
 
 from pitdb.clock.instants import day_of
 from pitdb.reader.stored import Stored
 
 _PERIODIC_REPORT = r"^(10-K|10-Q|20-F|40-F)"
+# About one US stock in fifteen leaves the exchanges each year.
+_LEAST_YEARLY_DEATH_RATE = 0.005
+
+
+@dataclass(frozen=True)
+class Summary:
+    stocks: int
+    first_bar: date | None
+    last_bar: date | None
+    dead_stocks: int
+    filers: int
+    panel_rows: int
+    valued_rows: int
+    restated_rows: int
+    rejected: int
+
+    @property
+    def cautions(self) -> Iterator[str]:
+        if not self.stocks:
+            yield "There are no prices, so the panel is empty. research.accounting_factors needs none."
+        elif self.first_bar and self.last_bar:
+            years = (self.last_bar - self.first_bar).days / 365
+            if years >= 1 and self.dead_stocks < _LEAST_YEARLY_DEATH_RATE * years * self.stocks:
+                yield "Few of the stocks have died, so these are mostly survivors, and a backtest on them is flattered."
+        if self.valued_rows < self.panel_rows / 2:
+            yield "Most panel rows have no market equity, and so no valuation ratios. See market_equity_status."
+        if self.restated_rows:
+            yield f"{self.restated_rows:,} panel rows use a vendor's restated statements, which are not point-in-time."
+
+
+def summary(stored: Stored) -> Summary:
+    lives = stored.history("prices").group_by("security_id").agg(first=pl.min("date"), last=pl.max("date"))
+    stocks = lives.join(stored.history("security"), on="security_id").select(
+        pl.len(), pl.min("first"), pl.max("last"), pl.count("end_known_at")
+    )
+    filers = stored.history("balance_checks").select(pl.n_unique("cik"))
+    panel = stored.history("factor_panel").select(
+        pl.len(),
+        pl.count("market_equity"),
+        restated=pl.sum_horizontal(pl.lit(0), pl.col("^statements_are_restated$").sum()),
+    )
+    figures = (figure for rows in (stocks, filers, panel) for figure in rows.collect(engine="streaming").row(0))
+    return Summary(*figures, stored.release.tables["ingest_log"].rows)  # type: ignore[call-arg]
 
 
 def freshness(stored: Stored) -> pl.DataFrame:

@@ -1,12 +1,18 @@
 """From a symbol and a day to a security."""
 
-from datetime import date
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime
+from numbers import Integral
+from typing import Any
 
 import polars as pl
 
-from pitdb.errors import UnknownSymbol, suggest
+from pitdb.clock.instants import as_day
+from pitdb.errors import UnknownSymbol, UsageError, suggest
 from pitdb.reader.stored import Stored
 from pitdb.symbols import canonical_symbol
+
+Stocks = str | int | Iterable[str | int]
 
 
 def covers(day: date | pl.Expr) -> pl.Expr:
@@ -29,20 +35,52 @@ def holder_of(symbol_history: pl.LazyFrame, symbol: str, day: date) -> int:
     raise UnknownSymbol(f"No security is known to have held {symbol!r} on {day}.{hint}")
 
 
-def latest_holder_of(symbol_history: pl.LazyFrame, symbol: str, day: date) -> int:
-    """The holder on that day or, if the symbol had lapsed, the last one before it."""
-    spans = symbol_history.filter(pl.col("symbol") == canonical_symbol(symbol), pl.col("start_date") <= day)
-    last_start = spans.select(pl.max("start_date")).collect().item()
-    return holder_of(symbol_history, symbol, last_start or day)
-
-
 def merged_ids(stored: Stored) -> dict[int, int]:
     """From each id that an earlier release gave out, and that has become an alias, to the one in use."""
     return dict(stored.history("security_aliases").select("alias_id", "security_id").collect().iter_rows())
 
 
-def current_id(stored: Stored, security_id: int) -> int:
-    current = merged_ids(stored).get(security_id, security_id)
-    if stored.history("security").filter(security_id=current).collect().is_empty():
-        raise UnknownSymbol(f"No security has the id {security_id}.")
-    return current
+def is_one(stocks: Stocks) -> bool:
+    return isinstance(stocks, str | Integral)
+
+
+def listed(stocks: Stocks) -> list[str | int]:
+    """From a symbol or an id, or any collection of them, such as a column."""
+    given: list[Any] = [stocks] if is_one(stocks) or not isinstance(stocks, Iterable) else list(stocks)
+    for stock in given:
+        if not is_one(stock):
+            raise UsageError(f"{stock!r} is neither a symbol nor a security_id.")
+    return [stock if isinstance(stock, str) else int(stock) for stock in given]
+
+
+def securities_named(stored: Stored, spans: pl.LazyFrame, stocks: Sequence[str | int]) -> dict[str | int, int]:
+    """The id in use for each id, and the last holder among the spans for each symbol that has one."""
+    symbols = {stock: canonical_symbol(stock) for stock in stocks if isinstance(stock, str)}
+    held = spans.filter(pl.col("symbol").is_in(list(symbols.values()))).sort("start_date")
+    holders = dict(held.select("symbol", "security_id").collect().iter_rows())
+    found: dict[str | int, int] = {stock: holders[symbol] for stock, symbol in symbols.items() if symbol in holders}
+    if ids := [stock for stock in stocks if not isinstance(stock, str)]:
+        merged, known = merged_ids(stored), set(stored.history("security").select("security_id").collect().to_series())
+        for number in ids:
+            if (current := merged.get(number, number)) not in known:
+                raise UnknownSymbol(f"No security has the id {number}.")
+            found[number] = current
+    return found
+
+
+def latest_holders(stored: Stored, instant: datetime, stocks: Sequence[str | int]) -> list[int]:
+    """For each symbol its holder then or, if the symbol had lapsed, the last one before."""
+    spans = stored.at("symbol_history", instant)
+    found = securities_named(stored, spans, stocks)
+    return [found.get(stock) or holder_of(spans, str(stock), as_day(instant)) for stock in stocks]
+
+
+def with_last_symbols(rows: pl.DataFrame, stored: Stored, instant: datetime) -> pl.DataFrame:
+    """Puts first each security's `symbol` of that instant, or its last before."""
+    spans = stored.at("symbol_history", instant).filter(
+        pl.col("security_id").is_in(rows["security_id"].unique().implode())
+    )
+    last = dict(spans.sort("start_date", "symbol").select("security_id", "symbol").collect().iter_rows())
+    return rows.select(
+        pl.col("security_id").replace_strict(last, default=None, return_dtype=pl.String).alias("symbol"), pl.all()
+    )

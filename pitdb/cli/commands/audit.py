@@ -10,8 +10,8 @@ from pitdb.cli.output import write_result
 from pitdb.cli.plain_text import plain
 from pitdb.errors import UnreadableFile, UsageError
 from pitdb.progress import counted
-from pitdb.reader.asof_join import Bell
 from pitdb.reader.audit.findings import audit
+from pitdb.reader.joining.times import Bell
 from pitdb.reader.stored import open_release
 
 

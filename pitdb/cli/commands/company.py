@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Annotated
 
 import polars as pl
@@ -8,16 +9,16 @@ from pitdb.cli.console import print_table
 from pitdb.cli.options import HomeOption, ReleaseOption
 from pitdb.clock.instants import as_instant
 from pitdb.progress import counted
-from pitdb.reader.company import HEADLINE_ITEMS, Company, company_of
+from pitdb.reader.company import HEADLINE_ITEMS, Company, amount, company_of
 from pitdb.reader.stored import open_release
 
 _MAX_ROWS = 10
-_MILLION = 1e6
 
 
 def command(
     symbol: Annotated[str, typer.Argument(help="A symbol, or a CIK.")],
     as_of: Annotated[str | None, typer.Option(help="Show what was known at this date or time.")] = None,
+    html: Annotated[Path | None, typer.Option(help="Write a page with charts to this file instead.")] = None,
     release: ReleaseOption = None,
     home: HomeOption = None,
 ) -> None:
@@ -25,7 +26,14 @@ def command(
 
     Example: pitdb company KHC --as-of 2019-07-01
     """
-    company = company_of(open_release(home, release), as_instant(as_of or datetime.now(UTC)), symbol)
+    stored = open_release(home, release)
+    company = company_of(stored, as_instant(as_of or datetime.now(UTC)), symbol)
+    if html:
+        from pitdb.pages.company import company_page  # The charting library takes a second to load.
+
+        html.write_text(company_page(company, stored.release), encoding="utf-8")
+        print(f"Wrote {html}.")
+        return
     for section in (_print_identity, _print_statements, _print_reconciliation, _print_restatements):
         section(company)
 
@@ -50,7 +58,7 @@ def _print_statements(company: Company) -> None:
     currencies = " and ".join(rows["unit"].str.head(3).unique().sort())
     print(f"\nStatements, in millions of {currencies} except per share; * is derived")
     cells = [
-        (item, column, _amount(value, unit) + ("*" if is_derived else " "))
+        (item, column, amount(value, unit) + ("*" if is_derived else " "))
         for column, item, value, unit, is_derived in rows.rows()
     ]
     page = pl.DataFrame(cells, ["item", "column", "cell"], orient="row").pivot("column", index="item")
@@ -76,7 +84,7 @@ def _print_restatements(company: Company) -> None:
     print(f"\nRestatements: {counted(rows.height, 'figure')}, in {filings}. The latest:")
     latest = rows.head(_MAX_ROWS)
     amounts = (
-        pl.Series(name, [_amount(value, unit) for value, unit in latest.select(name, "unit").rows()])
+        pl.Series(name, [amount(value, unit) for value, unit in latest.select(name, "unit").rows()])
         for name in ("old_value", "new_value")
     )
     print_table(latest.select("public", "item", "period", "period_end", *amounts, "accession"))
@@ -86,9 +94,3 @@ def _print_aligned(page: pl.DataFrame) -> None:
     """Figures to the right, which `print_table` does only for numbers."""
     for item, *cells in (page.columns, *page.rows()):
         print(f"{item:<20}", *(f"{cell:>14}" for cell in cells))
-
-
-def _amount(value: float, unit: str) -> str:
-    if unit.endswith("/shares"):
-        return f"{value:,.2f}"
-    return f"{value / _MILLION:,.0f}" if abs(value) >= 100 * _MILLION else f"{value / _MILLION:,.2f}"

@@ -6,6 +6,7 @@ import typer
 from pitdb.cli.building import build_and_report, run_build
 from pitdb.cli.console import PARTLY_FAILED, complain, with_bar
 from pitdb.cli.options import AllowShrinkOption, HomeOption, NoPromoteOption
+from pitdb.cli.own_data import about_own_data, declaring_flags
 from pitdb.engine.mending import despite_damage
 from pitdb.engine.overruled_closes import overrulings
 from pitdb.engine.raw_files import names_of
@@ -31,6 +32,14 @@ def command(
     basis: Annotated[
         Basis | None, typer.Option(help="Prices are as traded, adjusted for splits, or for dividends too.")
     ] = None,
+    table: Annotated[str | None, typer.Option(help="Load the files as a table of your own, custom.NAME.")] = None,
+    available_at: Annotated[
+        str | None, typer.Option(help="With --table: the column that says when each row became public.")
+    ] = None,
+    lag: Annotated[
+        str | None, typer.Option(help="Rows with no such date are public this long after their own, like 2d or 6mo.")
+    ] = None,
+    index: Annotated[str | None, typer.Option(help="Load the files as this index's members.")] = None,
     no_promote: NoPromoteOption = False,
     allow_shrink: AllowShrinkOption = False,
     home: HomeOption = None,
@@ -42,6 +51,7 @@ def command(
     if not paths and not listing:
         raise UsageError("Name some files or folders to import, or a table of them with --list.")
     params = {name: str(value) for name, value in (("symbol", symbol), ("basis", basis)) if value}
+    params |= declaring_flags(table, available_at, lag, index)
     given = Wanted(Path(), None, capture_time(captured), params)
     wanted = [Wanted(path, None, given.captured_at, params) for path in paths or ()]
     wanted += read_import_list(listing, given) if listing else []
@@ -58,6 +68,8 @@ def command(
     if len(set(unreadable)) < len(imported.paths):
         build_and_report(database, promote=not no_promote, allow_shrink=allow_shrink, says_what_came=True)
         _warn_of_overruled_closes(Workspace(database), imported.files)
+        for line in about_own_data(Workspace(database), imported.files, params):
+            print(line)
     else:
         print("No file could be loaded, so nothing was promoted.")
     _print_refused(unreadable)

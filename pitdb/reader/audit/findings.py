@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from pitdb.clock.instants import NEW_YORK
-from pitdb.reader.asof_join import Bell, bells
 from pitdb.reader.audit.claims import read_claims
 from pitdb.reader.audit.survivorship import survivorship
 from pitdb.reader.audit.values import CLAIM, match_values
+from pitdb.reader.joining.times import Bell, bells
 from pitdb.reader.stored import Stored
 from pitdb.reader.symbol_lookup import covers
 

@@ -8,7 +8,7 @@ import polars as pl
 from pitdb.clock.instants import as_day
 from pitdb.errors import PitdbError, UnknownSymbol, UsageError, suggest
 from pitdb.reader.stored import Stored
-from pitdb.reader.symbol_lookup import holder_of
+from pitdb.reader.symbol_lookup import covers, holder_of
 
 _MAX_ROWS = 6
 # A table that is filed by something else is still asked for by the day that it describes.
@@ -28,7 +28,7 @@ def find_cells(
     """The rows, every version unless there is an instant, and the column. An item's name stands for its `value`."""
     described, rows = stored.release.table(table), stored.at(table, at)
     schema = rows.collect_schema()
-    if column not in schema and "item" in schema:
+    if column not in schema and "item" in described.key:
         column, where = "value", {**where, "item": column}
     for name in {column, *where} - schema.keys():
         raise UsageError(f"{table} has no column {name!r}.{suggest(name, schema)}")
@@ -42,7 +42,10 @@ def find_cells(
         if not dates:
             raise UsageError(f"{table} has no dates, so leave out --date.")
         keyed = (name for name in (described.dated_by, *_DESCRIBED_DAYS) if name in described.key and name in dates)
-        rows = rows.filter(pl.col(next(keyed, dates[0])) == day)
+        is_of_spans = {"start_date", "end_date"} <= set(dates)
+        rows = rows.filter(
+            covers(day) if is_of_spans else True if table == "security" else pl.col(next(keyed, dates[0])) == day
+        )
     found = rows.head(1000).collect()
     if found.is_empty():
         raise PitdbError(f"No row of {table} matches.{_nearest_item(stored, table, where)}")

@@ -47,7 +47,9 @@ def _disclosed(row: Row, name: str, back: int) -> Iterator[Source]:
     stock, issuer = same(row, "security_id"), same(row, "cik")
     if name in ("market_equity", "close"):
         yield Source("prices", stock & _in_months(row, "date", range(back, back + 1)), cutoff, "close", latest=True)
-    if name in ("market_equity", "shares"):
+    if name in ("market_equity", "shares") and row["market_equity_status"] == "listed":
+        yield Source("listed_shares", stock, cutoff, "shares", latest=True)
+    elif name in ("market_equity", "shares"):
         yield Source("fundamentals", issuer & (pl.col("item") == "shares_outstanding"), cutoff, "value", latest=True)
         since_the_count = pl.col("ex_date") > (row["shares_date"] or month_end)
         yield Source("corporate_actions", stock & since_the_count & (pl.col("kind") == "split"), cutoff, "value")
@@ -67,17 +69,20 @@ def _disclosed(row: Row, name: str, back: int) -> Iterator[Source]:
         yield Source("daily_returns", stock & days_before.is_between(0, 6), cutoff, "ret")
     elif name in ("sic", "ff12", "ff49"):
         yield Source("industry_history", issuer, cutoff, name)
+        yield Source("listed_shares", stock, cutoff, "sic", latest=True)
 
 
 def _statement(row: Row, item: str, when: str | None, cutoff: datetime) -> Source:
     """The item's rows. One that the latest statements lack is not carried over from older ones."""
     periods = ["Q"] if when == "quarters" else ["instant", "TTM", "FY"]
-    rows = same(row, "cik") & (pl.col("item") == item) & pl.col("period").is_in(periods)
+    is_secs = row.get("statement_source") in (None, "sec")
+    of_a_vendor = same(row, "security_id") & (pl.col("source") == row.get("statement_source", ""))
+    rows = (pl.col("item") == item) & (same(row, "cik") & pl.col("period").is_in(periods) if is_secs else of_a_vendor)
     months_old = (pl.lit(row["statement_date"], pl.Date) - pl.col("period_end")).dt.total_days() / _DAYS_IN_A_MONTH
     newest = _MONTHS_EARLIER.get(when or "", 0)
     oldest = newest + (3 * (QUARTERS - 1) if when == "quarters" else 0 if item in BALANCES else 9)
     rows &= months_old.round().is_between(newest - 1, oldest + 1)
-    return Source("fundamentals", rows, cutoff, "value", latest=when != "quarters")
+    return Source("fundamentals" if is_secs else "vendor_statements", rows, cutoff, "value", latest=when != "quarters")
 
 
 def _in_months(row: Row, day: str, back: range) -> pl.Expr:

@@ -9,11 +9,14 @@ import polars as pl
 
 from pitdb.clock import calendar
 from pitdb.clock.instants import NEW_YORK
+from pitdb.contract.table import CUSTOM_SCHEMA
+from pitdb.reader.explain.nulls import why_null
 from pitdb.reader.explain.panel_tracer import panel_sources
-from pitdb.reader.explain.source import Row, Source, Tracer, return_sources
+from pitdb.reader.explain.source import Row, Source, Tracer, return_sources, same
 from pitdb.reader.explain.tracers import TRACERS
 from pitdb.reader.stored import Stored
 from pitdb.research.panel.factor import Factor
+from pitdb.research.panel.own_inputs import input_name
 from pitdb.store.archive import object_key
 
 _MAX_ROWS_LISTED = 6
@@ -23,7 +26,8 @@ _INDENT = "    "
 class Explainer:
     def __init__(self, stored: Stored, factors: Iterable[Factor]) -> None:
         self._stored = stored
-        self._tracers: dict[str, Tracer] = {**TRACERS, "factor_panel": partial(panel_sources, tuple(factors))}
+        self._factors = {factor.name: factor for factor in factors}
+        self._tracers: dict[str, Tracer] = {**TRACERS, "factor_panel": partial(panel_sources, self._factors.values())}
         self._files: dict[str, None] = {}
 
     def cell(self, table: str, row: Row, column: str) -> Iterator[str]:
@@ -41,10 +45,18 @@ class Explainer:
         notes += self._pointers([row["raw_sha256"]] if row.get("raw_sha256") else [])
         yield from [_INDENT + "; ".join(notes)] if notes else []
         seen = set()
-        for source in self._tracers[table](row, column) if table in self._tracers else ():
+        sources = list(self._tracers[table](row, column)) if table in self._tracers else []
+        for source in [*sources, *(self._own_sources(row, column) if table == "factor_panel" else ())]:
             if (lines := tuple(self._source(source))) not in seen:
                 seen.add(lines)
                 yield from (_INDENT + line for line in lines)
+
+    def null_causes(self, table: str, row: Row, column: str, at: datetime | None) -> Iterator[str]:
+        if row[column] is None:
+            yield from (
+                f"{_INDENT}null because {cause}"
+                for cause in why_null(self._stored, table, row, column, at, self._factors)
+            )
 
     def raw_files(self) -> Iterator[str]:
         """A few lines on each raw file that `cell` has pointed to."""
@@ -56,7 +68,28 @@ class Explainer:
             yield f"{_INDENT}from {entry['url'] or entry['name']}"
             yield f"{_INDENT}at {self._stored.storage.locate(object_key(entry['sha256']))}"
 
+    def _own_sources(self, row: Row, column: str) -> Iterator[Source]:
+        """The rows of the user's own tables and indexes that a factor reads."""
+        inputs = self._factors[column].expression.meta.root_names() if column in self._factors else []
+        for name, table in self._stored.release.tables.items():
+            columns = [each.name for each in table.columns] if table.schema == CUSTOM_SCHEMA else []
+            about = same(row, "security_id") if "security_id" in columns else pl.lit(True)
+            yield from (
+                Source(name, about, row["cutoff_at"], own, latest=True)
+                for own in columns
+                if input_name(name, own) in inputs
+            )
+        for index in (name.removeprefix("in_") for name in inputs if name.startswith("in_")):
+            yield Source(
+                "index_members",
+                same(row, "security_id") & (pl.col("index_name") == index),
+                row["cutoff_at"],
+                "start_date",
+            )
+
     def _source(self, source: Source) -> Iterator[str]:
+        if source.table not in self._stored.release.tables:  # An older release.
+            return
         described = self._stored.release.table(source.table)
         rows = self._stored.at(source.table, source.at).filter(source.rows).collect()
         period = described.dated_by or "available_at"

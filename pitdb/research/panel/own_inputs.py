@@ -20,6 +20,10 @@ _BOOKKEEPING = {"security_id", *(column.name for column in (*AVAILABILITY, SUPER
 _YEARS_READ = YEARS_OF_HISTORY + 2
 
 
+def input_name(table: str, column: str) -> str:
+    return f"{table}_{snake_case(column)}"
+
+
 @dataclass(frozen=True)
 class OwnInputs:
     columns: dict[str, tuple[Table, str]]
@@ -29,7 +33,7 @@ class OwnInputs:
     @classmethod
     def of(cls, own: OwnData) -> Self:
         named = ((table, name) for table in own.tables for name in table.schema if name not in _BOOKKEEPING)
-        columns = {f"{table.name}_{snake_case(name)}": (table, name) for table, name in reversed(list(named))}
+        columns = {input_name(table.name, name): (table, name) for table, name in reversed(list(named))}
         return cls(columns, {f"in_{index}": index for index in own.indexes})
 
     @property

@@ -123,7 +123,8 @@ def _on_basis(rows: pl.DataFrame, claimed: str | None, layout: Layout, capture: 
         yield from actions_beside_bars(own, "dividend", "dividend", until=layout.dividends_until)
     elif {"split", "dividend"} <= set(rows.columns) and basis == "split":
         # The file must list every split that its dividends were divided by.
-        is_whole = (pl.max("date") >= calendar.trading_day_on_or_before(pl.lit(capture.day))).over("symbol")
+        last_session = pl.select(calendar.trading_day_on_or_before(pl.lit(capture.day))).item()
+        is_whole = pl.max("date").over("symbol") >= last_session
         as_paid = own.filter(is_whole | _restores_whole_cents().over("symbol")).with_columns(
             dividend=(pl.col("dividend") * later_splits().over("symbol")).round_sig_figs(5)
         )
