@@ -5,11 +5,13 @@ from datetime import UTC, date, datetime
 
 import polars as pl
 
+import pitdb
 from pitdb.clock.calendar import sessions
 from pitdb.engine.materialize import materialize
 from pitdb.engine.workspace import Workspace
 from pitdb.ingest.importing import Wanted, import_files
 from pitdb.ingest.parse import parse_source
+from pitdb.release.promotion import promote
 
 CAPTURED_AT = datetime(2022, 6, 1, tzinfo=UTC)
 
@@ -52,6 +54,27 @@ def build(home):
         if outcome.years:
             rebuilt[step.name] = outcome.years
     return rebuilt
+
+
+def released(home):
+    """Builds and promotes, and opens the release."""
+    build(home)
+    promote(home)
+    return pitdb.connect(home.path)
+
+
+def ticker_file(*companies):
+    """Each company is (cik, name, symbol)."""
+    return json.dumps(
+        {"fields": ["cik", "name", "ticker", "exchange"], "data": [[*each, "NYSE"] for each in companies]}
+    )
+
+
+def refusals(home, name, content, **params):
+    """The causes for which a file is refused, by the import or by its parser."""
+    imported = adopt(home, name, content, **params)
+    parse_all(home)
+    return [cause for _, cause in (*imported.refused, *imported.among(Workspace(home).parsed.failures))]
 
 
 def dev(home, name):

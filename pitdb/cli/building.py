@@ -35,7 +35,7 @@ def build_and_report(
         run_build(home, promote=promote, allow_shrink=allow_shrink)
         if says_what_came:
             with suppress(DamagedArchive, FileNotFoundError):  # The last release was lost, or pruned meanwhile.
-                print(*brought(Changes(Workspace(home), before and releases.get(before.release))), sep="\n")
+                print(*brought(Changes(Workspace(home), releases.get(before.release) if before else None)), sep="\n")
     after = releases.pointer()
     if after and after != before:
         print(f"Promoted release {after.release}.")

@@ -184,7 +184,7 @@ class Crawler(ExitStack):
     def _has_healthy_lane(self) -> bool:
         """Whether a provider answered more often than it failed, or none had anything due."""
         asked = [lane for lane in self.lanes if lane.was_asked]
-        return not asked or any(not lane.is_down and lane.landed > lane.results[State.FAILED] for lane in asked)
+        return not asked or any(lane.is_healthy for lane in asked)
 
     def _record_if_whole(self) -> bool:
         endpoints = {request.endpoint for request in self._planned.values() if request.crawl.all_or_none}

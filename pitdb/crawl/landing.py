@@ -41,7 +41,7 @@ class Lander:
         except Refused as refused:
             state = state_after(refused.cause)
             if state is State.ABSENT and not wanted.crawl.may_be_absent(wanted.params, as_day(self._clock())):
-                return Result(State.FAILED, f"it should exist, but {refused}")
+                return Result(State.FAILED, f"it should exist, but {refused}", is_missing=True)
             return Result(state, str(refused))
         with capture.file:
             sha256 = checksum(capture.file)

@@ -37,7 +37,7 @@ class Lane:
         self._queue, self._clock = queue, clock
         self._settled = threading.Condition()
         self.results: Counter[State] = Counter()
-        self.new_files = 0
+        self.new_files = self._missing_files = 0
         self.unplanned: dict[str, str] = {}
         self.for_the_market = for_the_market
 
@@ -53,6 +53,11 @@ class Lane:
     @property
     def is_down(self) -> bool:
         return bool(self.fetcher.halted and self.fetcher.halted.failed)
+
+    @property
+    def is_healthy(self) -> bool:
+        """Whether the provider gave files more often than it broke down."""
+        return not self.is_down and self.landed > self.results[State.FAILED] - self._missing_files
 
     @property
     def was_asked(self) -> bool:
@@ -100,4 +105,5 @@ class Lane:
             if result.state is not State.PENDING:
                 self.results[result.state] += 1
             self.new_files += result.entry is not None
+            self._missing_files += result.is_missing
             self._settled.notify_all()

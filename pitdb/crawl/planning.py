@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, product
 from string import ascii_uppercase
+from typing import Any
 
 import polars as pl
 
@@ -79,7 +80,8 @@ def _lines(
     for endpoint in sorted(due, key=lambda endpoint: (crawl_of(endpoint).priority, endpoint.name)):
         probe, is_first = probes.get((lane.name, endpoint.name)), not crawler.queue.answered_at(endpoint)
         sizes = (size_of(request, scope.today, is_first=is_first) for request in due[endpoint])
-        requests, size, stored = map(sum, zip(*sizes, strict=True))
+        totals: list[Any] = [sum(each) for each in zip(*sizes, strict=True)]
+        requests, size, stored = totals
         if probe and requests == len(due[endpoint]):
             size, stored = requests * probe.bytes, requests * probe.bytes_stored
         spaced = max(0, min(requests, so_far + requests - lane.access.provider.burst + 1)) * spacing

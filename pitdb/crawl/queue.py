@@ -51,6 +51,8 @@ class Result:
     entry: Entry | None = None
     """None unless the reply says something new."""
     follows: Sequence[Request] = ()
+    is_missing: bool = False
+    """A failure of a provider that works: it lacks a file that it should have."""
 
 
 class Tally(NamedTuple):

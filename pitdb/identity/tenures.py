@@ -40,7 +40,7 @@ class Tenures:
 
     def add_weak_evidence(self) -> list[Tenure]:
         """Returns the tenures that rest on it alone."""
-        new = []
+        new: list[Tenure] = []
         for symbol, of_symbol in groupby(self._weak, attrgetter("symbol")):
             settled = self.by_symbol.get(symbol, [])
             ordered = sorted(of_symbol, key=lambda sighting: _WEAK_IN_ORDER[sighting.evidence])

@@ -47,13 +47,13 @@ class Changes:
             .drop_nulls("symbol")
             .collect()
         )
-        holders = pl.concat(
+        known = pl.concat(
             [
                 self._dev(name).select("symbol", "security_id")
                 for name in ("symbol_history", "history_owners", "own_ids")
             ]
         )
-        holders = holders.join(lost.lazy(), on="symbol").unique().collect()
+        holders = known.join(lost.lazy(), on="symbol").unique().collect()
         priced = self._dev("prices").filter(col.security_id.is_in(holders["security_id"].implode()))
         first_bars = priced.group_by("security_id").agg(first=col.date.min()).collect()
         kept = holders.join(first_bars, on="security_id").filter((col.first <= col.last).fill_null(True))

@@ -124,11 +124,11 @@ def _runs(days: pl.DataFrame) -> pl.DataFrame:
 
 def _actions(steps: pl.DataFrame) -> pl.DataFrame:
     """A split moves the volumes too. What is left of a step is cash, or a spin-off if it is large."""
-    by_volume = pl.when(
+    moves_volume = pl.when(
         log_size(col.share_step) > 5 * _SAME_FACTOR_WITHIN,
         log_size(col.step / col.share_step) < 0.5 * log_size(col.step),
     )
-    by_volume = by_volume.then(
+    by_volume = moves_volume.then(
         usual_ratio(col.share_step, _SAME_FACTOR_WITHIN).fill_null(col.share_step.round_sig_figs(4))
     )
     steps = steps.with_columns(

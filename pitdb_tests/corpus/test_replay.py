@@ -33,7 +33,8 @@ def test_update_reaches_the_same_apple_figures_as_the_import(corpus, starter, tm
         )
         (tmp_path / "pitdb.toml").write_text(f'base_url = "{server.url}"\n{limits}')
         pitdb("init", "--contact", "Test Person test@example.com", home=tmp_path)
-        pitdb("update", "AAPL", home=tmp_path)
+        done = pitdb("update", "AAPL", home=tmp_path, expect=3)
+    assert "fails_to_deliver" in done.stdout + done.stderr, "the corpus lacks files that should exist"
 
     columns = ("item", "period", "period_end", "value", "accession", "available_at")
     crawled, imported = (

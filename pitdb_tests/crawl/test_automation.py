@@ -56,9 +56,11 @@ def test_the_feed_is_read_back_to_where_it_was_left(tmp_path, server):
     home = home_for(tmp_path, server, {"sec": FILINGS[:1]})
     crawl(home)
     newest = MARKET.table("filings")["accepted_at"].max()
-    with Crawler(home) as crawler:
-        assert new_filers(crawler, datetime(2020, 1, 1, tzinfo=UTC)) == (sorted(crawler.scope().ciks), newest)
-        assert new_filers(crawler, newest) == ([], newest)
+    with Crawler(home, clock=lambda: NOW) as crawler:
+        filers, read_until = new_filers(crawler, datetime(2020, 1, 1, tzinfo=UTC))
+        assert filers == sorted(crawler.scope().ciks)
+        assert newest <= read_until <= NOW
+        assert new_filers(crawler, read_until) == ([], read_until)
 
 
 def test_the_real_feed(corpus):

@@ -102,7 +102,9 @@ def simulated_url(path):
     with (CORPUS / folder / "MANIFEST.tsv").open() as manifest:
         url = next(row["url"] for row in csv.DictReader(manifest, delimiter="\t") if row["path"] == "/".join(rest))
     symbol = "ZETF" if re.search("etf/|funds/", url) else "ZNEW" if "submissions" in url else "ZSPL"
-    parts = urlsplit(url.replace("AAPL.json", "ZSPL.json").replace("0000320193", "0009000002"))
+    parts = urlsplit(
+        url.replace("cdn.cboe", "cdn-api.cboe").replace("AAPL.json", "ZSPL.json").replace("0000320193", "0009000002")
+    )
     changes = {"symbol": symbol, "symbols": symbol, "from": "2021-01-01", "to": "2024-12-31", "year": "2023"}
     query = {name: changes.get(name, value) for name, value in parse_qsl(parts.query)}
     return parts._replace(query=urlencode(query)).geturl()

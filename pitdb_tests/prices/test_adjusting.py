@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import duckdb
 import polars as pl
 import pytest
@@ -5,9 +7,8 @@ import pytest
 from pitdb.clock.instants import as_instant
 from pitdb.contract.visibility import current_at
 from pitdb.errors import UsageError
-from pitdb.identity.contracts import SECURITY_ALIASES
 from pitdb.reader import analytics
-from pitdb.reader.prices import adjusted_prices
+from pitdb.reader.prices import Bars
 from pitdb_tests.prices.stories import COVERED, DAYS, action, bars, story
 from pitdb_tests.support import CAPTURED_AT
 
@@ -15,8 +16,9 @@ SPLIT_THEN_DIVIDEND = (bars(100, 50, 49), [action("split", 1, 2), action("divide
 
 
 def adjusted(told, adjust, at="2022-01-01", column="close"):
-    tables = told.tables | {"security_aliases": SECURITY_ALIASES.empty()}
-    rows = adjusted_prices(lambda name: current_at(tables[name].lazy(), {}, as_instant(at)), 1, adjust)
+    release = SimpleNamespace(tables=told.tables)
+    stored = SimpleNamespace(release=release, at=lambda name, time: current_at(told.tables[name].lazy(), {}, time))
+    rows = Bars(stored, as_instant(at), [1]).adjusted(adjust)
     return rows[column].round(2).to_list()
 
 

@@ -49,7 +49,7 @@ def _through(asked: pl.DataFrame, spans: pl.LazyFrame, known: str, wanted: str, 
     )
     dated = asked.with_columns(day=day_of(col(AT)))
     linked = dated.join_asof(links, left_on="day", right_on="start_date", by=SUBJECT, check_sortedness=False)
-    found = pl.when((col.end_date >= col.day).fill_null(True)).then(wanted)
+    found: pl.Expr = pl.when((col.end_date >= col.day).fill_null(True)).then(wanted)
     if back:
         firsts = links.unique(SUBJECT, keep="first").select(SUBJECT, first=wanted)
         linked = linked.join(firsts, on=SUBJECT, how="left", maintain_order="left")

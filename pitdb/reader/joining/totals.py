@@ -118,7 +118,7 @@ def _held(
         )
     totals = {"holders": pl.lit(1), **sums, "days": col(day).cast(pl.Int32)}
     found = with_totals(question.asked.lazy(), AT, rows, SUBJECT, span, totals).with_columns(col.holders.cast(pl.Int64))
-    shown = [pl.when(col.holders > 0).then(name) for name in question.chosen(["holders", *sums])]
+    shown: list[pl.Expr] = [pl.when(col.holders > 0).then(name) for name in question.chosen(["holders", *sums])]
     if day == "period_end":  # All the rows that count have the same.
         shown.append(pl.when(col.holders > 0).then(col.days / col.holders).cast(pl.Int32).cast(pl.Date).alias(day))
     return in_row_order(found, *shown)
