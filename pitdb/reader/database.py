@@ -6,7 +6,6 @@ from typing import Any, TypeVar, cast, overload
 import polars as pl
 
 from pitdb.clock.instants import Moment, as_day, as_instant
-from pitdb.reader.joining.asof_join import join_as_of
 from pitdb.reader.joining.times import Bell, from_pandas
 from pitdb.reader.snapshot import Snapshot
 from pitdb.reader.split_basis import Basis
@@ -64,6 +63,8 @@ class Database:
         A column `at` of dates needs `time="open"` or `time="close"`. A period that ended more than `max_age`
         before a row's time gives nulls. `adjust="split"` puts statements on the split basis of each row's own time.
         """
+        from pitdb.reader.joining.asof_join import join_as_of  # It loads the rules of many tables.
+
         given: Any = rows.collect() if isinstance(rows, pl.LazyFrame) else rows
         asked = given if isinstance(given, pl.DataFrame) else from_pandas(given, at)
         wanted = [items] if isinstance(items, str) else items

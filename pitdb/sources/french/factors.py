@@ -23,6 +23,7 @@ _FACTORS = {
 # Other countries' files have the same headers, but another database.
 _LAYOUT = re.compile(rb"CRSP\s+database.*?^ *,(?P<header>%b)[ ,]*\r?\n" % b"|".join(_FACTORS), re.DOTALL | re.MULTILINE)
 _END_OF_BLOCK = re.compile(rb"^[ ,]*\r?$", re.MULTILINE)
+_TRAILING_COMMAS = re.compile(rb",+(?=\r?$)", re.MULTILINE)
 _MISSING = ["-99.99", "-999"]
 
 
@@ -43,7 +44,7 @@ def _percents(body: bytes) -> pl.DataFrame:
         raise UnreadableFile("of Ken French's files, only the US three-factor, five-factor and momentum ones are read")
     schema = dict.fromkeys(("period", *_FACTORS[layout["header"]]), pl.String)
     block = _END_OF_BLOCK.split(body[layout.end() :], maxsplit=1)[0]
-    rows = pl.read_csv(block, has_header=False, schema=schema, truncate_ragged_lines=True)
+    rows = pl.read_csv(_TRAILING_COMMAS.sub(b"", block), has_header=False, schema=schema)
     return rows.select(pl.all().str.strip_chars()).unpivot(index="period", variable_name="factor")
 
 
