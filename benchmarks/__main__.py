@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.bench import Bench, Skipped
 from benchmarks.measuring import python
-from benchmarks.rows import building, facts, market, postgres, reading, updating, verifying
+from benchmarks.rows import building, desk, facts, market, postgres, reading, updating, verifying
 from pitdb.demo import FULL
 
 ROWS = {
@@ -14,6 +14,9 @@ ROWS = {
     "statements": facts.statements,
     "rebuild": building.rebuild,
     "join": reading.join,
+    "panel": desk.panel,
+    "matrix": desk.matrix,
+    "own_table": desk.own_table,
     "start": reading.start,
     "day": building.one_day,
     "starter": building.starter,

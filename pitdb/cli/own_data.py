@@ -51,7 +51,8 @@ def about_own_data(workspace: Workspace, files: set[str], flags: Mapping[str, st
         rows = counted(sum(part.rows for part in dev.parts(table)), "row")
         own = [column for column in table.columns if column.nullable and not column.known_at]
         columns = ", ".join(f"{column.name} ({_TYPES[column.dtype]})" for column in own)  # type: ignore[index]
-        yield f"{table.full_name} has {rows}, by {'stock and ' if 'security_id' in table.schema else ''}date: {columns}."
+        key = "stock and date" if "security_id" in table.schema else "date"
+        yield f"{table.full_name} has {rows}, by {key}: {columns}."
     from_these = col.raw_sha256.is_in(files)
     for index in (
         dev.scan(PLACED_RECORDS).filter(from_these).select(col.index_name.unique().sort()).collect().to_series()

@@ -54,7 +54,7 @@ def join_latest(
 
 
 def latest_periods(rows: Frame, by: Sequence[str], period: str) -> Frame:
-    """In the order of `available_at`, the rows that are about the latest period so far: no restatement of an old one."""
+    """In the order of `available_at`, the rows about the latest period so far: no restatement of an old one."""
     latest = pl.col(period).cum_max()
     ordered = rows.sort(*dict.fromkeys((*by, "available_at", period)), maintain_order=True)
     return ordered.filter(pl.col(period) == (latest.over(by) if by else latest))

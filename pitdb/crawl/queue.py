@@ -70,8 +70,9 @@ class Queue:
         self.owner = uuid.uuid4().hex
 
     def due(self, requests: Iterable[Request], now: datetime) -> list[Request]:
+        asked = list(requests)  # First, since making them may read the queue.
         with self._database.transaction() as connection:
-            return _due(connection, requests, now)
+            return _due(connection, asked, now)
 
     def add(self, requests: Sequence[Request], now: datetime) -> None:
         """Queues them, unless they were tried at `now` or later, as by another crawler that had the same plan."""

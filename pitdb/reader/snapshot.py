@@ -34,7 +34,7 @@ class Snapshot:
         return self._stored.at(name, self.time)
 
     def universe(self, index: str | None = None) -> pl.DataFrame:
-        """The primary common stocks trading then, or an index's members, with that day's symbol, exchange, CIK and name."""
+        """The primary common stocks trading then, or an index's members, with that day's symbol, CIK and name."""
         return universe_at(self._stored, self.time, index)
 
     def prices(

@@ -18,6 +18,8 @@ _OFFLINE: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "python_enable_replacements": False,
 }
+_GAINED = {"factor_panel": ("symbol", "date"), "earnings_spine": ("symbol",), "options_snapshots": ("symbol",)}
+"""Columns that a query for an earlier release may know only as another table's, such as `symbol_history`'s."""
 
 
 def run_query(
@@ -45,14 +47,31 @@ def run_query(
         for name in views:
             analytics.create_view(connection, name)
         try:
-            result = connection.sql(query)
-            rows: pl.DataFrame = pl.DataFrame() if result is None else result.pl()
+            rows = _answer(
+                connection, query, {name: stored.at(name, instant) for name in words & tables.keys() & _GAINED.keys()}
+            )
         except duckdb.Error as error:
             if missing := re.search(r'Table with name "?(\w+)"? does not exist', str(error)):
                 hint = suggest(missing[1], [*tables, *analytics.views()])
                 raise UsageError(f"There is no table {missing[1]!r}.{hint}") from None
             raise UsageError(str(error)) from None
     return rows.with_columns(pl.col(pl.Datetime(time_zone="*")).dt.convert_time_zone("UTC"))
+
+
+def _answer(connection: duckdb.DuckDBPyConnection, query: str, extracts: Mapping[str, pl.LazyFrame]) -> pl.DataFrame:
+    """The query's rows. Where a name is ambiguous, a column that an extract has gained gives way."""
+    try:
+        result = connection.sql(query)
+    except duckdb.BinderException as error:
+        if not (extracts and "Ambiguous reference" in str(error)):
+            raise
+        for name, rows in extracts.items():
+            connection.register(name, rows.drop(_GAINED[name], strict=False))
+        try:
+            result = connection.sql(query)
+        except duckdb.Error:
+            raise error from None
+    return pl.DataFrame() if result is None else result.pl()
 
 
 def _own_frames(query: str, taken: set[str], frames: Mapping[str, Any], variables: Mapping[str, Any]) -> dict[str, Any]:

@@ -37,7 +37,7 @@ PLACED_RECORDS = Table(
 
 INDEX_MEMBERS = Table(
     "public.index_members",
-    "Which securities were in an index, and when. A change is public from the start of the day on which it took effect.",
+    "Which securities were in an index, and when. A change is public from the start of the day that it took effect.",
     columns=(
         _INDEX_NAME,
         SECURITY_ID,

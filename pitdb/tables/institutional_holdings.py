@@ -41,7 +41,7 @@ IS_FLAGGED = pl.col("value_status").is_in(["disagrees", "wrong_unit"])
 
 
 def first_day_with_all_reports(quarter_end: pl.Expr) -> pl.Expr:
-    """The trading day after 13Fs are due. Until then a quarter has only its early filers, whose sum would pass for all."""
+    """The trading day after 13Fs are due. Until then the sum of a quarter's early filers would pass for all."""
     return trading_days_after(trading_day_on_or_after(quarter_end + pl.duration(days=45)))
 
 

@@ -33,6 +33,7 @@ def test_anything_else_is_refused(moment):
         (availability.at_close, date(2020, 11, 27), "2020-11-27 13:00"),
         (availability.at_ex_date, date(2020, 8, 30), "2020-08-31 09:30"),
         (availability.at_next_open, date(2021, 1, 15), "2021-01-19 09:30"),
+        (availability.at_end_of_next_trading_day, date(2025, 10, 10), "2025-10-14 23:59:59"),
         (availability.at_finra_publication, date(2021, 1, 15), "2021-01-27 16:40"),
         (availability.at_open_interest_publication, date(2025, 9, 5), "2025-09-08 06:30"),
     ],

@@ -123,5 +123,6 @@ def test_an_export_holds_no_label_that_was_not_known_yet(full, tmp_path):
 def test_status_gives_counts_and_lists_the_failures(full_home):
     said = pitdb("status", home=full_home).stdout
     assert re.search(r"Balance sheets: .*[\d,]+ reconciles", said)
-    assert "of which dead or unlisted" in said
+    assert len(said.splitlines()) <= 24
+    assert "of which dead or unlisted" in pitdb("status", "--all", home=full_home).stdout
     assert "insufficient" in pitdb("status", "--failures", home=full_home).stdout

@@ -2,6 +2,8 @@
 
 from datetime import UTC, date, datetime
 
+import msgspec
+
 from pitdb.crawl.access import accesses
 from pitdb.crawl.crawler import Crawler
 from pitdb.demo import Size, simulate
@@ -33,6 +35,12 @@ def home_for(path, server, asking, watchlist=SYMBOLS, since=date(2024, 10, 20), 
     home.save_settings(
         Settings(sec_contact=CONTACT, watchlist=tuple(watchlist), since=since, base_url=server.url, providers=plans)
     )
+    return home
+
+
+def for_the_market(path, server, asking, since=date(2024, 1, 1)):
+    home = home_for(path, server, asking, watchlist=(), since=since)
+    home.save_settings(msgspec.structs.replace(home.settings, universe="market"))
     return home
 
 

@@ -24,6 +24,9 @@ def test_init_writes_the_settings_and_says_what_keys_unlock(tmp_path):
     assert "set ALPHAVANTAGE_API_KEY" in printed
     assert "set FMP_API_KEY" not in printed
     assert "hush-hush" not in printed + written
+    assert "would add most is Alpaca's" in printed
+    assert "not endorsed or certified by the Federal Reserve Bank" in printed
+    assert "Prices: NONE" in pitdb("init", home=tmp_path).stdout
 
 
 def test_one_broken_provider_does_not_stop_the_others_and_429_to_all_changes_nothing(tmp_path, server, providers):

@@ -2,7 +2,6 @@
 
 from datetime import date, timedelta
 
-import msgspec
 import pytest
 
 from pitdb.crawl.crawler import Crawler
@@ -12,8 +11,7 @@ from pitdb.demo.server import Reply
 from pitdb.ingest.parse import parse_source
 from pitdb.sources.sec.companyfacts import companyfacts
 from pitdb.sources.sec.statement_sets import statement_data_set
-from pitdb.store.home import Home
-from pitdb_tests.crawl.rig import NOW, crawl, entries, home_for, said
+from pitdb_tests.crawl.rig import NOW, crawl, entries, for_the_market, home_for, said
 from pitdb_tests.support import pitdb
 
 QUARTERS = ("2024q3", "2024q2", "2024q1")
@@ -40,9 +38,7 @@ def reload(home):
 
 
 def whole_market(path, server, *endpoints):
-    home = home_for(path, server, {"sec": endpoints}, watchlist=(), since=date(2024, 1, 1))
-    home.save_settings(msgspec.structs.replace(home.settings, universe="market"))
-    return Home(path)
+    return for_the_market(path, server, {"sec": endpoints})
 
 
 def test_only_the_newest_quarter_may_be_missing(tmp_path, server, spoilt):

@@ -18,8 +18,7 @@ def table(demo):
 
 @pytest.fixture(scope="module")
 def ids(demo, market):
-    """The id of each security that a vendor still serves."""
-    served = market.securities().drop_nulls("vendor_symbol")
+    served = market.securities()
     days = served["last_trade_date"].fill_null(market.today)
     found = [demo.resolve(symbol, on=day) for symbol, day in zip(served["symbol"], days, strict=True)]
     return served.with_columns(security_id=pl.Series(found))
@@ -117,7 +116,8 @@ def test_earnings_have_their_true_day_and_reaction(table, ids, market):
 
 def test_a_chain_is_fetched_around_every_report(table, ids, market):
     reports = market.table("reports")
-    wanted = reports.join(ids, on="cik").filter("is_primary").select("security_id", date="report_date")
+    served = ids.drop_nulls("vendor_symbol").filter("is_primary")
+    wanted = reports.join(served, on="cik").select("security_id", date="report_date")
     assert wanted.height
     assert wanted.join(table("option_quotes"), on=["security_id", "date"], how="anti").is_empty()
 

@@ -43,6 +43,7 @@ RARE = [
     for name in (
         *("calls", "delisting_returns", "split_adjusted_files", "economic_events", "facility_short_sales"),
         *("fund_positions", "index_moves", "economic_descriptions", "insider_lines", "removals", "class_counts"),
+        *("company_links", "index_records", "listed_counts"),
     )
 ]
 MADE_BY_PITDB = {CAPTURES, HISTORIES, UNTYPED_ROWS, WITHDRAWAL_RECORDS}
@@ -50,14 +51,15 @@ MADE_BY_PITDB = {CAPTURES, HISTORIES, UNTYPED_ROWS, WITHDRAWAL_RECORDS}
 
 def spoiled(dataset, rows, chance):
     """The rows, with each extreme once in each column. Every such row is a copy, and half take their model's place."""
+    plain = [name for name in dataset.columns if not dataset.schema[name].is_nested()]
     rows = rows.with_columns(
         pl.lit(None, dataset.schema[name]).alias(name) for name in dataset.columns if name not in rows
     )
     rows = rows.with_columns(
         pl.col(name).dt.to_string("%+") if isinstance(rows.schema[name], pl.Datetime) else pl.col(name).cast(pl.String)
-        for name in dataset.columns
+        for name in plain
     )
-    cells = [(name, value) for name in dataset.columns for value in (None, *EXTREMES[dataset.schema[name].base_type()])]
+    cells = [(name, value) for name in plain for value in (None, *EXTREMES[dataset.schema[name].base_type()])]
     models = [chance.randrange(rows.height) for _ in cells]
     copies = [rows.row(model, named=True) | {name: value} for model, (name, value) in zip(models, cells, strict=True)]
     replaced = chance.sample(models, min(len(models), rows.height) // 2)
@@ -83,6 +85,7 @@ def rows_that_the_market_lacks(capture):
     }
     named = {"symbol": symbol, "cik": cik, "accession": accession, "form": "4", "change": "added", "kind": "series"}
     named |= {"own_id": "crsp:7", "transaction_code": "P", "security_class": "Common Stock", "table": "prices"}
+    named |= {"record": "added"}
     for dataset in RARE:
         row = {name: named.get(name, ordinary.get(dataset.schema[name].base_type(), "x")) for name in dataset.columns}
         yield dataset, pl.DataFrame([row])
@@ -98,7 +101,7 @@ def test_no_value_in_any_column_of_any_dataset_blocks_a_release(home, tmp_path, 
     chance, seen = random.Random(SEED), set()
 
     def typed_after_spoiling(dataset, rows):
-        seen.add(dataset)
+        seen.add(datasets()[dataset.name.partition("-")[0]])
         return typed(dataset, spoiled(dataset, rows, chance))
 
     monkeypatch.setattr(parse, "typed", typed_after_spoiling)
@@ -107,6 +110,8 @@ def test_no_value_in_any_column_of_any_dataset_blocks_a_release(home, tmp_path, 
     home.save_settings(msgspec.structs.replace(home.settings, replay_cutoffs=1, memory_gb=2))  # In one process.
     assert import_files(home, files_of_a_small_market(tmp_path)).refused == []
     tiny.adopt(home, "rare", "rare", MARKET.now)
+    own = f"symbol,date,score\n{MARKET.listed()[0].symbol_on(MARKET.today)},2024-03-01,1\n"
+    tiny.adopt(home, "own.csv", own, MARKET.now, **{"--table": "own", "--lag": "1d"})
     tiny.build(home)
     assert promote(home).tables["ingest_log"].rows > 1000
     assert sorted(dataset.name for dataset in set(datasets().values()) - seen - MADE_BY_PITDB) == []

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+import polars as pl
 import pytest
 
 from pitdb.datasets.prices import ACTIONS, BARS
@@ -55,11 +56,8 @@ def test_returns_alone_give_returns_and_no_prices(home):
     tiny.adopt(
         home, "x.csv", "date,ticker,ret\n2021-01-04,AA,\n2021-01-05,AA,0.01\n2021-01-06,AA,-0.02\n", basis="total"
     )
-    assert tiny.build_only(home, "daily_returns").select("ret", "ret_status").rows() == [
-        (None, "first_day"),
-        (0.01, "total"),
-        (-0.02, "total"),
-    ]
+    returns = tiny.build_only(home, "daily_returns").select(pl.col("ret").round(12), "ret_status")
+    assert returns.rows() == [(None, "first_day"), (0.01, "total"), (-0.02, "total")]
     assert tiny.dev(home, "prices")["close"].count() == tiny.dev(home, "adjusted_prices").height == 0
 
 
@@ -72,7 +70,8 @@ def test_plain_lists_of_actions():
 def test_yfinances_dividends_are_taken_if_its_own_splits_restore_whole_cents(later_split, dividends):
     days = tiny.daily_csv().splitlines()[:0:-1]
     lines = [
-        f"{line[:10]},{(close := (50 + at * 0.13) / later_split)},{close},{(at == 3) * 0.5 / later_split},{(at == 9) * 2}"
+        f"{line[:10]},{(close := (50 + at * 0.13) / later_split)},{close},"
+        f"{(at == 3) * 0.5 / later_split},{(at == 9) * 2}"
         for at, line in enumerate(days)
     ]
     content = "\n".join(["Date,Close,Adj Close,Dividends,Stock Splits", *lines])

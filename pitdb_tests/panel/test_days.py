@@ -76,7 +76,7 @@ def test_labels_compound_the_next_days_and_count_a_delisting_once(demo, days):
     ahead = returns.select(*KEY, expected=(col.ret.log1p().rolling_sum(5).shift(-5).exp() - 1).over("security_id"))
     both = days.join(ahead, on=KEY).drop_nulls("expected")
     assert both["fwd_ret_5d"].to_list() == pytest.approx(both["expected"].to_list(), abs=1e-12)
-    [failed] = demo.history("delistings").filter("is_performance").collect().to_dicts()
+    failed = demo.history("delistings").filter("is_performance").collect().row(0, named=True)
     last = days.filter(security_id=failed["security_id"]).tail(2).join(returns, on=KEY)
     assert last["fwd_ret_1d"].to_list() == pytest.approx([last["ret"][1], -0.3])
     assert last["fwd_ret_5d"].to_list() == pytest.approx([(1 + last["ret"][1]) * 0.7 - 1, -0.3])

@@ -36,8 +36,8 @@ def troubled(tmp_path_factory, tables):
     change("prices", stock == 5, close=None, volume=None)
     change("fundamentals", (col.cik == 7) & (col.unit == "USD"), unit="CAD")
     drop((col.cik == 8) & (col.period_end > date(2018, 3, 31)), "fundamentals")
-    change("security", stock == 9, is_primary=False)
-    change("security", stock == 10, kind="fund")
+    change("kind_history", stock == 9, is_primary=False)
+    change("kind_history", stock == 10, kind="fund", is_primary=False)
     change("fundamentals", (col.cik == 11) & (col.period_end > date(2019, 3, 1)), accession="annual report")
     filed = {"filing_date": date(2019, 3, 1), "available_at": world.noon(date(2019, 3, 1))}
     rows["balance_checks"] = world.as_table("balance_checks", [{"accession": "annual report", "form": "20-F"}], **filed)

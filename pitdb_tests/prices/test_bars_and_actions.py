@@ -68,7 +68,7 @@ def test_two_dividends_of_one_day_add_up_but_a_repeat_does_not():
 
 
 def test_a_split_that_two_sources_date_differently_applies_once():
-    told = story(actions=[action("split", 1, 2, source="files"), action("split", 2, 2, source="fmp")])
+    told = story(actions=[action("split", 1, 2, source="fmp"), action("split", 2, 2, source="files")])
     assert told.actions == [(DAYS[2], "split", 2)]
 
 

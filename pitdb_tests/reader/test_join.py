@@ -27,7 +27,9 @@ def test_each_row_gets_the_latest_period_in_the_version_current_at_its_own_time(
 
 
 def test_a_symbol_means_its_holder_at_that_time(db):
-    assert revenue(db, trades("2021-06-30 12:00", "2021-09-01 12:00", "2022-01-03 12:00")) == [115e6, None, 7e6]
+    with pytest.warns(UserWarning, match="1 of 3 rows got nulls.*ZZZ on 2021-09-01") as warned:
+        assert revenue(db, trades("2021-06-30 12:00", "2021-09-01 12:00", "2022-01-03 12:00")) == [115e6, None, 7e6]
+    assert [warning.filename for warning in warned] == [__file__]
 
 
 def test_items_carry_their_own_period_and_time(db):

@@ -1,5 +1,6 @@
 """Each table's answer at random times, against the same question put to a snapshot of that time."""
 
+import json
 import random
 from datetime import UTC, datetime, timedelta
 
@@ -9,6 +10,7 @@ import pytest
 import pitdb
 from pitdb.clock.instants import as_day
 from pitdb.tables.institutional_holdings import first_day_with_all_reports
+from pitdb_tests import tiny
 
 OF_STOCK, OF_ISSUER = "security_id = {stock}", "cik = {cik}"
 RECENT = ">= date '{day}' - 90"
@@ -18,7 +20,8 @@ QUESTIONS = {
     "fundamentals": (
         {"items": ["revenue"], "period": "TTM"},
         "revenue",
-        f"select arg_max(value, period_end) from fundamentals where {OF_ISSUER} and item = 'revenue' and period = 'TTM'",
+        f"select arg_max(value, period_end) from fundamentals where {OF_ISSUER} "
+        "and item = 'revenue' and period = 'TTM'",
     ),
     "accounting_factors": ({}, "gp_at", f"select max(gp_at) from accounting_factors where {OF_ISSUER}"),
     "prices": ({}, "close", f"select arg_max(close, date) from prices where {OF_STOCK}"),
@@ -42,7 +45,8 @@ QUESTIONS = {
     "analyst_estimates": (
         {"items": ["eps"]},
         "eps_period_end",
-        f"select min(period_end) from analyst_estimates where {OF_STOCK} and item = 'eps' and period = 'Q' and period_end > {REPORTED} + 20",
+        f"select min(period_end) from analyst_estimates where {OF_STOCK} and item = 'eps' and period = 'Q' "
+        f"and period_end > {REPORTED} + 20 and period_end + 100 >= '{{day}}'",
     ),
     "earnings_calendar": (
         {},
@@ -58,18 +62,15 @@ QUESTIONS = {
     "congress_trades": (
         {"max_age": "1y"},
         "buys",
-        f"select count(*) from congress_trades where {OF_STOCK} and transaction_type = 'Purchase' and disclosure_date + interval 1 year >= '{{day}}'",
+        f"select count(*) from congress_trades where {OF_STOCK} and transaction_type = 'Purchase' "
+        "and disclosure_date + interval 1 year >= '{day}'",
     ),
     "news": ({}, "articles", f"select count(*) from news where {OF_STOCK} and published_at::date {RECENT}"),
     "institutional_holdings": (
         {},
         "shares",
-        f"select sum(shares) from institutional_holdings where {OF_STOCK} and period_end = '{{quarter}}' and value_status in ('agrees', 'unchecked')",
-    ),
-    "fund_holdings": (
-        {},
-        "shares",
-        f"select sum(shares) from (from fund_holdings qualify date = max(date) over (partition by fund, source)) where {OF_STOCK}",
+        f"select sum(shares) from institutional_holdings where {OF_STOCK} and period_end = '{{quarter}}' "
+        "and value_status in ('agrees', 'unchecked')",
     ),
     "index_members": (
         {"items": ["sp500"]},
@@ -158,3 +159,15 @@ def test_gdp_changes_with_that_mornings_release(full):
     joined = full.join(times, "economic_series", at="time", items=["GDP"])
     assert joined["GDP_date"].cast(pl.String).to_list() == ["2020-01-01", "2020-04-01"]
     assert joined["GDP"].to_list() == pytest.approx([21_539.689, 19_408.759], abs=0.1)
+
+
+def test_funds_hold_what_their_latest_portfolios_say(home):
+    tiny.adopt(home, "tickers.json", tiny.ticker_file((1, "One Inc", "ONE"), (2, "Two Inc", "TWO")))
+    portfolios = [(6, "FA", {"ONE": 10}), (7, "FB", {"ONE": 5, "TWO": 1}), (8, "FB", {"TWO": 2})]
+    for day, fund, shares in portfolios:
+        line = {"symbol": fund, "weightPercentage": 1, "updatedAt": f"2022-06-{day:02} 12:00:00"}
+        lines = [line | {"asset": symbol, "name": symbol, "sharesNumber": count} for symbol, count in shares.items()]
+        tiny.adopt(home, f"{day}.json", json.dumps(lines), datetime(2022, 6, day, 22, tzinfo=UTC))
+    rows = pl.DataFrame({"symbol": "ONE", "time": [datetime(2022, 6, day, 23, tzinfo=UTC) for day in (5, 6, 7, 8)]})
+    joined = tiny.released(home).join(rows, "fund_holdings", at="time")
+    assert joined.select("holders", "shares").rows() == [(None, None), (1, 10), (2, 15), (1, 10)]

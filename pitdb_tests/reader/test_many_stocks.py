@@ -80,3 +80,13 @@ def test_ziplines_folder_gives_back_the_total_returns(demo, demo_home, tmp_path)
         "not empty"
         in command("export", "prices", "--format", "zipline", "--output", tmp_path, home=demo_home, expect=2).stderr
     )
+
+
+@pytest.mark.parametrize("extract", ["factor_panel", "research.factor_panel", "earnings_spine"])
+def test_a_query_that_takes_symbol_from_its_history_means_what_it_always_did(demo, extract):
+    """ZNEW was ZOLD."""
+    of_the_day = demo.sql(f"select count(*) from {extract} where symbol in ('ZOLD', 'ZNEW')").item()
+    joined = f"select count(*) from {extract} join symbol_history using (security_id) where symbol = 'ZNEW'"
+    assert demo.sql(joined).item() == of_the_day > demo.sql(f"from {extract} where symbol = 'ZNEW'").height
+    with pytest.raises(pitdb.PitdbError, match="Ambiguous"):
+        demo.sql(f"{joined} and available_at is null")

@@ -3,9 +3,12 @@ from types import SimpleNamespace
 import pytest
 
 from pitdb.contract.years import UNDATED
+from pitdb.engine.catalog import built_in
 from pitdb.release.gates import Candidate, nothing_shrank
 from pitdb.store.parts import Part
 from pitdb.store.releases import ReleasedTable
+
+WORKSPACE = SimpleNamespace(catalog=built_in())
 
 
 def table(rows):
@@ -14,8 +17,8 @@ def table(rows):
 
 
 def objections(before, after, name="prices", allow_shrink=False):
-    current = SimpleNamespace(tables={name: table(before)})
-    return list(nothing_shrank(Candidate(None, {name: table(after)}, current, allow_shrink)))
+    current = SimpleNamespace(tables=dict.fromkeys(built_in().released_tables) | {name: table(before)})
+    return list(nothing_shrank(Candidate(WORKSPACE, {name: table(after)}, current, allow_shrink)))
 
 
 @pytest.mark.parametrize(("before", "after", "says"), [(3, 0, "became empty"), (1000, 900, "shrank to 900 rows")])
@@ -44,4 +47,4 @@ def test_a_table_that_is_newly_divided_by_year_has_lost_nothing():
 def test_an_upgrade_may_correct_many_rows_but_not_lose_a_year(after, objects):
     current = SimpleNamespace(tables={"prices": table({2019: 1000, 2020: 1000})})
     upgraded = {"prices": table({2019: after, 2020: 1000}), "class_shares": table(0)}
-    assert bool(list(nothing_shrank(Candidate(None, upgraded, current, False)))) == objects
+    assert bool(list(nothing_shrank(Candidate(WORKSPACE, upgraded, current, False)))) == objects

@@ -99,4 +99,4 @@ def test_only_published_files_are_asked_for():
     assert [each["day"] for each in cycles] == ["20210115", "20201231"]
     days = short_volume.crawl.requests(scope(date(2021, 1, 15), date(2021, 1, 20)))
     assert [each["day"] for each in days] == ["20210119", "20210115"]
-    assert FINRA.refusal(403, b"").cause is Cause.NOT_YET
+    assert FINRA.refusal(403, b"<Code>AccessDenied</Code>").cause is Cause.NOT_YET

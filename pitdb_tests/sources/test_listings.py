@@ -24,6 +24,11 @@ def test_a_directory_is_dated_by_its_trailer():
     assert log.is_empty()
 
 
+def test_the_texas_stock_exchange_is_known():
+    rows, _ = parsed(other_listed, DIRECTORY.replace(b"|P|FUN", b"|F|FUN"), SYMBOL_EVIDENCE)
+    assert rows.filter(symbol="FUN")["exchange"].item() == "TXSE"
+
+
 def test_a_crowd_of_delistings_on_the_newest_day_is_a_placeholder():
     lines = [f"X{at},X,NYSE,Stock,2010-01-04,2025-12-31,Delisted" for at in range(100)]
     header = "symbol,name,exchange,assetType,ipoDate,delistingDate,status"

@@ -125,8 +125,14 @@ def asked(
     reports, *, zip_age=100, asked_ago=(), with_facts=(), since=date(1993, 1, 1), of=(companyfacts, companyfacts_zip)
 ):
     """Whether the zip is wanted, and which CIKs. `reports` has each CIK's newest report. Ages are in days."""
-    rows = [(cik, str(cik), "10-Q", TODAY - timedelta(age), "date_only") for cik, age in reports.items()]
-    schema = {"cik": pl.Int64, "accession": pl.String, "form": pl.String, "filing_date": pl.Date, "clock": pl.String}
+    rows = [(cik, str(cik), "10-Q", TODAY - timedelta(age), None) for cik, age in reports.items()]
+    schema = {
+        "cik": pl.Int64,
+        "accession": pl.String,
+        "form": pl.String,
+        "filing_date": pl.Date,
+        "accepted_at": pl.Datetime,
+    }
     tables = {
         "filings": pl.LazyFrame(rows, schema, orient="row"),
         "balance_checks": pl.LazyFrame({"accession": list(map(str, with_facts))}, {"accession": pl.String}),

@@ -132,6 +132,14 @@ def test_each_file_of_the_bulk_zip_decides_its_own_clock_and_a_bad_one_is_logged
     assert log["row_key"].to_list() == ["cik=0000000005"]
 
 
+def test_times_with_the_offset_added_twice_are_put_back_and_warned_of():
+    shifted = filer(1, "20:30:28", range(1, 5))
+    shifted["filings"]["recent"]["acceptanceDateTime"] = [f"2023-08-0{day + 1}T00:30:28.000Z" for day in range(1, 5)]
+    entries, log = parsed(submissions, json.dumps(shifted).encode(), FILING_ENTRIES)
+    assert entries.select("clock", pl.col("accepted_at").dt.hour()).unique().rows() == [("unshifted", 20)]
+    assert "hours late" in log["reason"].item()
+
+
 def test_the_last_thirty_days_of_a_utc_file_are_read_as_new_york_time():
     body = json.dumps(filer(1, "20:30:21")).encode()
     entries, _ = parsed(submissions, body, FILING_ENTRIES, datetime(2023, 9, 5, 12, tzinfo=UTC))

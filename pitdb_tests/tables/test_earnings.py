@@ -4,7 +4,7 @@ import pytest
 
 from pitdb.clock.instants import as_instant
 from pitdb.datasets.earnings import VENDOR_REPORTS
-from pitdb.identity.contracts import ISSUER_HISTORY, SECURITY, SYMBOL_HISTORY
+from pitdb.identity.contracts import ISSUER_HISTORY, KIND_HISTORY, SECURITY, SYMBOL_HISTORY
 from pitdb.tables.action_coverage import ACTION_COVERAGE
 from pitdb.tables.all_splits import ALL_SPLITS
 from pitdb.tables.earnings import EARNINGS, EARNINGS_CALENDAR
@@ -14,7 +14,7 @@ from pitdb.tables.fundamentals import ORIGINAL_FILINGS
 from pitdb_tests.support import built, frame, reasons, run
 
 SINCE = {"security_id": 1, "cik": 7, "symbol": "AAA", "start_date": date(2000, 1, 1), "is_primary": True}
-IDENTITY = {table: frame(table, SINCE) for table in (SECURITY, SYMBOL_HISTORY, ISSUER_HISTORY)}
+IDENTITY = {table: frame(table, SINCE) for table in (SECURITY, SYMBOL_HISTORY, ISSUER_HISTORY, KIND_HISTORY)}
 REPORT = {
     "symbol": "AAA",
     "source": "alphavantage",

@@ -66,7 +66,7 @@ def test_without_a_filing_the_vendors_stamp_counts_and_a_much_later_one_always()
         ({"filing_date": YEAR_END, "accepted_at": at("2020-12-29 19:00")}, "8-K", "placeholder"),
         ({}, "8-K", "no filing date"),
         ({}, "10-Q", "listed as a year"),
-        ({"filing_date": date(2021, 3, 1), "cik": None, "symbol": "XY"}, "10-K", "names no filer"),
+        ({"filing_date": date(2021, 3, 1), "cik": None, "symbol": "XY"}, "10-K", "no filer and no security"),
     ],
 )
 def test_a_statement_that_cannot_be_dated_or_trusted_is_logged(row, form, reason):

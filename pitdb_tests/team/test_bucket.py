@@ -1,3 +1,6 @@
+import hashlib
+from types import SimpleNamespace
+
 import msgspec
 import pytest
 
@@ -7,6 +10,7 @@ from pitdb.ingest import inbox
 from pitdb.orchestration.inbox_job import inbox_job
 from pitdb.release.promotion import promote
 from pitdb.settings import Settings
+from pitdb.store import bucket as bucket_module
 from pitdb.store.home import Home, storage_at
 from pitdb_tests import tiny
 from pitdb_tests.forks import command, start
@@ -33,6 +37,21 @@ def test_the_server_itself_keeps_a_raw_object_from_being_overwritten(bucket):
         with pytest.raises(PermissionError):
             attempt()
     assert (storage.keys("raw"), storage.read("raw/objects/x")) == (["raw/objects/x"], b"first")
+
+
+@pytest.mark.parametrize("largest_put", [1 << 30, 1 << 20])
+def test_a_raced_write_is_tried_again_whole_or_in_parts(bucket, monkeypatch, largest_put):
+    monkeypatch.setattr(bucket_module, "LARGEST_PUT_BYTES", largest_put)
+    monkeypatch.setattr(bucket_module, "PART_BYTES", 5 << 20)
+    storage, content = storage_at(bucket), bytes(6 << 20)
+    conflicts = [(SimpleNamespace(status_code=409), {"Error": {"Code": "ConditionalRequestConflict"}})]
+    for call in ("PutObject", "CompleteMultipartUpload"):
+        storage._client.meta.events.register(
+            f"before-call.s3.{call}", lambda **_: conflicts.pop() if conflicts else None
+        )
+    assert [storage.put_once("raw/objects/x", each) for each in (content, content + b"!")] == [True, False]
+    assert (conflicts, storage.read("raw/objects/x")) == ([], content)
+    assert storage.sha256("raw/objects/x") == hashlib.sha256(content).hexdigest()
 
 
 def test_the_inbox_can_be_a_prefix_of_the_bucket(bucket, tmp_path, monkeypatch):

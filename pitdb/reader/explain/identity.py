@@ -59,7 +59,8 @@ def why_security(stored: Stored, security_id: int, symbol: str | None = None, da
     yield f"\nSightings, the nearest of {sightings.height:,} in meta.identity_links"
     for link in sightings.sort(distance, maintain_order=True).head(_MOST_SIGHTINGS).sort("start_date").to_dicts():
         said = ", ".join(filter(None, [link["name"], link["cik"] and f"CIK {link['cik']}", link["mark"]]))
-        yield f"  {link['symbol']} {_days(link)} in {link['evidence']}{said and f' ({said})'}\n      {link['rule']}: {link['why']}"
+        yield f"  {link['symbol']} {_days(link)} in {link['evidence']}{said and f' ({said})'}"
+        yield f"      {link['rule']}: {link['why']}"
     conflicts = stored.history("identity_conflicts").filter(
         (col.security_id == security_id) | (col.other_id == security_id)
     )

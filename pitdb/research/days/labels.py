@@ -21,7 +21,7 @@ def label_name(horizon: int) -> str:
 def forward_returns(
     returns: pl.LazyFrame, delistings: pl.LazyFrame, horizons: Sequence[int], known_at: datetime
 ) -> pl.LazyFrame:
-    """For each bar, the return to the close that many trading days on: null unless that close was known, on one basis."""
+    """For each bar, the return to the close that many trading days on: null unless it was known, on one basis."""
     step = pl.coalesce("ret", "gap_ret")
     bars = (
         returns.sort("security_id", "date")

@@ -132,7 +132,7 @@ def _on_basis(rows: pl.DataFrame, claimed: str | None, layout: Layout, capture: 
 
 
 def _restores_whole_cents() -> pl.Expr:
-    """Whether the file's own splits give its last closes as they can have traded. After any other split, few would be."""
+    """Whether the file's own splits put its last closes back to whole cents. After any other split, few would be."""
     cents = (pl.col("close") * later_splits() * 100).drop_nulls().tail(_CLOSES_TO_TELL)
     are_whole = ((cents - cents.round()).abs() < _FLOAT_NOISE_CENTS).mean() > 0.9
     is_multiplied = pl.any_horizontal((cents.round() % prime == 0).all() for prime in (2, 3, 5, 7, 11, 13))
