@@ -9,6 +9,7 @@ from pitdb.identity.names import are_alike, are_same
 from pitdb.identity.rules import Reason, Rule, first_answer, rule
 from pitdb.identity.thresholds import (
     DATED_LISTS,
+    DELISTINGS,
     FOREVER,
     IN_USE_RANK,
     PAUSE_DAYS,
@@ -78,10 +79,17 @@ def alike_name(sighting: Sighting, tenures: list[Tenure]) -> Tenure | None:
 
 @rule("Another list gives the symbol the same first day, and nobody else was seen with it.")
 def same_listing_day(sighting: Sighting, tenures: list[Tenure]) -> Tenure | None:
-    same = [tenure for tenure in tenures if any(seen.listed_on == sighting.listed_on for seen in tenure.sightings)]
-    rivals = (seen for tenure in tenures if tenure not in same for seen in tenure.firm_sightings)
+    # A vendor can lend a dead holder's first day to the next, who is seen only long after that one's end.
+    seen_by = sighting.last + SUCCESSION_DAYS if sighting.evidence in DELISTINGS else FOREVER
+    same = [
+        tenure
+        for tenure in tenures
+        if tenure.first <= seen_by and any(seen.listed_on == sighting.listed_on for seen in tenure.sightings)
+    ]
     is_contested = any(
-        seen.first - SIGHTING_LAG_DAYS <= sighting.last <= seen.last + SIGHTING_LAG_DAYS for seen in rivals
+        min(seen.first for seen in firm) - SIGHTING_LAG_DAYS <= sighting.last <= rival.last_firm + SIGHTING_LAG_DAYS
+        for rival in tenures
+        if rival not in same and (firm := rival.firm_sightings)
     )
     return None if is_contested or sighting.listed_on is None else min(same, key=attrgetter("rank"), default=None)
 

@@ -3,7 +3,7 @@
 import polars as pl
 from markupsafe import Markup
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from polars import col
 
 from pitdb.clock.instants import as_day
@@ -65,10 +65,10 @@ def _statement_chart(flows: pl.DataFrame) -> Markup:
     figure = Figure((WIDTH_INCHES, 2.8))
     for axes, item in zip(figure.subplots(1, len(_PLOTTED)), _PLOTTED, strict=True):
         rows = flows.filter(item=item)
-        axes.bar(rows["period_end"], rows["value"] / 1e6, width=250, color=BLUE, label="as it stands")
-        axes.plot(
-            rows["period_end"], rows["first_value"] / 1e6, "D", color=ORANGE, markersize=4, label="as first filed"
-        )
+        years = rows["period_end"].dt.offset_by("-1w").dt.year()  # A year of 52 weeks can end early in January.
+        axes.bar(years, rows["value"] / 1e6, width=0.7, color=BLUE, label="as it stands")
+        axes.plot(years, rows["first_value"] / 1e6, "D", color=ORANGE, markersize=4, label="as first filed")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.yaxis.set_major_formatter(FuncFormatter(lambda millions, _: f"{millions:,.10g}"))
         axes.set_title(f"{item}, in millions", fontsize=9)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper left", ncols=2)

@@ -1,6 +1,7 @@
 """Bars and actions as the folder that zipline's `csvdir` bundle ingests."""
 
 import re
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ from pitdb.reader.matrix import distinct_symbols
 from pitdb.reader.prices import FIGURES, Bars
 from pitdb.tables.daily_returns import IS_WITHHELD
 
+FIRST_DAY = date(1990, 1, 1)
+"""Where zipline's calendar begins. It refuses an earlier bar."""
+
 _BAR = ["security_id", "date"]
 _BATCH_ROWS = 2_000_000
 
@@ -22,6 +26,7 @@ class Written(NamedTuple):
     bars: int
     unpriced: int
     """Bars that are left out, since only their adjusted levels are known."""
+    early: int
     withheld: int
     """Moves that pitdb gives no return for, and zipline will take as real."""
 
@@ -30,7 +35,8 @@ def write_csvdir(bars: Bars, folder: Path) -> Written:
     stored, time, daily = bars.stored, bars.time, folder / "daily"
     if daily.exists() and any(daily.iterdir()):
         raise UsageError(f"{daily} is not empty, and zipline would ingest its old files too. Name a new folder.")
-    traded = stored.at("prices", time).drop_nulls("close")
+    every = stored.at("prices", time)
+    traded = every.drop_nulls("close").filter(col.date >= FIRST_DAY)
     sizes = traded.group_by("security_id").len().collect()
     names = distinct_symbols(sizes["security_id"], bars)
     sessions = stored.history("trading_calendar").select("date").collect()
@@ -41,12 +47,14 @@ def write_csvdir(bars: Bars, folder: Path) -> Written:
             traded.filter(is_own).collect(), stored.at("corporate_actions", time).filter(is_own).collect(), sessions
         )
         for (security_id,), own in rows.partition_by("security_id", as_dict=True, include_key=False).items():
-            own.write_csv(daily / (re.sub(r"[^\w.^]", "_", names[security_id]) + ".csv"))
-    exported, every = int(sizes["len"].sum()), stored.at("prices", time).select(pl.len()).collect().item()
+            # zipline ends a file's symbol at its first dot, and finds BRK.B under BRK_B.
+            own.write_csv(daily / (re.sub(r"\W", "_", names[security_id]) + ".csv"))
+    left_out = every.select(unpriced=col.close.null_count(), early=col.close.filter(col.date < FIRST_DAY).count())
     withheld = stored.at("daily_returns", time).filter(
-        IS_WITHHELD, col.security_id.is_in(sizes["security_id"].implode())
+        IS_WITHHELD, col.date >= FIRST_DAY, col.security_id.is_in(sizes["security_id"].implode())
     )
-    return Written(sizes.height, exported, every - exported, withheld.select(pl.len()).collect().item())
+    unpriced, early = left_out.collect().row(0)
+    return Written(sizes.height, int(sizes["len"].sum()), unpriced, early, withheld.select(pl.len()).collect().item())
 
 
 def _rows(bars: pl.DataFrame, actions: pl.DataFrame, sessions: pl.DataFrame) -> pl.DataFrame:

@@ -107,3 +107,12 @@ def test_a_funds_holding_goes_by_its_isin_before_its_vendors_symbol(home):
     tiny.adopt(home, "holdings.json", json.dumps(lines), datetime(2022, 6, 3, tzinfo=UTC))
     held = tiny.build_only(home, "fund_holdings").join(tiny.dev(home, "security"), on="security_id")
     assert held["cik"].to_list() == [1, 1]
+
+
+def test_a_dead_holders_list_entry_does_not_join_the_next_that_a_vendor_gave_its_first_day():
+    master = Master(
+        seen("dated_delisting", "ACME", "2015-09-04", listed_on="1991-08-21", exchange="NYSE"),
+        listed("ACME", "Acme Lithium", "2020-01-02", "2021-05-24"),
+        delisted("ACME", "Acme Lithium", "1991-08-21", "2021-05-24"),
+    )
+    assert None is not master.holder("ACME", "2014-01-02") != master.holder("ACME", "2020-06-01")

@@ -74,6 +74,7 @@ def test_ziplines_folder_gives_back_the_total_returns(demo, demo_home, tmp_path)
     rows = pl.read_csv(tmp_path / "daily" / "ZSPL.csv", try_parse_dates=True)
     assert rows.columns == ["date", "open", "high", "low", "close", "volume", "dividend", "split"]
     assert rows["split"].max() > 1
+    assert (tmp_path / "daily" / "ZDUO_A.csv").exists()
     growth = (rows["close"] + rows["dividend"]) * rows["split"] / rows["close"].shift()
     assert (growth - 1)[1:].to_list() == pytest.approx(demo.as_of().prices("ZSPL")["ret"][1:].to_list(), abs=1e-9)
     assert (

@@ -12,7 +12,7 @@ from pitdb.errors import UsageError
 from pitdb.progress import counted
 from pitdb.reader.prices import Bars
 from pitdb.reader.stored import open_release
-from pitdb.reader.zipline import write_csvdir
+from pitdb.reader.zipline import FIRST_DAY, write_csvdir
 
 
 def command(
@@ -47,6 +47,10 @@ def _write_for_zipline(bars: Bars, folder: Path) -> None:
     print(f"Wrote {counted(written.bars, 'bar')} of {counted(written.stocks, 'stock')} to {folder / 'daily'}.")
     if written.unpriced:
         complain(f"Left out {counted(written.unpriced, 'bar')} whose traded prices are not known.")
+    if written.early:
+        complain(
+            f"Left out {counted(written.early, 'bar')} from before {FIRST_DAY.year}, when zipline's calendar begins."
+        )
     if written.withheld:
         complain(
             f"zipline will take as real {counted(written.withheld, 'move')} that pitdb withholds: see meta.large_moves."

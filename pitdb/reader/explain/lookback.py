@@ -6,6 +6,7 @@ import polars as pl
 
 from pitdb.research.panel.factor import YEARS_OF_HISTORY, Factor
 from pitdb.research.panel.inputs import MONTHLY_RETURNS, QUARTERS, STOCK_MONTHS
+from pitdb.research.panel.months import last_session, months_after
 
 _MONTHS = 12 * YEARS_OF_HISTORY + 1
 _SCHEMA = {**STOCK_MONTHS.schema, **MONTHLY_RETURNS.schema}
@@ -39,8 +40,10 @@ def _invented(name: str, seed: int) -> pl.Expr:
         return 0.9 + (pl.col("back") * (seed + 2) + turn * turn).sin() / 20
 
     dtype = _SCHEMA.get(name, pl.Float64())
+    if dtype == pl.Date:  # It trades on each month's last day.
+        return last_session(months_after(pl.col("month_end"), -1 if name == "since" else 0))
     if dtype == pl.Boolean or dtype == pl.String:
-        return pl.lit(False if dtype == pl.Boolean else "USD")
+        return pl.lit(name == "is_trading" if dtype == pl.Boolean else "USD")
     if isinstance(dtype, pl.List):
         return pl.concat_list(varied(turn) for turn in range(QUARTERS))
     return varied(0) if dtype.is_float() else pl.lit(21).cast(dtype)

@@ -71,7 +71,9 @@ def _of_the_panel(stored: Stored, row: Row, column: str, factors: Mapping[str, F
         return
     known, reasons = _inputs_of(stored, row), list[str]()
     for name, months in lookback_of(factors[column], known["balance_sheet_age"][0] or 0).items():
-        if name in factors and name != column and row.get(name) is None:
+        if name == "market_equity" and row[name] is None:
+            reasons.append(_lacking(row, name))
+        elif name in factors and name != column and row.get(name) is None:
             reasons += (f"{name} is null: {reason}" for reason in _of_the_panel(stored, row, name, factors))
         elif name == "period_end_market_equity":
             if known["market_equity"].slice(known["balance_sheet_age"][0] or 0, 1).count() == 0:

@@ -75,8 +75,8 @@ def _disclosed(row: Row, name: str, back: int) -> Iterator[Source]:
 def _statement(row: Row, item: str, when: str | None, cutoff: datetime) -> Source:
     """The item's rows. One that the latest statements lack is not carried over from older ones."""
     periods = ["Q"] if when == "quarters" else ["instant", "TTM", "FY"]
-    is_secs = row.get("statement_source") in (None, "sec")
-    of_a_vendor = same(row, "security_id") & (pl.col("source") == row.get("statement_source", ""))
+    is_secs = (source := row.get("statement_source") or "sec") == "sec"
+    of_a_vendor = same(row, "security_id") & (pl.col("source") == source)
     rows = (pl.col("item") == item) & (same(row, "cik") & pl.col("period").is_in(periods) if is_secs else of_a_vendor)
     months_old = (pl.lit(row["statement_date"], pl.Date) - pl.col("period_end")).dt.total_days() / _DAYS_IN_A_MONTH
     newest = _MONTHS_EARLIER.get(when or "", 0)
