@@ -39,6 +39,7 @@ def test_any_other_name_gives_none(home, name):
     [
         (price_table, "date,close,Name\n2021-01-04,10,AA\n2021-01-05,11,AA\n2021-01-05,20,BB\n"),
         (closes_by_stock, "Date,AA,BB\n2021-01-04,10,\n2021-01-05,11,20\n"),
+        (closes_by_stock, "AA,BB,Date\n10,,2021-01-04\n11,20,2021-01-05\n"),
         (
             price_table,
             "Ticker,AA,AA,BB,BB\nPrice,Open,Close,Open,Close\nDate,,,,\n2021-01-04,9,10,,\n2021-01-05,9,11,19,20\n",

@@ -38,6 +38,7 @@ def firm(gvkey, day, **figures):
         "consol": "C",
         "curcd": "USD",
         "curcdq": "USD",
+        "popsrc": "D",
         **figures,
     }
 
@@ -184,3 +185,10 @@ def test_sharadars_tables(corpus, home):
         (7, False, "vendor_stamp"),
         (265_595e6, True, "lag"),
     ]
+
+
+def test_a_damaged_code_drops_no_row_unseen(home):
+    header = "gvkey,datadate,indfmt,at\n"
+    assert tiny.refusals(home, "a.csv", header + "1,1984-12-31,indl,5\n1,1984-12-31,FS,5\n") == []
+    [cause] = tiny.refusals(home, "b.csv", header + "1,1984-12-31,INDL.,5\n")
+    assert "indfmt 'INDL.'" in cause

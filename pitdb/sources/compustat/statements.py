@@ -7,6 +7,7 @@ from pitdb.datasets.vendor_statements import COMPANY_LINKS, LINE_ITEMS
 from pitdb.errors import UnreadableFile
 from pitdb.sources import line_items
 from pitdb.sources.capture import Capture
+from pitdb.sources.compustat.codes import having
 from pitdb.sources.compustat.link import is_link, links_in
 from pitdb.sources.compustat.provider import COMPUSTAT, company_id
 from pitdb.sources.endpoint import Parsed, endpoint
@@ -71,7 +72,7 @@ _QUARTERLY = {
     name: name + ("y" if statement == "cash_flow" else "q") for statement, names in _ANNUAL.items() for name in names
 }
 # Financial firms come a second time in another format.
-_SCREENS = {"indfmt": "INDL", "datafmt": "STD", "consol": "C", "popsrc": "D"}
+_SCREENS = {"indfmt": ["INDL"], "datafmt": ["STD"], "consol": ["C"], "popsrc": ["D"]}
 _HEADING = ("tic", "cik", "curcd", "curcdq", "rdq", "fqtr", "datafqtr")
 _EXPECTED = ("gvkey", "datadate", *_SCREENS, *_HEADING, *_QUARTERLY, *_QUARTERLY.values())
 _DAYS_IN_A_QUARTER = (80, 100)
@@ -85,8 +86,7 @@ _DAYS_IN_A_QUARTER = (80, 100)
 )
 def statements(capture: Capture) -> Parsed:
     """Without `curcd`, the currency is not known: some of these companies report in Canadian dollars."""
-    text = read_table(capture.body, _EXPECTED)
-    text = text.filter(True, *(col(name) == kept for name, kept in _SCREENS.items() if name in text.columns))
+    text = having(read_table(capture.body, _EXPECTED), _SCREENS)
     is_quarterly = not set(text.columns).isdisjoint(_QUARTERLY.values())
     if not is_quarterly and set(text.columns).isdisjoint(_QUARTERLY):
         raise UnreadableFile("it has none of the Compustat items that pitdb reads, such as at, seq, revt or ni")

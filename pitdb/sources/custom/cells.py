@@ -9,6 +9,7 @@ from pitdb.tabular import is_given, to_iso_times, to_numbers
 _BOOLEANS = {"true": "true", "false": "false", "yes": "true", "no": "false"}
 # As a number, a code would lose its leading zero or its last digits.
 _CODE = r"^(0\d+|\d{16,})$"
+_FAILED_FORMULA = r"(?i)^(#[A-Z/0]+[!?]|[+-]?inf(inity)?)$"
 _DATE_SHAPE = r"\d.*\d"
 _LEAST_FIT = 0.9
 """In a column that is nearly all of one type, the other cells are slips, and their rows are logged."""
@@ -16,7 +17,7 @@ _LEAST_FIT = 0.9
 
 def type_of(rows: pl.DataFrame, column: str, known: ColumnType | None) -> ColumnType | None:
     """The type that the table has for the column if the cells can take it, or else their own. None if all are empty."""
-    given = rows.filter(is_given(rows[column]))
+    given = rows.filter(is_given(rows[column]) & ~rows[column].str.contains(_FAILED_FORMULA))
     if given.is_empty():
         return known
     candidates: list[ColumnType] = ["boolean", "number", "date"]

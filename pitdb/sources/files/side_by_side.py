@@ -5,9 +5,9 @@ import re
 import polars as pl
 
 from pitdb.sources.capture import Capture
-from pitdb.sources.files.layouts import NAMES, TICKER
+from pitdb.sources.files.layouts import EXPECTED, NAMES, TICKER
 from pitdb.symbols import canonical_column
-from pitdb.tabular import header_of, is_given, read_batches, read_table
+from pitdb.tabular import header_of, is_given, letters_of, read_batches, read_table
 
 _LABELS = ["ticker", "date"]
 _FEWEST_STOCKS = 2
@@ -30,11 +30,12 @@ def from_yfinance_columns(table: pl.DataFrame, capture: Capture) -> pl.DataFrame
 
 
 def has_a_column_for_each_stock(capture: Capture) -> bool:
-    if len(header_of(capture.file, NAMES["date"]).intersection(NAMES["date"])) != 1:
+    if header_of(capture.file, NAMES["date"]).isdisjoint(NAMES["date"]):
         return False
     top = next(read_batches(capture.file, NAMES["date"], repeats=True, as_written=True, batch_bytes=1 << 18))
     stocks = _stocks(top)
-    return len(stocks) >= _FEWEST_STOCKS and all(re.match(TICKER, name) for name in stocks)
+    are_figures = all(name.lower() in EXPECTED for name in stocks)  # OPEN and LOW are tickers too.
+    return len(stocks) >= _FEWEST_STOCKS and all(re.match(TICKER, name) for name in stocks) and not are_figures
 
 
 def closes_in_columns(capture: Capture) -> pl.DataFrame:
@@ -45,7 +46,8 @@ def closes_in_columns(capture: Capture) -> pl.DataFrame:
 
 
 def _day_column(table: pl.DataFrame) -> str:
-    return next(name for name in table.columns if not name.startswith("column_"))
+    spelled = {letters_of(name): name for name in reversed(table.columns)}
+    return next(spelled[letters] for letters in map(letters_of, NAMES["date"]) if letters in spelled)
 
 
 def _stocks(table: pl.DataFrame) -> list[str]:
