@@ -71,7 +71,8 @@ def _answer(connection: duckdb.DuckDBPyConnection, query: str, extracts: Mapping
             result = connection.sql(query)
         except duckdb.Error:
             raise error from None
-    return pl.DataFrame() if result is None else result.pl()
+    rows: pl.DataFrame = pl.DataFrame() if result is None else result.pl()
+    return rows
 
 
 def _own_frames(query: str, taken: set[str], frames: Mapping[str, Any], variables: Mapping[str, Any]) -> dict[str, Any]:

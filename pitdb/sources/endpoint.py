@@ -43,6 +43,11 @@ class Refusal(NamedTuple):
     """In pitdb's own words, because a reply may echo the key."""
 
 
+def meaning_of(head: bytes, notice: re.Pattern[bytes], meanings: Iterable[tuple[bytes, Refusal]]) -> Refusal | None:
+    """The first refusal whose words are in a reply that begins like a notice. Data may quote the same words."""
+    return next((refusal for words, refusal in meanings if notice.match(head) and re.search(words, head)), None)
+
+
 class Secret(NamedTuple):
     variable: str
     header: str

@@ -5,7 +5,7 @@ import msgspec
 
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import Follow, Params
-from pitdb.sources.endpoint import Cause, Provider, Refusal, Secret
+from pitdb.sources.endpoint import Cause, Provider, Refusal, Secret, meaning_of
 
 API = "https://data.alpaca.markets/"
 
@@ -20,8 +20,7 @@ _MEANINGS = (
 
 
 def _refusal(status: int, head: bytes) -> Refusal | None:
-    meanings = (refusal for words, refusal in _MEANINGS if _NOTICE.match(head) and re.search(words, head))
-    return next(meanings, _BAD_KEY if status in (401, 403) else None)
+    return meaning_of(head, _NOTICE, _MEANINGS) or (_BAD_KEY if status in (401, 403) else None)
 
 
 ALPACA = Provider(

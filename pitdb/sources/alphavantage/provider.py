@@ -1,7 +1,7 @@
 import re
 from functools import partial
 
-from pitdb.sources.endpoint import Cause, Provider, Refusal, endpoint
+from pitdb.sources.endpoint import Cause, Provider, Refusal, endpoint, meaning_of
 from pitdb.symbols import with_dashes
 
 QUERY = "https://www.alphavantage.co/query?function="
@@ -32,8 +32,7 @@ def _refusal(status: int, head: bytes) -> Refusal | None:
         return Refusal(Cause.UNKNOWN, "the reply is empty, as it is for a fund or an unknown symbol")
     if not _NOTICE.match(head):
         return None
-    meanings = (refusal for words, refusal in _MEANINGS if re.search(words, head))
-    return next(meanings, Refusal(Cause.BROKEN, "Alpha Vantage sent a notice"))
+    return meaning_of(head, _NOTICE, _MEANINGS) or Refusal(Cause.BROKEN, "Alpha Vantage sent a notice")
 
 
 ALPHA_VANTAGE = Provider(

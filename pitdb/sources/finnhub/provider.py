@@ -1,7 +1,7 @@
 import re
 from functools import partial
 
-from pitdb.sources.endpoint import Cause, Provider, Refusal, endpoint
+from pitdb.sources.endpoint import Cause, Provider, Refusal, endpoint, meaning_of
 
 API = "https://finnhub.io/api/v1/"
 
@@ -17,8 +17,7 @@ _MEANINGS = (
 
 
 def _refusal(status: int, head: bytes) -> Refusal | None:
-    meanings = (refusal for words, refusal in _MEANINGS if _NOTICE.match(head) and re.search(words, head))
-    return next(meanings, {401: _BAD_KEY, 403: _NOT_PAID}.get(status))
+    return meaning_of(head, _NOTICE, _MEANINGS) or {401: _BAD_KEY, 403: _NOT_PAID}.get(status)
 
 
 FINNHUB = Provider(

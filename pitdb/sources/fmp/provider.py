@@ -7,7 +7,7 @@ import polars as pl
 
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import Follow, Params
-from pitdb.sources.endpoint import Cause, Provider, Refusal, endpoint
+from pitdb.sources.endpoint import Cause, Provider, Refusal, endpoint, meaning_of
 from pitdb.symbols import with_dashes
 
 CALENDAR_CAP = 4000
@@ -30,8 +30,7 @@ _MEANINGS = (
 
 def _refusal(status: int, head: bytes) -> Refusal | None:
     """A refusal is plain text or an object, at times with HTTP 200."""
-    meanings = (refusal for words, refusal in _MEANINGS if _NOTICE.match(head) and re.search(words, head))
-    return next(meanings, {401: _BAD_KEY, 402: _NOT_PAID, 403: _NOT_PAID}.get(status))
+    return meaning_of(head, _NOTICE, _MEANINGS) or {401: _BAD_KEY, 402: _NOT_PAID, 403: _NOT_PAID}.get(status)
 
 
 FMP = Provider(

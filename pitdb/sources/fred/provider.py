@@ -5,7 +5,7 @@ import msgspec
 
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import Follow, Params
-from pitdb.sources.endpoint import Cause, Provider, Refusal
+from pitdb.sources.endpoint import Cause, Provider, Refusal, meaning_of
 
 API = "https://api.stlouisfed.org/fred/"
 
@@ -22,8 +22,7 @@ _MEANINGS = (
 def _refusal(status: int, head: bytes) -> Refusal | None:
     if not _NOTICE.match(head):  # Nearly every error is HTTP 400, so only its text tells.
         return None
-    meanings = (refusal for words, refusal in _MEANINGS if re.search(words, head))
-    return next(meanings, Refusal(Cause.BROKEN, "FRED sent an error"))
+    return meaning_of(head, _NOTICE, _MEANINGS) or Refusal(Cause.BROKEN, "FRED sent an error")
 
 
 FRED = Provider(

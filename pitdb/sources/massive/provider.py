@@ -7,7 +7,7 @@ import msgspec
 
 from pitdb.sources.capture import Capture
 from pitdb.sources.crawling import Follow, Params, Scope
-from pitdb.sources.endpoint import Cause, Provider, Refusal
+from pitdb.sources.endpoint import Cause, Provider, Refusal, meaning_of
 
 FREE_HISTORY = timedelta(days=725)
 
@@ -26,7 +26,7 @@ _MEANINGS = (
 def _refusal(status: int, head: bytes) -> Refusal | None:
     if b'"queryCount"' in head and re.search(rb'"resultsCount"\s*:\s*0\b', head):
         return Refusal(Cause.NOT_YET, "Massive has no bars for those days")
-    return next((refusal for words, refusal in _MEANINGS if _NOTICE.match(head) and re.search(words, head)), None)
+    return meaning_of(head, _NOTICE, _MEANINGS)
 
 
 MASSIVE = Provider(

@@ -1,6 +1,6 @@
 import re
 
-from pitdb.sources.endpoint import Cause, Provider, Refusal
+from pitdb.sources.endpoint import Cause, Provider, Refusal, meaning_of
 from pitdb.symbols import with_dashes
 
 _NOTICE = re.compile(rb'\s*(\{\s*"detail"\s*:\s*"|Error:|You have run over)')
@@ -15,7 +15,7 @@ _MEANINGS = (
 
 def _refusal(status: int, head: bytes) -> Refusal | None:
     """The monthly cap comes with HTTP 200, as an object or as bare text."""
-    return next((refusal for words, refusal in _MEANINGS if _NOTICE.match(head) and re.search(words, head)), None)
+    return meaning_of(head, _NOTICE, _MEANINGS)
 
 
 TIINGO = Provider(
