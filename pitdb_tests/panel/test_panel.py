@@ -123,6 +123,24 @@ def test_negative_book_equity_gives_no_ratio(troubled):
     assert nulls(troubled(14), "be_me", "ope_be", "ni_me") == ["be_me", "ope_be"]
 
 
+def test_a_new_holding_company_keeps_the_past_of_the_old(home, tables, panel):
+    links, took_over = tables["issuer_history"], date(2019, 12, 10)
+    new = links.filter(cik=1).with_columns(cik=101, start_date=took_over, available_at=world.noon(took_over))
+    ended = links.with_columns(
+        end_date=pl.when(cik=1).then(date(2019, 12, 9)), end_known_at=pl.when(cik=1).then(world.noon(took_over))
+    )
+    reorganized = tables | {
+        "issuer_history": world.as_table("issuer_history", pl.concat([ended, new], how="vertical_relaxed"))
+    }
+    after, before = (
+        rows.filter(security_id=1, month_end=YEAR_END).row(0, named=True)
+        for rows in (world.panel_of(home, reorganized, among={2018, 2019}), panel)
+    )
+    kept = ("market_equity", "be_me", "ni_me", "at_gr1", "niq_su", "insider_npr")
+    assert (after["cik"], after["sic"], nulls(after, *kept)) == (101, 2000, [])
+    assert [after[name] for name in kept] == [before[name] for name in kept]
+
+
 def test_a_few_stocks_are_no_market(home, tables):
     few = {name: tables[name].filter(col.security_id < 5) for name in ("prices", "daily_returns")}
     panel = world.panel_of(home, tables | few, among={2019})
