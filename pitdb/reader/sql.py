@@ -65,8 +65,8 @@ def _answer(connection: duckdb.DuckDBPyConnection, query: str, extracts: Mapping
     except duckdb.BinderException as error:
         if not (extracts and "Ambiguous reference" in str(error)):
             raise
-        for name, rows in extracts.items():
-            connection.register(name, rows.drop(_GAINED[name], strict=False))
+        for name, extract in extracts.items():
+            connection.register(name, extract.drop(_GAINED[name], strict=False))
         try:
             result = connection.sql(query)
         except duckdb.Error:
