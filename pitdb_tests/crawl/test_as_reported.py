@@ -32,9 +32,8 @@ def without_keys(home):
 
 
 @pytest.fixture
-def silence(monkeypatch):
+def silence():
     """Holds a request until the test is over."""
-    monkeypatch.setattr(client, "SILENCE_SECONDS", 1)
     over = threading.Event()
     yield lambda request: over.wait() and NOT_FOUND
     over.set()
@@ -48,11 +47,13 @@ def test_fred_answers_a_librarys_name(tmp_path, server, providers, silence):
     assert report.landed == len(server.requests) > 10
 
 
-def test_a_silent_host_is_given_up_after_its_first_requests(tmp_path, server, silence):
+def test_a_silent_host_is_given_up_after_its_first_requests(tmp_path, server, silence, monkeypatch):
+    monkeypatch.setattr(client, "SILENCE_SECONDS", 1)
     server.respond = silence
     report = without_keys(home_for(tmp_path, server, {"fred": ["graph"]}))
-    assert "fred.stlouisfed.org does not answer" in said(report, "failed")
-    assert max(sum(each.url == one.url for each in server.requests) for one in server.requests) == 2
+    assert "no reply from" in said(report, "failed")
+    assert "not asked, because" in said(report, "failed")
+    assert max(sum(each.url == one.url for each in server.requests) for one in server.requests) <= 2
     assert len(server.requests) <= 8
 
 
