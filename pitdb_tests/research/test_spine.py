@@ -17,6 +17,7 @@ from pitdb.tables.analyst_estimates import ANALYST_ESTIMATES
 from pitdb.tables.daily_returns import DAILY_RETURNS
 from pitdb.tables.earnings import EARNINGS
 from pitdb.tables.economic_series import ECONOMIC_SERIES
+from pitdb.tables.fundamentals import ORIGINAL_FILINGS
 from pitdb.tables.prices import PRICES
 from pitdb_tests.support import built, frame
 
@@ -104,3 +105,22 @@ def test_sue_follows_its_definition_across_a_split():
 
     assert rows["sue"][-1] == pytest.approx(unexpected(20) / stdev(map(unexpected, range(12, 20))))
     assert rows["sue"][:12].null_count() == 12
+
+
+def test_a_new_holding_company_is_surprised_against_the_income_of_the_old():
+    def last_sue(ciks):
+        days = [date(2015, 1, 20) + timedelta(days=91 * quarter) for quarter in range(len(ciks))]
+        quarters = [
+            {"cik": cik, "period_end": day - timedelta(days=20), "available_at": as_instant(day)}
+            for cik, day in zip(ciks, days, strict=True)
+        ]
+        reports = (REPORT | quarter | {"report_date": day} for quarter, day in zip(quarters, days, strict=True))
+        incomes = (quarter | {"value": 100.0 + number * number % 7} for number, quarter in enumerate(quarters))
+        given = {
+            EARNINGS: frame(EARNINGS, *reports, source="sec"),
+            ORIGINAL_FILINGS: frame(ORIGINAL_FILINGS, *incomes, item="net_income", period="Q", unit="USD"),
+        }
+        return built(surprises, given)["sue"][-1]
+
+    assert (never_reorganized := last_sue([7] * 21)) is not None
+    assert last_sue([7] * 20 + [8]) == never_reorganized

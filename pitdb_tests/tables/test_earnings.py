@@ -95,6 +95,14 @@ def test_without_a_vendor_the_report_is_the_last_8k_before_the_10q_and_is_known_
     ]
 
 
+def test_a_stock_has_the_reports_of_its_old_and_its_new_holding_company():
+    old = [filing("8-K", "2020-04-28 16:30"), filing("10-Q", "2020-05-01 16:00", date(2020, 3, 31))]
+    new = [filing("8-K", "2020-07-28 16:30"), filing("10-Q", "2020-07-31 16:00", date(2020, 6, 30))]
+    links = [SINCE | {"end_date": date(2020, 6, 30)}, SINCE | {"cik": 8, "start_date": date(2020, 7, 1)}]
+    inputs = given(filings=old + [each | {"cik": 8} for each in new]) | {ISSUER_HISTORY: frame(ISSUER_HISTORY, *links)}
+    assert built(earnings, inputs).select("security_id", "cik").rows() == [(1, 7), (1, 8)]
+
+
 def test_an_8k_that_comes_with_a_late_10k_is_not_the_next_quarter_s_report():
     filings = [
         filing("8-K", "2020-06-05 08:00"),
