@@ -156,6 +156,14 @@ def test_crsp_legacy():
     assert read(LEGACY, DELISTING_RETURNS)[0].row(0)[:5] == ("crsp:7", date(2021, 3, 3), "bankruptcy", True, -0.9)
 
 
+def test_crsp_has_the_cusip_of_the_day_only_in_ciz():
+    def cusips(header):
+        return read(f"permno,ticker,cusip,{header}\n8,CD,03783310,2021-03-02,10,0.01\n", SYMBOL_EVIDENCE)[0]["cusip"]
+
+    assert cusips("dlycaldt,dlyprc,dlyret").str.head(8).to_list() == ["03783310"]
+    assert cusips("date,prc,ret").to_list() == [None]
+
+
 def test_crsp_ciz_counts_a_delisting_return_once():
     assert read(CIZ)[0]["ret"].to_list() == [0.01]
     assert read(CIZ, DELISTING_RETURNS)[0].row(0)[:5] == ("crsp:8", TUESDAY, "acquisition", False, 0.2)

@@ -1,7 +1,9 @@
 import hashlib
+import io
 from types import SimpleNamespace
 
 import msgspec
+import polars as pl
 import pytest
 
 import pitdb
@@ -64,6 +66,15 @@ def test_the_inbox_can_be_a_prefix_of_the_bucket(bucket, tmp_path, monkeypatch):
     folders = ("inbox", "inbox-done", "inbox-refused")
     filed = [[key.split("/", 2)[2] for key in home.storage.keys(folder)] for folder in folders]
     assert filed == [[], ["symbol=AAA/daily.csv"], ["notes.txt", "notes.txt.reason.txt"]]
+
+
+def test_polars_takes_its_credentials_from_boto3_which_knows_profiles(bucket, monkeypatch):
+    asked, provide = [], pl.CredentialProviderAWS.__call__
+    monkeypatch.setattr(pl.CredentialProviderAWS, "__call__", lambda self: asked.append(self) or provide(self))
+    pl.DataFrame({"x": 1}).write_parquet(content := io.BytesIO())
+    (storage := storage_at(bucket)).put_once("tables/x.parquet", content.getvalue())
+    assert storage.scan(["tables/x.parquet"]).collect().item() == 1
+    assert asked
 
 
 def test_a_bucket_is_not_mistaken_for_a_folder():
