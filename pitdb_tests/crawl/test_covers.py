@@ -1,7 +1,9 @@
 """An issuer with two classes, whose counts only its report's own XBRL has."""
 
 import json
-from datetime import date
+from datetime import UTC, date, datetime
+
+import polars as pl
 
 from pitdb.crawl.crawler import Crawler
 from pitdb.demo import Reply
@@ -41,3 +43,6 @@ def test_an_update_fetches_the_cover_once_and_tells_which_class_trades(tmp_path,
     assert len(server.requests) == len(REPLIES)
     classes = tiny.build_only(home, "class_shares").sort("share_class")
     assert classes["share_class", "shares", "security_id"].rows() == [("A", 1_200_000, 1), ("B", 300_000, None)]
+    rows = pl.DataFrame({"symbol": "XYZ", "time": [datetime(2024, 10, day, tzinfo=UTC) for day in (25, 28)]})
+    joined = tiny.released(home).join(rows, "class_shares", at="time", items=["A", "B"])
+    assert joined["A", "B"].rows() == [(None, None), (1_200_000, 300_000)]

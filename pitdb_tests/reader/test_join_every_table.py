@@ -23,6 +23,18 @@ QUESTIONS = {
         f"select arg_max(value, period_end) from fundamentals where {OF_ISSUER} "
         "and item = 'revenue' and period = 'TTM'",
     ),
+    "xbrl_facts": (
+        {"items": ["NetIncomeLoss"], "period": "Q"},
+        "NetIncomeLoss",
+        f"select arg_max(value, (period_end, available_at)) from xbrl_facts where {OF_ISSUER} "
+        "and concept = 'NetIncomeLoss' and period_end - period_start between 80 and 100",
+    ),
+    "option_quotes": (
+        {},
+        "put_volume",
+        f"select sum(volume) from option_quotes where {OF_STOCK} and option_type = 'put' "
+        f"and date = (select max(date) from option_quotes where {OF_STOCK})",
+    ),
     "accounting_factors": ({}, "gp_at", f"select max(gp_at) from accounting_factors where {OF_ISSUER}"),
     "prices": ({}, "close", f"select arg_max(close, date) from prices where {OF_STOCK}"),
     "short_interest": (
@@ -124,23 +136,40 @@ def test_a_join_answers_as_the_snapshot_of_each_rows_time(demo, table):
     assert [value or None for value in joined[column]] == [value or None for value in expected]
 
 
-def test_every_dated_table_is_joined_or_names_the_one_to_join(demo):
+def test_every_dated_table_is_joined(demo):
     rows = demo.as_of().universe().select("symbol", time=datetime(2024, 10, 31, tzinfo=UTC))
     items = {"item": ["assets"], "series_id": ["GDP"], "measure": ["buy"], "factor": ["smb"]}
     tables = demo.sql(
         "select table_name from information_schema.tables where table_schema in ('public', 'text', 'research')"
     )
-    refused = set()
-    for table in set(tables.to_series()) - QUESTIONS.keys():
+    for table in set(tables.to_series()) - QUESTIONS.keys() - {"class_shares", "facility_short_volume"}:
         columns = demo.history(table).collect_schema()
         wanted = next((values for name, values in items.items() if name in columns), None)
         options = {"items": wanted, "period": "FY"} if table not in ("restatements", "statement_flags") else {}
-        try:
-            assert demo.join(rows, table, at="time", **options).height == rows.height
-        except pitdb.PitdbError as error:
-            refused.add((table, "Join " in str(error)))
-    grids = ("xbrl_facts", "class_shares", "option_quotes", "facility_short_volume", "adjusted_prices")
-    assert refused == {(table, True) for table in grids}
+        assert demo.join(rows, table, at="time", **options).height == rows.height
+
+
+def test_a_facilitys_volumes_are_joined_from_their_publication(full):
+    first = full.history("facility_short_volume").sort("date", "security_id", "facility").collect().row(0, named=True)
+    times, facility = [first["available_at"] - timedelta(microseconds=1), first["available_at"]], first["facility"]
+    rows = pl.DataFrame({"security_id": first["security_id"], "time": times})
+    joined = full.join(rows, "facility_short_volume", at="time", items=[facility])
+    volumes = joined.select(facility, f"{facility}_total_volume").rows()
+    assert volumes == [(None, None), (first["short_volume"], first["total_volume"])]
+
+
+@pytest.mark.parametrize(
+    ("cik", "concept", "period", "message"),
+    [
+        (320193, "NetIncomeLoss", None, "is a flow"),
+        (320193, "NetIncomeLoss", "TTM", "join fundamentals"),
+        (1046179, "Assets", None, "several values"),
+    ],
+)
+def test_a_tagged_fact_with_no_one_answer_is_refused(full, cik, concept, period, message):
+    rows = pl.DataFrame({"cik": cik, "time": [datetime(2024, 10, 31, tzinfo=UTC)]})
+    with pytest.raises(pitdb.PitdbError, match=message):
+        full.join(rows, "xbrl_facts", at="time", items=[concept], period=period)
 
 
 def test_a_cik_or_a_ticker_stands_for_the_symbol(demo):

@@ -7,7 +7,7 @@ from functools import partial
 import polars as pl
 
 from pitdb.errors import UsageError
-from pitdb.reader.joining import coming, timelines, totals
+from pitdb.reader.joining import coming, tagged_facts, timelines, totals
 from pitdb.reader.joining.question import AT, Question, as_duration
 from pitdb.reader.joining.subjects import subjects_of
 from pitdb.reader.joining.times import Bell, instants
@@ -22,6 +22,12 @@ _ANSWERS: dict[str, Callable[[Question], pl.DataFrame]] = {
         timelines.series, name="event", example="CPI", value="actual", where=_WAS_RELEASED_HERE
     ),
     "monthly_sentiment": partial(timelines.series, name="measure", example="buy", period="month"),
+    "class_shares": partial(timelines.series, name="share_class", example="A", value="shares"),
+    "facility_short_volume": partial(
+        timelines.series, name="facility", example="FNSQ", value="short_volume", described=("total_volume",)
+    ),
+    "xbrl_facts": tagged_facts.xbrl_facts,
+    "option_quotes": timelines.option_volumes,
     "factor_returns": timelines.factor_returns,
     "analyst_estimates": coming.analyst_estimates,
     "earnings_calendar": coming.earnings_calendar,
@@ -35,14 +41,8 @@ _ANSWERS: dict[str, Callable[[Question], pl.DataFrame]] = {
 }
 """Any other table gives its latest row."""
 
-_INSTEAD = {
-    "xbrl_facts": "fundamentals",
-    "class_shares": "factor_panel",
-    "option_quotes": "options_snapshots",
-    "facility_short_volume": "short_volume",
-    "adjusted_prices": "daily_returns",
-}
-"""Tables that have many rows at once with no one answer among them, and the table that has it."""
+_BY_COMPANY = {"class_shares"}
+"""A class that does not trade has no security."""
 
 
 def join_as_of(
@@ -60,11 +60,10 @@ def join_as_of(
     """Only the new columns, in the order of `rows`."""
     described, name = stored.release.table(table), table.lower().rpartition(".")[2]
     columns = [column.name for column in described.columns]
-    subject = next((column for column in ("security_id", "cik") if column in columns), None)
+    subjects = ("cik",) if name in _BY_COMPANY else ("security_id", "cik")
+    subject = next((column for column in subjects if column in columns), None)
     if "available_at" not in columns or described.schema == "archive":
         raise UsageError(f"{name} has no dated rows by security or company, so it cannot be joined.")
-    if name in _INSTEAD:
-        raise UsageError(f"{name} has many rows for a stock at once. Join {_INSTEAD[name]}, or use a snapshot's SQL.")
     answer = _ANSWERS.get(name, timelines.latest_row)
     if wants_splits(adjust):
         if "split_basis_date" not in columns or name not in _ANSWERS:

@@ -1,6 +1,6 @@
 """Answers of the kind "the latest period, as it stood": statements, series, and tables with a row a day."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 from polars import col
@@ -58,6 +58,7 @@ def series(
     period: str = "date",
     value: str = "value",
     where: pl.Expr | bool = True,
+    described: Sequence[str] = (),
 ) -> pl.DataFrame:
     """A column for each series of a long table, with its latest observation in the vintage of the time."""
     items = question.named_items(name, example)
@@ -67,7 +68,7 @@ def series(
             _shown(
                 question,
                 _latest(question, rows.filter(col(name) == item), period),
-                {value: item, period: f"{item}_{period}", "available_at": f"{item}_available_at"},
+                {value: item} | {column: f"{item}_{column}" for column in (period, "available_at", *described)},
                 period,
             )
             for item in items
@@ -83,6 +84,16 @@ def factor_returns(question: Question) -> pl.DataFrame:
             raise UsageError("Say which of the returns to join: period='daily' or 'monthly'.")
     is_wanted = col.frequency == question.period if question.period else True
     return series(question, name="factor", example="mkt_rf", where=is_wanted)
+
+
+def option_volumes(question: Question) -> pl.DataFrame:
+    """The totals of the latest chain. A volume is null where the chain gives none."""
+    volumes = {side: col.volume.filter(col.option_type == side) for side in ("call", "put")}
+    traded = {f"{side}_volume": pl.when(each.count() > 0).then(each.sum()) for side, each in volumes.items()}
+    totals = {"contracts": pl.len().cast(pl.Int64), **traded}
+    chains = question.history().group_by(SUBJECT, "date").agg(col.available_at.max(), **totals).collect()
+    shown = {name: name for name in (*question.chosen(list(totals)), "date", "available_at")}
+    return _shown(question, _latest(question, chains, "date"), shown, "date")
 
 
 def latest_row(question: Question) -> pl.DataFrame:
