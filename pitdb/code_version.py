@@ -5,14 +5,11 @@ docstring rebuilds nothing.
 """
 
 import ast
-import hashlib
-import json
-from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
-from importlib.util import cache_from_source
 from pathlib import Path
 
+from pitdb.memo import memoized
 from pitdb.store.parts import digest
 
 _ROOT = Path(__file__).parents[1]
@@ -57,15 +54,7 @@ def _meaning(module: str) -> tuple[str, list[str]]:
     """A module's checksum, with the data files beside it that it names, and the modules of pitdb that it imports."""
     if (path := _path_of(module)) is None:
         return "", []
-    source = path.read_bytes()
-    # Reading the trees takes a second, so the results are kept beside the bytecode.
-    kept = Path(cache_from_source(str(path))).with_suffix(f".{hashlib.sha256(source).hexdigest()[:16]}.json")
-    try:
-        checksum, imported, data_files = json.loads(kept.read_bytes())
-    except (OSError, ValueError):
-        checksum, imported, data_files = read = _read_tree(source)
-        with suppress(OSError):
-            kept.write_text(json.dumps(read))
+    checksum, imported, data_files = memoized(path, lambda: _read_tree(path.read_bytes()))
     data = [file.read_bytes() for name in data_files if (file := path.parent / name).is_file()]
     return digest([checksum, data]), [name for name in imported if name != "pitdb" and _path_of(name)]
 

@@ -25,7 +25,10 @@ ROOT = Path(__file__).parents[1]
 CORPUS = Path(os.environ.get("PITDB_CORPUS", ROOT.parent / "shared" / "corpus"))
 CAPTURED_AT = datetime(2026, 1, 1, tzinfo=UTC)
 ORIGIN = {"source": "test", "endpoint": "test", "raw_sha256": "0" * 64, "captured_at": CAPTURED_AT, "symbol_date": None}
-REDUCTIONS = [built_in().tables[name] for name in ("evidence_runs", "census_days", "cusip_holders", "holding_covers")]
+REDUCTIONS = [
+    built_in().tables[name]
+    for name in ("evidence_runs", "census_days", "cusip_holders", "holding_covers", "listed_actions")
+]
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"the corpus is not at {CORPUS}; set PITDB_CORPUS")
 

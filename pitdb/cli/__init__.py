@@ -1,5 +1,6 @@
 """The `pitdb` command."""
 
+import gc
 import os
 import signal
 import sys
@@ -10,8 +11,12 @@ from pitdb.cli.error_messages import DEBUG_VARIABLE, explanation, is_interruptio
 from pitdb.cli.plain_text import keep_output_plain
 from pitdb.errors import UsageError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def main() -> None:
+    # At Python's 700, a tenth of a short build goes to searching Dagster's long-lived objects for cycles.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     keep_output_plain()
     try:
         application(sys.argv[1:])(prog_name="pitdb")

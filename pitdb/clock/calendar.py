@@ -2,10 +2,13 @@
 
 from datetime import date
 from functools import cache
+from importlib.metadata import version
+from pathlib import Path
 
 import polars as pl
 
 from pitdb.clock.instants import INSTANT, day_of
+from pitdb.memo import memoized
 
 # Fixed, so that no table depends on the day on which it was built.
 FIRST_DAY = date(1925, 1, 1)
@@ -15,15 +18,19 @@ LAST_DAY = date(2040, 12, 31)
 @cache
 def sessions() -> pl.DataFrame:
     """One row per trading day: `date`, `open_at`, `close_at`, and `session`, which counts from 0."""
-    import exchange_calendars  # Takes a second, which readers need not pay.
-
-    exchange = exchange_calendars.get_calendar("XNYS", start=str(FIRST_DAY), end=str(LAST_DAY))
-    hours = {"open_at": exchange.opens_nanos, "close_at": exchange.closes_nanos}
+    hours = memoized(Path(__file__), _hours, version("exchange_calendars"), version("tzdata"))
     return (
         pl.DataFrame(hours)
         .select(pl.all().floordiv(1000).cast(INSTANT))
         .select(day_of(pl.col("open_at")).alias("date"), pl.all(), session=pl.int_range(pl.len(), dtype=pl.Int32))
     )
+
+
+def _hours() -> dict[str, list[int]]:
+    import exchange_calendars  # With its schedule, this takes a second.
+
+    exchange = exchange_calendars.get_calendar("XNYS", start=str(FIRST_DAY), end=str(LAST_DAY))
+    return {"open_at": exchange.opens_nanos.tolist(), "close_at": exchange.closes_nanos.tolist()}
 
 
 @cache

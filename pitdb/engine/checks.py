@@ -64,6 +64,8 @@ def replayed_tables(step: Step) -> tuple[Table, ...]:
 
 def check_rows(table: Table, rows: pl.DataFrame, year: int) -> list[Violation]:
     """Takes rows in the order of their key, collected, because pandera checks only the types of a lazy frame."""
+    if rows.is_empty() and rows.schema == table.schema:
+        return []
     from pandera.errors import SchemaErrors
 
     try:

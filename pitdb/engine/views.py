@@ -52,9 +52,11 @@ class Views:
     def changed_since(self, built: Built) -> pl.Series | None:
         """The entities that see other rows than they did. Empty if none does, and None if all must be built again."""
         recipe, changed = self.workspace.recipe(self.step, self.year), [pl.Series()]
-        if built.recipe.code_version != recipe.code_version or (
-            self.step.horizon is not None and built.horizon != self.horizon
-        ):
+        if built.recipe.code_version != recipe.code_version:
+            return None
+        if built.horizon and built.recipe.files[0] == recipe.files[0]:
+            self.horizon = built.horizon  # Finding it again would read the whole year.
+        if self.step.horizon is not None and built.horizon != self.horizon:
             return None
         for use, old, new in zip(self.step.uses, built.recipe.files, recipe.files, strict=True):
             gone, come, key = set(old) - set(new), set(new) - set(old), self.key_of(use)

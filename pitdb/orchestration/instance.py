@@ -2,14 +2,11 @@
 
 import os
 import re
-import sqlite3
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import dagster as dg
-import sqlalchemy as sa
 
+from pitdb.orchestration.event_log import ConnectedEventLog
 from pitdb.orchestration.execution import BROKER_VARIABLE
 from pitdb.shipped import shipped
 from pitdb.store.home import Home
@@ -59,11 +56,12 @@ def instance_folder(home: Home) -> Path:
     return path.parent
 
 
-@contextmanager
-def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
-    folder = instance_folder(home)
-    with _kept_open(folder), dg.DagsterInstance.from_config(str(folder)) as instance:
-        yield instance
+def open_instance(home: Home) -> dg.DagsterInstance:
+    folder, overrides = instance_folder(home), {}
+    if not any(name.endswith("storage") for name in _SECTION_NAME.findall((folder / "dagster.yaml").read_text())):
+        kind = {"module": ConnectedEventLog.__module__, "class": ConnectedEventLog.__name__}
+        overrides["event_log_storage"] = kind | {"config": {"base_dir": str(folder / "history" / "runs")}}
+    return dg.DagsterInstance.local_temp(str(folder), overrides)
 
 
 def _completed(settings: str, sections: list[str]) -> str:
@@ -73,29 +71,3 @@ def _completed(settings: str, sections: list[str]) -> str:
         if {name, *_RIVAL_SECTIONS.get(name, ())}.isdisjoint(_SECTION_NAME.findall(settings)):
             settings = f"{settings.rstrip()}\n\n{section.strip()}\n".lstrip()
     return settings
-
-
-@contextmanager
-def _kept_open(folder: Path) -> Iterator[None]:
-    """Keeps the folder's SQLite files open, which spares each event a checkpoint and its waits for the disk.
-
-    Dagster connects anew for every statement, and the last connection to close empties the write-ahead log.
-    """
-    kept: set[str] = set()
-
-    def on_connect(connection: object, _: object) -> None:
-        if not isinstance(connection, sqlite3.Connection):
-            return
-        path = connection.execute("pragma database_list").fetchone()[2]
-        if not Path(path).is_relative_to(folder) or connection.execute("pragma journal_mode").fetchone()[0] != "wal":
-            return
-        connection.execute("pragma synchronous = normal")  # A power cut can lose only the newest events.
-        if path not in kept:
-            kept.add(path)
-            keeper = keepers.enter_context(closing(sqlite3.connect(path, check_same_thread=False)))
-            keeper.execute("pragma schema_version").fetchall()
-
-    with ExitStack() as keepers:
-        sa.event.listen(sa.Pool, "connect", on_connect)
-        keepers.callback(sa.event.remove, sa.Pool, "connect", on_connect)
-        yield

@@ -35,6 +35,14 @@ PRICE_STEPS = Table(
     dated_by="date",
 )
 
+LISTED_ACTIONS = Table(
+    "work.listed_actions",
+    "The days for which any source lists an action. A refetched list changes none of them, and so no past year.",
+    columns=(SECURITY_ID, _DAY, optional("dividend", "The day's largest, or null if a split or spin-off is listed.")),
+    key=("security_id", "date"),
+    dated_by="date",
+)
+
 ADJUSTED_JUMPS = Table(
     "work.adjusted_jumps",
     "The jumps in files that claim to be adjusted for splits.",
@@ -51,15 +59,14 @@ _ORIGIN = ("symbol", "symbol_date", "source", "captured_at", "raw_sha256")
 
 
 def _is_in_reach(year: int) -> pl.Expr:
-    return (col.close > 0) & (col.date >= _first_day(year))
+    return (col.close > 0) & (col.date >= (date(year - 1, 12, 1) if year > FIRST_YEAR else date.min))
 
 
-def _could_fall_in(year: int) -> pl.Expr:
-    return col.ex_date.is_between(_first_day(year), date(year, 12, 31))
-
-
-def _first_day(year: int) -> date:
-    return date(year - 1, 12, 1) if year > FIRST_YEAR else date.min
+@builds(LISTED_ACTIONS, uses=[Use(ACTIONS, columns=("symbol", "symbol_date", "ex_date", "kind", "value")), *PLACING])
+def listed_actions(inputs: Inputs) -> pl.DataFrame:
+    actions = with_security_id(inputs[ACTIONS].collect(), inputs, "ex_date")
+    days = actions.group_by("security_id", date=calendar.trading_day_on_or_after(col.ex_date))
+    return days.agg(dividend=pl.when((col.kind == "dividend").all()).then(col.value.max())).drop_nulls(_STEP)
 
 
 @builds(
@@ -67,7 +74,7 @@ def _first_day(year: int) -> date:
     ADJUSTED_JUMPS,
     uses=[
         Use(BARS, back=1, where=_is_in_reach, columns=(*_ORIGIN, "date", "close", "basis", "ret", "ret_since")),
-        Use(ACTIONS, where=_could_fall_in, columns=("symbol", "symbol_date", "ex_date", "kind", "value")),
+        LISTED_ACTIONS,
         *PLACING,
     ],
     yearly=True,
@@ -75,10 +82,9 @@ def _first_day(year: int) -> date:
 def price_steps(inputs: Inputs) -> dict[Table | System, Result]:
     bars = inputs[BARS].filter(calendar.is_trading_day(col.date), col.captured_at >= calendar.close_of(col.date))
     placed = with_security_id(bars.collect(), inputs, "date").drop_nulls("security_id").lazy()
-    actions = with_security_id(inputs[ACTIONS].collect(), inputs, "ex_date").lazy()
     own = placed.filter(col.ret > -1, col.date.dt.year() >= inputs.year).with_columns(growth=col.ret + 1)
     jumps = own.filter(col.basis == "split", log_size(col.growth) > _JUMP_LOG_SIZE)
-    steps = _telling(_steps(placed).filter(col.date.dt.year() >= inputs.year).collect().lazy(), actions)
+    steps = _telling(_steps(placed).filter(col.date.dt.year() >= inputs.year).collect().lazy(), inputs[LISTED_ACTIONS])
     return {
         PRICE_STEPS: _with_own_returns(steps.collect().lazy(), own),
         ADJUSTED_JUMPS: jumps.sort("growth").unique(ADJUSTED_JUMPS.key, keep="first"),
@@ -99,9 +105,8 @@ def _steps(bars: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-def _telling(steps: pl.LazyFrame, actions: pl.LazyFrame) -> pl.LazyFrame:
-    listed = actions.select("security_id", "kind", "value", date=calendar.trading_day_on_or_after(col.ex_date))
-    is_telling = (col.kind != "dividend") | (col.value > LARGE_DIVIDEND_YIELD * col.last_close)
+def _telling(steps: pl.LazyFrame, listed: pl.LazyFrame) -> pl.LazyFrame:
+    is_telling = (col.dividend > LARGE_DIVIDEND_YIELD * col.last_close).fill_null(True)
     days = [steps.filter(log_size(col.move) > _JUMP_LOG_SIZE), steps.join(listed, on=_STEP).filter(is_telling)]
     return steps.join(pl.concat(found.select(_STEP) for found in days), on=_STEP, how="semi")
 

@@ -43,13 +43,14 @@ class Factor:
         return value.replace([float("inf"), float("-inf")], None).fill_nan(None).alias(self.name)
 
 
-def lag(value: pl.Expr, months: int) -> pl.Expr:
-    return value.shift(months).over("security_id")
-
-
 def trailing_sum(value: pl.Expr, months: int, *, needed: int = 1) -> pl.Expr:
     """The sum over this month and those before it. Null with fewer than `needed` values."""
     return value.rolling_sum(months, min_samples=needed).over("security_id")
+
+
+def trailing_count(count: pl.Expr, months: int) -> pl.Expr:
+    """`trailing_sum` of whole numbers, far faster. A panel row has five years of its own stock's months before it."""
+    return count.cast(pl.Int64).rolling_sum(months, min_samples=1)
 
 
 def ratio(numerator: pl.Expr, denominator: pl.Expr) -> pl.Expr:

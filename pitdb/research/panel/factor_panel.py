@@ -1,6 +1,6 @@
 """Looks back over each stock's months for the factors, and ahead for the label."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -17,7 +17,7 @@ from pitdb.research.panel import inputs as held
 from pitdb.research.panel.factor import YEARS_OF_HISTORY, Factor
 from pitdb.research.panel.factors import FACTORS, LOOKING_BACK, OF_ONE_ROW
 from pitdb.research.panel.inputs import ANNOUNCEMENT_RETURNS, MONTHLY_RETURNS, STOCK_MONTHS
-from pitdb.research.panel.labels import LABEL_IS_HINDSIGHT, LABELS, labels
+from pitdb.research.panel.labels import LABEL_IS_HINDSIGHT, LABELS, labels, last_day_labelling
 from pitdb.research.panel.months import STOCK_MONTH, last_session, months_after
 from pitdb.research.panel.own_inputs import OwnInputs
 from pitdb.research.panel.user_factors import believable, evaluated, load_factors, version_of
@@ -64,6 +64,10 @@ def _table(own_factors: Sequence[Factor] = ()) -> Table:
 FACTOR_PANEL = _table()
 
 
+def _labelling(day: str) -> Callable[[int], pl.Expr]:
+    return lambda year: pl.col(day) <= last_day_labelling(year)
+
+
 def _step(table: Table, own_factors: Sequence[Factor], offered: OwnInputs) -> Step:
     own_inputs = offered.among({name for factor in own_factors for name in factor.expression.meta.root_names()})
 
@@ -71,9 +75,9 @@ def _step(table: Table, own_factors: Sequence[Factor], offered: OwnInputs) -> St
         table,
         uses=[
             Use(STOCK_MONTHS, back=_YEARS_READ),
-            Use(MONTHLY_RETURNS, back=_YEARS_READ, ahead=1),
+            Use(MONTHLY_RETURNS, back=_YEARS_READ, ahead=1, where=_labelling("month_end")),
             Use(ANNOUNCEMENT_RETURNS, back=_YEARS_READ, known_by_then=True),
-            Use(DELISTINGS, back=1, ahead=1, during=("date", "date")),
+            Use(DELISTINGS, back=1, ahead=1, during=("date", "date"), where=_labelling("date")),
             SYMBOLS,
             *own_inputs.uses(),
         ],

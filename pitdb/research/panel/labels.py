@@ -55,6 +55,11 @@ LABEL_IS_HINDSIGHT = Rule(
 )
 
 
+def last_day_labelling(year: int) -> pl.Expr:
+    """The last day that matters to a year's labels: the end of the wait for news of a stop in the next January."""
+    return months_after(pl.date(year, 12, 31), 1 + _MONTHS_TO_WAIT_FOR_NEWS)
+
+
 def labels(months: pl.LazyFrame, delistings: pl.LazyFrame) -> pl.LazyFrame:
     """Each stock-month's labels, from the monthly returns of a year and the next."""
     rows = _with_next_month(months)

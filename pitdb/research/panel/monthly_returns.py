@@ -24,6 +24,8 @@ from pitdb.tables.earnings import EARNINGS
 from pitdb.tables.prices import PRICES
 
 _MONTH = ["security_id", "month"]
+_STOCK_MONTH = col.stock_month.set_sorted()
+"""One ascending number for the two, so that a group is a slice of the days."""
 _WINDOW = (-2, -1, 0, 1)
 
 
@@ -61,6 +63,7 @@ def monthly_returns(inputs: Inputs) -> dict[Table | System, Result]:
         )
         .sort(PRICES.key)
         .with_columns(since=pl.when(continues(["security_id"])).then(col.date.shift()))
+        .with_columns(stock_month=(~continues(_MONTH)).cum_sum())
         .collect()
         .lazy()
     )
@@ -68,7 +71,7 @@ def monthly_returns(inputs: Inputs) -> dict[Table | System, Result]:
     days = days.join(market, on="date", how="left", maintain_order="left").collect().lazy()
     months = (
         _sums(_with_bars(days, inputs))
-        .join(_residual_deviations(days), on=_MONTH, how="left")
+        .join(_residual_deviations(days), on="stock_month", how="left")
         .join(_market_months(market), on="month", how="left")
         .sort("last_date")
     )
@@ -97,8 +100,8 @@ def _with_bars(days: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
         .join(inputs[UNSPLIT_CLOSES], on=PRICES.key, how="left", maintain_order="left")
         .join(by_day, on=PRICES.key, how="left", maintain_order="left")
         .with_columns(
-            level=((1 + col.step) * without_dividend).fill_null(1.0).cum_prod().over(_MONTH),
-            splits=col.split.fill_null(1.0).cum_prod().over(_MONTH),
+            level=((1 + col.step) * without_dividend).fill_null(1.0).cum_prod().over(_STOCK_MONTH),
+            splits=col.split.fill_null(1.0).cum_prod().over(_STOCK_MONTH),
             dollars=pl.coalesce(col.close * col.volume, "dollars"),
             r=pl.when(col.market.is_not_null()).then("ret"),
             m=pl.when(col.ret.is_not_null()).then("market"),
@@ -108,7 +111,8 @@ def _with_bars(days: pl.LazyFrame, inputs: Inputs) -> pl.LazyFrame:
 
 
 def _sums(days: pl.LazyFrame) -> pl.LazyFrame:
-    sums = days.group_by(_MONTH).agg(
+    sums = days.group_by(_STOCK_MONTH).agg(
+        pl.first(*_MONTH),
         last_date=col.date.max(),
         return_days=col.ret.count(),
         since=col.since.first(),
@@ -157,7 +161,7 @@ def _residual_deviations(days: pl.LazyFrame) -> pl.LazyFrame:
     sums = (
         days.drop_nulls(names[1:])
         .with_columns(one=1.0)
-        .group_by(_MONTH)
+        .group_by(_STOCK_MONTH)
         .agg(total(col(x) * col(y)).alias(f"{x}*{y}") for x, y in combinations_with_replacement(names, 2))
         .filter(col("one*one") >= 15)
     )
@@ -167,7 +171,7 @@ def _residual_deviations(days: pl.LazyFrame) -> pl.LazyFrame:
             for x, y in combinations_with_replacement(names[done:], 2)
         )
     variance = col("ret*ret").clip(lower_bound=0) / (col("one*one") - 1)
-    return sums.select(*_MONTH, residual_std=variance.sqrt().fill_nan(None))
+    return sums.select("stock_month", residual_std=variance.sqrt().fill_nan(None))
 
 
 def _market_months(market: pl.LazyFrame) -> pl.LazyFrame:

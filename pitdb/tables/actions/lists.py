@@ -45,14 +45,19 @@ def with_day_totals(actions: pl.DataFrame) -> pl.DataFrame:
     """
     in_one_file = (*EVENT, "raw_sha256", "captured_at")
     distinct = pl.when(pl.struct(*in_one_file, "kind", "value").is_first_distinct()).then("value")
+
+    def product_over(*key: str) -> pl.Expr:
+        """A product costs by the group, so the dividends, which are most rows and need none, make one."""
+        return col.distinct.product().over(pl.when(~col.is_cash).then(col(name)) for name in key)
+
     return (
         actions.sort("value", maintain_order=True)
         .with_columns(distinct=distinct)
         .with_columns(
             value=pl.when("is_cash")
             .then(col.distinct.sum().over(in_one_file).round(10))
-            .otherwise(col.distinct.product().over(*in_one_file, "kind")),
-            factor=pl.when(~col.is_cash).then(col.distinct.product().over(in_one_file)),
+            .otherwise(product_over(*in_one_file, "kind")),
+            factor=pl.when(~col.is_cash).then(product_over(*in_one_file)),
         )
     )
 

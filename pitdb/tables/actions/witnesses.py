@@ -82,7 +82,8 @@ def splits_in_adjusted_files(listed: pl.DataFrame, steps: pl.DataFrame) -> pl.Da
 
 def with_verdicts(actions: pl.DataFrame, steps: pl.DataFrame, changes: pl.LazyFrame) -> pl.DataFrame:
     """Adds to splits and spin-offs whether each `fits_worse` than a rival, and whether it `never_happened`."""
-    rows = _fitted(with_counts_around(_dated(actions), changes, "day"), steps, "factor")
+    dated = _dated(actions).with_columns(split_day=pl.when(~col.is_cash).then("day"))
+    rows = _fitted(with_counts_around(dated, changes, "split_day"), steps, "factor")
     misfit = pl.when(~col.is_cash).then(_misfit(col.factor))
     return rows.with_columns(
         fits_worse=(misfit > misfit.min().over(EVENT) + _CLEARLY_BETTER_FIT) & ~IS_CORRECTION,

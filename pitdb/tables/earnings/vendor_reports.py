@@ -53,18 +53,17 @@ def _with_filed_period(rows: pl.DataFrame, periods: pl.DataFrame) -> pl.DataFram
 
 def _with_8k(rows: pl.DataFrame, eight_ks: pl.DataFrame) -> pl.DataFrame:
     """Adds the first 8-K within a trading day. One from the day before proves that the news was out by then."""
-    filed = eight_ks.select("cik", "accession", "accepted_at", "filed_at", "filed_on").sort(
-        "filed_on", "filed_at", "accession"
-    )
-    asked = rows.select("cik", "report_date").unique().with_columns(_from=calendar.trading_days_before(_DAY))
+    around = pl.date_ranges(calendar.trading_days_before(_DAY), calendar.trading_days_after(_DAY))
+    days = rows.select(_DAY.unique()).with_columns(filed_on=around).explode("filed_on")
     matches = (
-        asked.join(filed, on="cik")
-        .filter(pl.col("filed_on").is_between("_from", calendar.trading_days_after(_DAY)))
+        eight_ks.select("cik", "accession", "accepted_at", "filed_at", "filed_on")
+        .join(days, on="filed_on")
+        .join(rows, on=["cik", "report_date"], how="semi")
         .sort("cik", "report_date", pl.col("filed_on") != _DAY, "filed_at", "accession")
         .unique(["cik", "report_date"], keep="first", maintain_order=True)
     )
     earlier = (pl.col("filed_on") < _DAY) & (pl.col("filed_on") > pl.col("period_end")).fill_null(True)
-    matched = rows.join(matches.drop("_from"), on=["cik", "report_date"], how="left", maintain_order="left")
+    matched = rows.join(matches, on=["cik", "report_date"], how="left", maintain_order="left")
     return matched.with_columns(
         report_date=pl.when(earlier).then("filed_on").otherwise(_DAY),
         timing=pl.when(earlier).then(None).otherwise("timing"),

@@ -3,7 +3,7 @@
 import polars as pl
 from polars import col
 
-from pitdb.research.panel.factor import Factor, lag, ratio, trailing_sum
+from pitdb.research.panel.factor import Factor, ratio, trailing_count, trailing_sum
 from pitdb.research.panel.months import last_session
 
 
@@ -14,7 +14,7 @@ def _compounded(start: int, end: int) -> pl.Expr:
     breaks = (col.last_date.is_not_null() & ~is_linked.fill_null(False)).cast(pl.Int32).rolling_sum(months)
     has_close = col.last_date == last_session(col.month_end)
     has_ends = (col.security_id == col.security_id.shift(start)) & has_close.shift(start) & has_close.shift(end)
-    growth = col.log_growth.fill_null(0).rolling_sum(months).shift(end).over("security_id")
+    growth = trailing_sum(col.log_growth.fill_null(0), months).shift(end)
     return pl.when(has_ends, breaks.shift(end) == 0).then(growth.exp() - 1)
 
 
@@ -24,13 +24,13 @@ def _of_the_month(statistic: pl.Expr) -> pl.Expr:
 
 
 def _daily_mean(total: pl.Expr, days: pl.Expr) -> pl.Expr:
-    counted = trailing_sum(pl.when(total.is_not_null()).then(days), 6)
+    counted = trailing_count(pl.when(total.is_not_null()).then(days), 6)
     return pl.when(counted >= 60).then(trailing_sum(total, 6) / counted)
 
 
 def _comoment(x: str, y: str, months: int, needed: int) -> pl.Expr:
     """The sum of products of deviations, over daily returns: `r` is the stock's and `m` the market's."""
-    days = trailing_sum(col.market_days, months)
+    days = trailing_count(col.market_days, months)
     sum_x, sum_y, sum_xy = (trailing_sum(col(f"sum_{name}"), months) for name in (x, y, x + y))
     return pl.when(days >= needed).then(sum_xy - sum_x * sum_y / days)
 
@@ -40,7 +40,7 @@ def _beta() -> pl.Expr:
         pl.when(col.market_ret.is_not_null()).then(col.ret),
         pl.when(col.ret.is_not_null()).then(col.market_ret),
     )
-    months = trailing_sum(stock.is_not_null().cast(pl.Int32), 60)
+    months = trailing_count(stock.is_not_null(), 60)
     x, y, xy, xx = (trailing_sum(term, 60, needed=36) for term in (market, stock, market * stock, market * market))
     return ratio(xy - x * y / months, xx - x * x / months)
 
@@ -54,15 +54,15 @@ def _betting_against_beta() -> pl.Expr:
 def _near_high() -> pl.Expr:
     level = col.price_growth.log().cum_sum()
     below_high = (level - (level + col.high_to_close.log()).rolling_max(12, min_samples=1)).over("security_id")
-    unbroken = trailing_sum((col.has_break | col.has_gap).cast(pl.Int32), 12) == 0
-    return pl.when(unbroken, col.is_trading, trailing_sum(col.return_days, 12) >= 120).then(below_high.exp())
+    unbroken = trailing_count(col.has_break | col.has_gap, 12) == 0
+    return pl.when(unbroken, col.is_trading, trailing_count(col.return_days, 12) >= 120).then(below_high.exp())
 
 
 def _share_growth() -> pl.Expr:
     splits = trailing_sum(col.split.log(), 12, needed=12).exp()
-    by_actions, by_filings = col.shares / lag(col.shares, 12) / splits, col.unsplit_shares / lag(col.unsplit_shares, 12)
+    by_actions, by_filings = col.shares / col.shares.shift(12) / splits, col.unsplit_shares / col.unsplit_shares.shift(12)
     # An adjusted file hides the splits that no list has.
-    is_adjusted = trailing_sum((col.is_trading & col.close.is_null()).cast(pl.Int32), 13) > 0
+    is_adjusted = trailing_count(col.is_trading & col.close.is_null(), 13) > 0
     # Rounded, so that an unchanged count across a split is exactly zero.
     return (pl.when(is_adjusted).then(by_filings).otherwise(by_actions) - 1).round(12)
 
@@ -102,9 +102,7 @@ FACTORS = (
     ),
     Factor(
         "seas_2_5an",
-        pl.mean_horizontal((col.ret.shift(12 * years - 1) for years in range(2, 6)), ignore_nulls=False).over(
-            "security_id"
-        ),
+        pl.mean_horizontal((col.ret.shift(12 * years - 1) for years in range(2, 6)), ignore_nulls=False),
         "Mean return in the coming calendar month, 2 to 5 years back.",
         sign=1,
         paper="Heston, Sadka 2008",
