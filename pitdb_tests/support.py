@@ -27,7 +27,15 @@ CAPTURED_AT = datetime(2026, 1, 1, tzinfo=UTC)
 ORIGIN = {"source": "test", "endpoint": "test", "raw_sha256": "0" * 64, "captured_at": CAPTURED_AT, "symbol_date": None}
 REDUCTIONS = [
     built_in().tables[name]
-    for name in ("evidence_runs", "census_days", "cusip_holders", "holding_covers", "listed_actions")
+    for name in (
+        "evidence_runs",
+        "census_days",
+        "cusip_holders",
+        "holding_covers",
+        "listed_actions",
+        "sightings",
+        "symbol_families",
+    )
 ]
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"the corpus is not at {CORPUS}; set PITDB_CORPUS")

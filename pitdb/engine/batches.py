@@ -8,7 +8,7 @@ from datetime import datetime
 import polars as pl
 
 from pitdb.contract.ordering import batches_of
-from pitdb.contract.step import Inputs
+from pitdb.contract.step import Inputs, System
 from pitdb.contract.table import Table
 from pitdb.contract.visibility import as_stored_at
 from pitdb.engine.splice import Shelf
@@ -55,7 +55,10 @@ def batched(views: Views, entities: pl.Series | None = None) -> Iterator[list[Ba
         return
     rows = views.of(step.uses[0]) if entities is None else _among(views.of(step.uses[0]), entities)
     most_rows = min(_MOST_BATCH_ROWS, budget // _BYTES_PER_ROW // 4 + 1)
-    groups = batches_of(rows.group_by(step.by).len().collect(engine="streaming"), step.by, most_rows)
+    sizes = rows.group_by(step.by).len().collect(engine="streaming")
+    if any(use.input is System.ID_LEDGER for use in step.uses):  # Two calls would mint the same ids.
+        most_rows = int(sizes["len"].sum()) + 1
+    groups = batches_of(sizes, step.by, most_rows)
     declared = step.uses[0].input
     with Shelf[int](budget // 8) as shelf:
         if len(groups) < 2 or (isinstance(declared, Table) and declared.key[0] == step.by):

@@ -192,6 +192,11 @@ ENDINGS = Table(
     key=("security_id",),
 )
 
+MASTER_TABLES = (
+    *(SECURITY, SYMBOL_HISTORY, ISSUER_HISTORY, NAME_HISTORY, KIND_HISTORY, SECURITY_ALIASES, IDENTITY_LINKS),
+    *(SYMBOLS_SEEN, IDENTITY_CONFLICTS, HISTORY_OWNERS, OWN_IDS, ENDINGS),
+)
+
 VOIDS = Table(
     "work.voids",
     "The rows that corrections take out.",

@@ -11,6 +11,7 @@ from pitdb.identity.linking import Pair
 from pitdb.identity.model import Security, Sighting, Tenure
 from pitdb.identity.owners import History
 
+ANCHORED_SYMBOL = pl.col("anchor").str.split_exact("|", 2).struct[1]
 _EPOCH = date(1970, 1, 1)
 
 
@@ -39,9 +40,15 @@ class Anchor(NamedTuple):
 
 
 class Ledger:
-    """The ids that have been minted, and the tenure that holds each one's anchor now."""
+    """The ids that have been minted, and the tenure that holds each one's anchor now.
 
-    def __init__(self, lines: pl.DataFrame, tenures: Iterable[Tenure], owners: Mapping[History, Tenure | None]) -> None:
+    It is given the lines of some families, and the `last_id` of the whole ledger.
+    """
+
+    def __init__(
+        self, lines: pl.DataFrame, last_id: int, tenures: Iterable[Tenure], owners: Mapping[History, Tenure | None]
+    ) -> None:
+        self._last_id = last_id
         self._tenures: dict[str, list[Tenure]] = defaultdict(list)
         self._owners: dict[str, list[tuple[History, Tenure | None]]] = defaultdict(list)
         for tenure in tenures:
@@ -74,7 +81,7 @@ class Ledger:
             elif tenure:
                 holders[tenure].id = number
         new = [security for security in securities if not security.id]
-        for number, security in enumerate(new, start=max(self.found, default=0) + 1):
+        for number, security in enumerate(new, start=self._last_id + 1):
             anchor = self._choose(security)
             assert anchor, f"no evidence leads back to {security.tenures[0].symbol} alone"
             security.id = number

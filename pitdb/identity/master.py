@@ -3,11 +3,12 @@
 import gc
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 
 import polars as pl
 
 from pitdb.contract.dataset import HISTORIES
-from pitdb.contract.step import Inputs, Result, System, builds
+from pitdb.contract.step import Inputs, Result, System, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.filings import FILING_ENTRIES
 from pitdb.datasets.identity import CORRECTIONS, DELISTING_RETURNS, ISSUERS
@@ -15,14 +16,15 @@ from pitdb.datasets.removals import REMOVALS
 from pitdb.identity import contracts
 from pitdb.identity.corrections import in_force
 from pitdb.identity.endings import Records, ending_of, endings_by_own_id
-from pitdb.identity.evidence_runs import CENSUS_DAYS, EVIDENCE_RUNS, as_days
-from pitdb.identity.ids import Ledger
+from pitdb.identity.evidence_runs import CENSUS_DAYS, as_days
+from pitdb.identity.families import FAMILY, SYMBOL_FAMILIES
+from pitdb.identity.ids import ANCHORED_SYMBOL, Ledger
 from pitdb.identity.issuers import FILINGS_OF_NOTE, issuers_in
 from pitdb.identity.linking import Pair, holders_of, merged, securities_of
 from pitdb.identity.model import Conflict, Security, Tenure
 from pitdb.identity.owners import Owners, histories_in, same_history
 from pitdb.identity.rules import Reason
-from pitdb.identity.sightings import LINKED_TO, sightings_in
+from pitdb.identity.sightings import LINKED_TO, SIGHTINGS, sightings_in
 from pitdb.identity.spans import Span, spans_of
 from pitdb.identity.table_rows import conflict_rows, history_owners, master_tables
 from pitdb.identity.tenures import Tenures
@@ -32,41 +34,58 @@ from pitdb.symbols import is_own_id
 
 _CORRECTED = Reason("correction", "A correction says so.")
 _SAME_EVIDENCE = Reason("same_evidence", "Nothing tells the two apart but evidence that they share.")
+_BY_FAMILY = {
+    table: replace(
+        table,
+        full_name=f"work.{table.name}_by_family",
+        columns=(FAMILY, *table.columns),
+        key=table.key and (FAMILY.name, *table.key),
+    )
+    for table in contracts.MASTER_TABLES
+}
 
 
 @builds(
-    contracts.SECURITY,
-    contracts.SYMBOL_HISTORY,
-    contracts.ISSUER_HISTORY,
-    contracts.NAME_HISTORY,
-    contracts.KIND_HISTORY,
-    contracts.SECURITY_ALIASES,
-    contracts.IDENTITY_LINKS,
-    contracts.SYMBOLS_SEEN,
-    contracts.IDENTITY_CONFLICTS,
-    contracts.HISTORY_OWNERS,
-    contracts.OWN_IDS,
-    contracts.ENDINGS,
+    *_BY_FAMILY.values(),
     uses=[
-        EVIDENCE_RUNS,
+        SYMBOL_FAMILIES,
+        Use(SIGHTINGS, on="symbol"),
+        Use(HISTORIES, on="symbol"),
         CENSUS_DAYS,
         ISSUERS,
-        HISTORIES,
         FILINGS_OF_NOTE,
         REMOVALS,
         DELISTING_RETURNS,
         CORRECTIONS,
         System.ID_LEDGER,
     ],
+    by=FAMILY.name,
 )
-def security_master(inputs: Inputs) -> dict[Table | System, Result]:
+def identities(inputs: Inputs) -> dict[Table | System, Result]:
+    """The master's rows for some families of symbols, and the ids that they need."""
+    families, ledger = inputs[SYMBOL_FAMILIES], inputs[System.ID_LEDGER].collect()
+    lines = ledger.filter(ANCHORED_SYMBOL.is_in(families.collect()["symbol"].implode()))
     with _collector_paused():
-        return _master(inputs)
+        made = _master(inputs, lines, ledger.select(pl.max("security_id")).item() or 0)
+    anchors = pl.concat([lines, minted := made[System.ID_LEDGER]]).select("security_id", symbol=ANCHORED_SYMBOL)
+    of_ids = anchors.lazy().join(families, on="symbol").drop("symbol").collect().lazy()
+
+    def with_family(table: Table) -> pl.LazyFrame:
+        found, on = (families, "symbol") if table is contracts.HISTORY_OWNERS else (of_ids, "security_id")
+        return made[table].lazy().join(found, on=on, how="left")
+
+    return {System.ID_LEDGER: minted, **{by_family: with_family(table) for table, by_family in _BY_FAMILY.items()}}
 
 
-def _master(inputs: Inputs) -> dict[Table | System, Result]:
+@builds(*_BY_FAMILY, uses=[Use(by_family, premise=True) for by_family in _BY_FAMILY.values()])
+def security_master(inputs: Inputs) -> dict[Table | System, Result]:
+    """The rows of all families together."""
+    return {table: inputs[by_family] for table, by_family in _BY_FAMILY.items()}
+
+
+def _master(inputs: Inputs, lines: pl.DataFrame, last_id: int) -> dict[Table | System, pl.DataFrame]:
     corrections = in_force(inputs[CORRECTIONS])
-    sightings = sightings_in(inputs[EVIDENCE_RUNS], corrections)
+    sightings = sightings_in(inputs[SIGHTINGS])
     # Most of EDGAR's million filers are people, and have no symbol.
     has_symbol = pl.col("cik").is_in({sighting.cik for sighting in sightings})
     issuers = issuers_in(inputs[ISSUERS].filter(has_symbol), inputs[FILING_ENTRIES], inputs[REMOVALS])
@@ -87,7 +106,7 @@ def _master(inputs: Inputs) -> dict[Table | System, Result]:
     owners = {history: judge.assign(history) for history in histories_in(inputs[HISTORIES], timelines)}
 
     owned = {history: owner.tenure for history, owner in owners.items()}
-    ledger = Ledger(inputs[System.ID_LEDGER].collect(), holders, owned)
+    ledger = Ledger(lines, last_id, holders, owned)
     securities = merged(list(dict.fromkeys(holders.values())), same_history.apply(owners), same_history.reason)
     securities = merged(securities, _corrected_pairs(corrections, ledger, holders), _CORRECTED)
     securities = merged(securities, ledger.twins(securities), _SAME_EVIDENCE)
@@ -103,7 +122,7 @@ def _master(inputs: Inputs) -> dict[Table | System, Result]:
         contracts.SECURITY_ALIASES: pl.DataFrame(aliases, contracts.SECURITY_ALIASES.schema, orient="row"),
         contracts.IDENTITY_CONFLICTS: conflict_rows(conflicts, holders),
         contracts.HISTORY_OWNERS: history_owners(owners, holders),
-        System.ID_LEDGER: pl.DataFrame(minted, inputs[System.ID_LEDGER].collect_schema(), orient="row"),
+        System.ID_LEDGER: pl.DataFrame(minted, lines.schema, orient="row"),
     }
 
 

@@ -2,7 +2,12 @@
 
 import polars as pl
 
-from pitdb.identity.evidence_runs import CLAIM_COLUMNS, as_days, in_runs
+from pitdb.contract.columns import DataType, optional
+from pitdb.contract.step import Inputs, builds
+from pitdb.contract.table import Table
+from pitdb.datasets.identity import CORRECTIONS
+from pitdb.identity.corrections import in_force
+from pitdb.identity.evidence_runs import CLAIM_COLUMNS, EVIDENCE_RUNS, as_days, in_runs
 from pitdb.identity.model import UNSAID_KIND_RANK, Sighting
 from pitdb.identity.names import exchange_name, kind_in_fifth_letter, kind_in_name, kind_in_suffix, name_key
 from pitdb.identity.thresholds import DATED_LISTS, EVIDENCE_RANKS, FOREVER, PAUSE_DAYS
@@ -17,13 +22,27 @@ _NAMES_AN_ADR = r"(?i)american deposit[ao]ry|[\s(]AD[RS]S?\b"
 
 _evidence, _symbol = pl.col("evidence"), pl.col("symbol")
 
+_TYPES: dict[str, DataType] = {
+    **dict.fromkeys(("first", "last", "rank", "listed_on", "kind_rank"), pl.Int32),
+    **{"cik": pl.Int64, "lead": pl.Float64, "led_at_first": pl.Boolean, "is_adr": pl.Boolean},
+}
+SIGHTINGS = Table(
+    "work.sightings",
+    "Each stretch of days on which a source said one thing of a symbol.",
+    columns=tuple(optional(name, "As in `Sighting`.", _TYPES.get(name, pl.String)) for name in Sighting._fields),
+    key=(),
+)
 
-def sightings_in(runs: pl.LazyFrame, corrections: pl.LazyFrame) -> list[Sighting]:
-    """Every sighting, in a total order: by symbol and then by day."""
-    said = pl.concat([in_runs(runs), _links(corrections)], how="diagonal_relaxed")
-    stretches = _stretches(_of_interest(_respelled(said.collect())))
-    described = _described(_without_agents_letters(stretches)).select(Sighting._fields).sort(pl.all(), nulls_last=True)
-    return list(map(Sighting._make, described.iter_rows()))
+
+@builds(SIGHTINGS, uses=[EVIDENCE_RUNS, CORRECTIONS])
+def sightings(inputs: Inputs) -> pl.DataFrame:
+    said = pl.concat([in_runs(inputs[EVIDENCE_RUNS]), _links(in_force(inputs[CORRECTIONS]))], how="diagonal_relaxed")
+    return _described(_without_agents_letters(_stretches(_of_interest(_respelled(said.collect())))))
+
+
+def sightings_in(rows: pl.LazyFrame) -> list[Sighting]:
+    """The sightings in a total order: by symbol and then by day."""
+    return list(map(Sighting._make, rows.sort(pl.all(), nulls_last=True).collect().iter_rows()))
 
 
 def _links(corrections: pl.LazyFrame) -> pl.LazyFrame:

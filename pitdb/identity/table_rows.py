@@ -7,7 +7,7 @@ import polars as pl
 
 from pitdb.clock.availability import available
 from pitdb.clock.instants import start_of_day
-from pitdb.contract.step import Result, System
+from pitdb.contract.step import System
 from pitdb.contract.table import Table
 from pitdb.identity import contracts
 from pitdb.identity.attributes import names_of
@@ -24,7 +24,7 @@ Row = tuple[object, ...]
 
 def master_tables(
     securities: list[Security], spans: list[Span], issuers: Issuers, unclaimed: Mapping[int, int]
-) -> dict[Table | System, Result]:
+) -> dict[Table | System, pl.DataFrame]:
     """`unclaimed` gives the first day of each released id whose evidence has come into dispute."""
     born = {security: _born(security) for security in securities}
     for span in spans:

@@ -14,10 +14,10 @@ from pitdb.datasets.removals import REMOVALS
 from pitdb.engine.checks import check_rows
 from pitdb.engine.running import in_year, rows_of
 from pitdb.identity.contracts import SECURITY
-from pitdb.identity.master import security_master
+from pitdb.identity.master import identities, security_master
 from pitdb.reader.symbol_lookup import covers
 from pitdb.store.ledger import LEDGER_SCHEMA
-from pitdb_tests.support import frame, run
+from pitdb_tests.support import frame, run, stored
 
 day = date.fromisoformat
 
@@ -84,8 +84,9 @@ class Master:
             for dataset in {dataset for dataset, _ in self.facts}
         }
         before = LEDGER_SCHEMA.to_frame() if ledger is None else ledger
-        results = run(security_master, self.given | {System.ID_LEDGER: before})
-        self.minted = results[System.ID_LEDGER]
+        by_family = run(identities, self.given | {System.ID_LEDGER: before})
+        results = run(security_master, {table: stored(table, by_family[table]) for table in identities.tables})
+        self.minted = by_family[System.ID_LEDGER]
         self.ledger = pl.concat([before, self.minted])
         self.tables = {
             table: in_year(table, rows_of(table, results[table]), UNDATED) for table in security_master.tables

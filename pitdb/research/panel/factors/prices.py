@@ -60,7 +60,10 @@ def _near_high() -> pl.Expr:
 
 def _share_growth() -> pl.Expr:
     splits = trailing_sum(col.split.log(), 12, needed=12).exp()
-    by_actions, by_filings = col.shares / col.shares.shift(12) / splits, col.unsplit_shares / col.unsplit_shares.shift(12)
+    by_actions, by_filings = (
+        col.shares / col.shares.shift(12) / splits,
+        col.unsplit_shares / col.unsplit_shares.shift(12),
+    )
     # An adjusted file hides the splits that no list has.
     is_adjusted = trailing_count(col.is_trading & col.close.is_null(), 13) > 0
     # Rounded, so that an unchanged count across a split is exactly zero.
