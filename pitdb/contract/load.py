@@ -8,7 +8,7 @@ import polars as pl
 
 from pitdb.clock.availability import as_dated, at_capture, either
 from pitdb.contract.dataset import row_key
-from pitdb.contract.ordering import continues
+from pitdb.contract.ordering import continues, is_duplicated
 
 
 @dataclass(frozen=True)
@@ -125,5 +125,5 @@ def supersede(versions: pl.DataFrame, key: Sequence[str]) -> pl.DataFrame:
 
 def _split_by_rivalry(rows: pl.DataFrame, key: Sequence[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The rows whose key occurs once, which need no sorting, and the others. A collision of hashes does no harm."""
-    has_rival = rows.select(key).hash_rows().is_duplicated()
+    has_rival = is_duplicated(rows.select(key).hash_rows())
     return rows.filter(~has_rival), rows.filter(has_rival)

@@ -18,6 +18,12 @@ def in_order(rows: pl.DataFrame, *by: str | pl.Expr) -> pl.DataFrame:
     return rows[rows.select(pl.struct(**keys).arg_sort()).to_series()]  # type: ignore[call-overload]
 
 
+def is_duplicated(numbers: pl.Series) -> pl.Series:
+    """As Polars' method, which makes a group for each number and so takes four times as long."""
+    ordered = numbers.sort()
+    return numbers.is_in(ordered.filter(ordered == ordered.shift()).implode())
+
+
 def continues(key: Sequence[str]) -> pl.Expr:
     """In sorted rows, whether a row has the key of the one before."""
     same = (pl.col(name).eq_missing(pl.col(name).shift()) for name in key)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from pitdb.clock.instants import day_of
+from pitdb.contract.ordering import continues
 from pitdb.datasets.prices import BARS
 from pitdb.identity.evidence_runs import as_days
 from pitdb.identity.issuers import Issuers
@@ -67,14 +68,9 @@ def histories_in(histories: pl.LazyFrame, timelines: dict[str, list[Piece]]) -> 
     days = [(symbol, day) for symbol, piece in pieces for day in (piece.first, piece.last + 1)]
     edges = pl.LazyFrame(days, schema={"symbol": pl.String, "era": pl.Int32}, orient="row")
     first, last, is_prices = as_days("first_date"), as_days("last_date"), pl.col("dataset") == BARS.name
-    resumed = first.shift(-1).over("symbol", "raw_sha256", "captured_at", "dataset")
-    parts = histories.sort("first_date", "first_bar", nulls_last=True).with_columns(
-        pause=pl.when(resumed.is_not_null()).then(pl.struct(last, resumed))
-    )
-    by_day = parts.group_by("symbol", fetched_on=as_days("symbol_date")).agg(
-        pl.col("first_bar").drop_nulls().first(),
-        captured_on=day_of(pl.col("captured_at").max()).cast(pl.Int32),
-        pauses=pl.col("pause").drop_nulls(),
+    parts = histories.rename({"symbol_date": "fetched_on"}).with_columns(as_days("fetched_on")).collect().lazy()
+    by_day = parts.group_by("symbol", "fetched_on").agg(
+        captured_at=pl.max("captured_at"),
         has_prices=is_prices.any(),
         first=pl.when(is_prices).then(first).min().fill_null(first.min()),
         last=pl.when(is_prices).then(last).max().fill_null(last.min()),
@@ -83,31 +79,48 @@ def histories_in(histories: pl.LazyFrame, timelines: dict[str, list[Piece]]) -> 
     )
     # Prices that stop well before their capture may be an earlier holder's, so they are judged apart.
     stopped = pl.when("has_prices", pl.col("last") < pl.col("fetched_on") - SLACK_DAYS).then("last")
-    return [
-        History(*row, tuple(tuple(pause.values()) for pause in pauses), first_bar)  # type: ignore[call-arg]
-        for *row, pauses, first_bar in by_day.sort("fetched_on")
+    days_in_runs = (
+        by_day.sort("fetched_on")
         .join_asof(edges.sort("era"), left_on="fetched_on", right_on="era", by="symbol", check_sortedness=False)
         .sort("symbol", "fetched_on")
-        .group_by(run=pl.struct("symbol", "era", stopped.alias("stopped")).rle_id())
-        .agg(
-            pl.first("symbol"),
-            pl.min("fetched_on"),
-            pl.min("first_date"),
-            pl.max("last_date"),
-            pl.any("has_prices"),
-            pl.max("captured_on"),
-            pl.col("pauses").list.explode().drop_nulls().unique().sort(),
-            pl.col("first_bar").drop_nulls().first(),
-            last_fetched_on=pl.max("fetched_on"),
-            first=pl.when("has_prices").then("first").min().fill_null(pl.min("first")),
-            last=pl.when("has_prices").then("last").max().fill_null(pl.min("last")),
-        )
+        .with_columns(run=(~continues(["symbol", "era"]) | stopped.ne_missing(stopped.shift())).cum_sum())
+        .collect()
+        .lazy()
+    )
+    runs = days_in_runs.group_by("run").agg(
+        pl.first("symbol"),
+        pl.min("fetched_on", "first_date"),
+        pl.max("last_date"),
+        pl.any("has_prices"),
+        captured_on=day_of(pl.max("captured_at")).cast(pl.Int32),
+        last_fetched_on=pl.max("fetched_on"),
+        first=pl.when("has_prices").then("first").min().fill_null(pl.min("first")),
+        last=pl.when("has_prices").then("last").max().fill_null(pl.min("last")),
+    )
+    described = (
+        runs.join(_pauses_and_first_bars(parts.filter(is_prices), days_in_runs), on="run", how="left")
         .with_columns(kind=pl.coalesce(kind_in_suffix(pl.col("symbol")), kind_in_fifth_letter(pl.col("symbol"))))
         .select(History._fields)
         .sort(~pl.col("has_prices"), "symbol", "fetched_on")
-        .collect()
-        .iter_rows()
+    )
+    return [
+        History(*row, tuple(tuple(pause.values()) for pause in pauses or ()), first_bar)  # type: ignore[call-arg]
+        for *row, pauses, first_bar in described.collect().iter_rows()
     ]
+
+
+def _pauses_and_first_bars(bars: pl.LazyFrame, days_in_runs: pl.LazyFrame) -> pl.LazyFrame:
+    """Those of each `run`, from the parts of its price files."""
+    parts = bars.join(days_in_runs.select("symbol", "fetched_on", "run"), on=["symbol", "fetched_on"])
+    file = ["run", "captured_at", "raw_sha256"]
+    pause = pl.when(continues(file)).then(pl.struct(as_days("last_date").shift(), as_days("first_date")))
+    first_bar = pl.col("first_bar").sort_by("fetched_on", "first_date", "first_bar").drop_nulls().first()
+    return (
+        parts.sort(*file, "first_date")
+        .with_columns(pause=pause)
+        .group_by("run")
+        .agg(first_bar, pauses=pl.col("pause").drop_nulls().unique().sort())
+    )
 
 
 @dataclass

@@ -11,7 +11,7 @@ from datetime import datetime
 import polars as pl
 
 from pitdb.contract.dataset import Dataset, Fold
-from pitdb.contract.ordering import batches_of, continues
+from pitdb.contract.ordering import batches_of, continues, is_duplicated
 from pitdb.ingest.cache import YEAR, Folded, ParsedFile, write_parsed
 from pitdb.store.parts import require_sound
 from pitdb.store.storage import Storage
@@ -63,9 +63,9 @@ def _repeats(rows: pl.DataFrame, dataset: Dataset, fold: Fold, last_repeat_at: d
         file=pl.col("raw_sha256").cast(pl.Enum(rows["raw_sha256"].unique().sort())).to_physical(),
         key=rows.select(*dataset.key, YEAR, **apart).hash_rows(),
         value=rows.select(list(dataset.columns)).hash_rows().hash(),
-    ).filter(pl.col("key").is_duplicated())
+    )
     copy = ("key", "captured_at", "file")
-    ordered = hashed.sort(copy).with_columns(copy=(~continues(copy)).cum_sum())
+    ordered = hashed.filter(is_duplicated(hashed["key"])).sort(copy).with_columns(copy=(~continues(copy)).cum_sum())
     copies = ordered.group_by("copy", maintain_order=True).agg(
         pl.first("key", "captured_at"), pl.sum("value"), pl.col("_is_new").any()
     )

@@ -86,5 +86,7 @@ def with_filing_availability(rows: pl.DataFrame, filed: pl.LazyFrame) -> pl.Data
     )
     by_date = at_filing(pl.lit(None, INSTANT), pl.col("filing_date"))
     dated = either(pl.col("_at").is_not_null(), available(pl.col("_at"), pl.col("_rule")), by_date)
-    joined = rows.join(known.collect(), on="accession", how="left", maintain_order="left")
-    return joined.with_columns(dated).drop("_at", "_rule")
+    filing = ["accession", "filing_date"]
+    times = rows.lazy().select(filing).unique().join(known, on="accession", how="left").select(*filing, *dated)
+    undated = rows.drop("available_at", "available_rule", strict=False)
+    return undated.join(times.collect(), on=filing, how="left", maintain_order="left", nulls_equal=True)

@@ -58,13 +58,14 @@ def _without_first_part(reported: pl.DataFrame) -> pl.DataFrame:
 def _trailing_years(latest: pl.DataFrame, pieces: pl.DataFrame) -> pl.DataFrame:
     """TTMs, made by putting earlier pieces in front until they fill a year. One does, unless the year end changed."""
     years, whole, growing = [], latest.filter(IS_YEAR), latest.filter(IS_SHORT_OF_A_YEAR)
-    for _ in range(_MOST_PIECES - 1):
+    while True:
         years.append(_before_any(_lengthened(growing, pieces, YEAR_DAYS), whole))
+        if len(years) == _MOST_PIECES - 1 or growing.is_empty():
+            return pl.concat(years)
         whole = pl.concat([whole, years[-1]])
         growing = _before_any(growing, whole)
         pieces, whole = (_of_their_series(many, growing) for many in (pieces, whole))
         growing = _lengthened(growing, pieces, (1, YEAR_DAYS[0] - 1))
-    return pl.concat(years)
 
 
 def _lengthened(rows: pl.DataFrame, pieces: pl.DataFrame, days: tuple[int, int]) -> pl.DataFrame:

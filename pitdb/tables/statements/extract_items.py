@@ -30,7 +30,7 @@ def read_statements(all_facts: pl.LazyFrame) -> Statements:
     facts = all_facts.join(TAGS.lazy(), on=["taxonomy", "concept"]).filter(START.is_null() == pl.col("is_balance"))
     # A period cannot be reported on its own last day: such a date is a slip. A cover page's count can be of that day.
     facts = facts.filter((pl.col("period_end") < day_of(pl.col("available_at"))) | (pl.col("concept") == COVER_COUNT))
-    filings, facts_by_filing = _filing_versions(all_facts, facts.collect())
+    filings, facts_by_filing = _filing_versions(all_facts, facts)
     filings = filings.join(_reporting_currencies(facts_by_filing), on="filing", how="left", maintain_order="left")
     usable = _in_reporting_currency(facts_by_filing, filings)
     contexts = usable.select("filing", "period_start", "period_end").unique().sort(pl.all()).with_row_index("context")
@@ -47,7 +47,7 @@ def read_statements(all_facts: pl.LazyFrame) -> Statements:
     periods = statement_periods(contexts.join(sizes, on="context").join(filings.select("filing", "form"), on="filing"))
     periods = periods.select(
         *("context", "period_start", "period_end", "opens", "closes", "report_end", "fiscal_year", "fiscal_quarter"),
-        "is_in_passing",
+        *("is_current", "is_in_passing"),
         is_stray=pl.col("is_in_passing") & (pl.col("facts") <= _MOST_STRAY_FACTS),
     )
     items, counts = with_sound_counts(chosen.join(periods, on="context"), covers, filings)
@@ -64,7 +64,7 @@ def unit_of_item() -> pl.Expr:
     return pl.when(has_unit("shares")).then(pl.lit("shares")).otherwise(money)
 
 
-def _filing_versions(all_facts: pl.LazyFrame, facts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _filing_versions(all_facts: pl.LazyFrame, facts: pl.LazyFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Numbers the filings, and gives each the facts that stood in it at its time."""
     filings = (
         all_facts.group_by(_FILING_VERSION)
@@ -75,7 +75,7 @@ def _filing_versions(all_facts: pl.LazyFrame, facts: pl.DataFrame) -> tuple[pl.D
     )
     version_at = pl.col("version_at")
     stands = (pl.col("available_at") <= version_at) & (pl.col("superseded_at") > version_at).fill_null(True)
-    by_filing = facts.lazy().join(filings.lazy().select(*_FILING, "filing", version_at="available_at"), on=_FILING)
+    by_filing = facts.join(filings.lazy().select(*_FILING, "filing", version_at="available_at"), on=_FILING)
     kept = ("filing", "tag", "measure", "unit", "period_start", "period_end", "value")
     return filings, by_filing.filter(stands).select(kept).collect()
 

@@ -43,6 +43,7 @@ def statement_periods(contexts: pl.DataFrame) -> pl.DataFrame:
         .unique(["filing", "opens", "closes"], keep="first", maintain_order=True)
         .with_columns(report_end=END.filter(~pl.col("is_in_passing")).max().over("filing"))
         .filter(pl.col("closes") <= nearest_month_end(pl.col("report_end")))
+        .with_columns(is_current=pl.col("closes") == nearest_month_end(pl.col("report_end")))
         .pipe(_with_fiscal_labels)
         .collect()
     )
@@ -50,8 +51,8 @@ def statement_periods(contexts: pl.DataFrame) -> pl.DataFrame:
 
 def _with_fiscal_labels(periods: pl.LazyFrame) -> pl.LazyFrame:
     """Adds the fiscal labels. A year is named for the calendar year of its end; early January counts as December."""
-    is_current = pl.col("closes") == nearest_month_end(pl.col("report_end"))
-    to_date = START.filter(is_current & ~(IS_QUARTERLY_REPORT & IS_YEAR)).min().over("filing") - pl.duration(days=1)
+    is_to_date = pl.col("is_current") & ~(IS_QUARTERLY_REPORT & IS_YEAR)
+    to_date = START.filter(is_to_date).min().over("filing") - pl.duration(days=1)
     year_end = pl.when(IS_ANNUAL_REPORT).then("report_end").otherwise(to_date)
     # After a change of year end, an annual report still shows whole years on the old calendar.
     own_year_end = pl.when(IS_YEAR & ~IS_QUARTERLY_REPORT).then(END).otherwise(year_end)

@@ -4,7 +4,7 @@ import polars as pl
 
 from pitdb.contract.statuses import first_that_holds
 from pitdb.tables.statements.items import has_unit
-from pitdb.tables.statements.periods import END, START, nearest_month_end
+from pitdb.tables.statements.periods import END, START
 
 COVER_COUNT = "EntityCommonStockSharesOutstanding"
 _WRONG_SCALE_FACTOR, _FAR_BELOW_FACTOR = 300, 8
@@ -20,7 +20,7 @@ def with_sound_counts(
 
     `covers` holds the cover pages' counts, which have dates of their own and take their filing's labels.
     """
-    current = items.filter(pl.col("closes") == nearest_month_end(pl.col("report_end")))
+    current = items.filter("is_current")
     labels = current.sort("context").unique("filing", keep="first").select("filing", *_LABELS)
     covers = covers.join(labels, on="filing", how="left").filter((pl.col("report_end") <= END).fill_null(True))
     is_count = has_unit("shares")

@@ -5,7 +5,7 @@ A `context` numbers one period of one filing, and `filing` numbers the filing.
 
 import polars as pl
 
-from pitdb.contract.ordering import continues
+from pitdb.contract.ordering import continues, is_duplicated
 from pitdb.tables.statements.cross_checks import with_doubts
 from pitdb.tables.statements.items import ITEM, LEAST_SHARE, TERMS, VARIANTS
 
@@ -66,10 +66,8 @@ def _winners(candidates: pl.DataFrame) -> pl.DataFrame:
 
     One that stands alone in a period is not used if another period of the filing shows it to mean something else.
     """
-    contested = candidates.select(
-        (pl.col("context").cast(pl.Int64) * 256 + pl.col("item").to_physical()).is_duplicated()
-    )
-    alone, rivals = candidates.filter(~contested.to_series()), candidates.filter(contested.to_series())
+    is_contested = is_duplicated(candidates["context"].cast(pl.Int64) * 256 + candidates["item"].to_physical())
+    alone, rivals = candidates.filter(~is_contested), candidates.filter(is_contested)
     others = rivals.filter(~pl.col("total")).with_columns(is_fragment=False)
     computed = pl.when(pl.col("is_fallback") & pl.col("is_derived")).then(_VALUE).max().over(_CELL)
     totals = (
