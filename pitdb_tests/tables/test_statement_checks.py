@@ -3,11 +3,14 @@
 import pytest
 
 from pitdb.tables.statement_flags import STATEMENT_FLAGS
-from pitdb_tests.tables.filed import END, NINE, Q4, YEAR, filing, sales, statements, values
+from pitdb_tests.tables.filed import END, H1, NINE, Q4, YEAR, filing, sales, statements, values
 
 TOTAL, AMORTIZATION = "DepreciationDepletionAndAmortization", "AmortizationOfIntangibleAssets"
 PRETAX = "IncomeLossFromContinuingOperationsBeforeIncomeTaxesExtraordinaryItemsNoncontrollingInterest"
 SHARES, COVER = "WeightedAverageNumberOfSharesOutstandingBasic", "dei:EntityCommonStockSharesOutstanding"
+FUNCTIONS = dict.fromkeys(
+    ("GeneralAndAdministrativeExpense", "SellingAndMarketingExpense", "ResearchAndDevelopmentExpense"), 20
+)
 STATEMENT = dict.fromkeys(
     ("Revenues", "CostOfRevenue", "OperatingIncomeLoss", "NetIncomeLoss", "IncomeTaxExpenseBenefit", "InterestExpense"),
     100,
@@ -34,6 +37,8 @@ def flags(*filings):
         ({"Revenues": 100, "CostsAndExpenses": 80, PRETAX: 19}, "operating_income", [20]),
         ({"Revenues": 100, "GrossProfit": 60, "OperatingExpenses": 10, PRETAX: 19}, "operating_income", []),
         ({"Revenues": 100, "CostsAndExpenses": 81, "InterestExpense": 6, PRETAX: 19}, "operating_income", []),
+        ({"Revenues": 100, "CostsAndExpenses": 72, AMORTIZATION: 2} | FUNCTIONS, "cost_of_revenue", [10]),
+        ({"Revenues": 100, "CostsAndExpenses": 63} | FUNCTIONS, "cost_of_revenue", []),
     ],
 )
 def test_a_flow_is_whole_and_a_stand_in_is_the_item(tags, item, expected):
@@ -54,6 +59,9 @@ def test_what_a_10k_shows_of_a_total_holds_for_the_next_10q():
         ({"ShortTermBorrowings": 20, "LongTermDebtCurrent": 5}, [25], []),
         ({"OtherLongTermDebtNoncurrent": 1, "LongTermNotesAndLoans": 50}, [], [50]),
         ({"LongTermDebt": 80, "ConvertibleDebtNoncurrent": 55}, [], [55]),
+        ({"LongTermDebtNoncurrent": 5, "ConvertibleNotesPayable": 50}, [], [55]),
+        ({"LongTermDebtNoncurrent": 55, "ConvertibleNotesPayable": 50}, [], [55]),
+        ({"LongTermDebtCurrent": 0}, [0], []),
         ({"UnsecuredDebt": 15, "SeniorNotes": 40}, [], [55]),
         ({"UnsecuredDebt": 55, "SeniorNotes": 40}, [], [55]),
     ],
@@ -61,6 +69,31 @@ def test_what_a_10k_shows_of_a_total_holds_for_the_next_10q():
 def test_debt_counts_once_and_fits_within_the_liabilities(tags, short, long):
     rows = statements(annual({END: {"Assets": 200, "Liabilities": 100, "LiabilitiesCurrent": 35} | tags}))
     assert [values(rows, f"{term}_term_debt", "instant") for term in ("short", "long")] == [short, long]
+
+
+@pytest.mark.parametrize(("scheduled", "expected"), [(400, []), (10, [50])])
+def test_depreciation_alone_is_flagged_beside_much_amortization(scheduled, expected):
+    schedule = {"Assets": 9000, "FiniteLivedIntangibleAssetsAmortizationExpenseYearTwo": scheduled}
+    report = annual({YEAR: {"Depreciation": 50}, END: schedule})
+    assert values(statements(report), "depreciation_amortization", "FY") == expected
+    assert len(flags(report)) == 1 - len(expected)
+
+
+def test_a_quarter_does_not_take_a_tag_that_the_year_to_date_shows_to_be_a_part():
+    def parts(each):
+        return {"DepreciationAndAmortization": each, "CostOfGoodsAndServicesSoldDepreciationAndAmortization": each - 1}
+
+    halves = dict.fromkeys((H1, "2019-01-01/2019-06-30"), parts(16) | {TOTAL: 31})
+    first = filing("10-Q", "2020-05-01", {"2020-01-01/2020-03-31": parts(8) | {TOTAL: 15}})
+    second = filing("10-Q", "2020-08-01", halves | {"2020-04-01/2020-06-30": parts(8)})
+    assert values(statements(first, second), "depreciation_amortization", end="2020-06-30") == [16]
+
+
+def test_a_notes_aside_on_the_fourth_quarter_counts_only_where_none_can_be_derived():
+    nine_months = filing("10-Q", "2020-11-01", {NINE: STATEMENT | {TOTAL: 108}})
+    report = annual({YEAR: STATEMENT | {TOTAL: 160}, Q4: {TOTAL: 15}})
+    assert values(statements(nine_months, report), "depreciation_amortization") == [52]
+    assert values(statements(report), "depreciation_amortization") == [15]
 
 
 def test_a_debt_above_the_liabilities_is_flagged_and_left_out():

@@ -5,7 +5,7 @@ from polars import col
 
 from pitdb.contract.statuses import first_that_holds
 from pitdb.tables.statements.items import has_unit
-from pitdb.tables.statements.periods import END, IS_QUARTER, IS_YEAR, START
+from pitdb.tables.statements.periods import DAYS, END, IS_QUARTER, IS_YEAR, START
 
 _DEBTS = ("short_term_debt", "long_term_debt")
 _EPS = ("eps_basic", "eps_diluted")
@@ -15,6 +15,7 @@ _LEAST_COST_SHARE_OF_REVENUE = 0.3
 _QUARTERS_RELATIVE_TOLERANCE = 0.02
 _MOST_INCOME_OVER_REVENUE = 5
 _USUAL_EPS_DOLLARS = 10
+_MOST_AMORTIZATION_LEFT_OUT = 0.5
 
 
 def _beside(rows: pl.DataFrame, candidates: pl.DataFrame, *items: str) -> pl.DataFrame:
@@ -68,9 +69,9 @@ def _true_stand_ins(rows: pl.DataFrame, candidates: pl.DataFrame) -> pl.DataFram
     below_the_line, slack = col.value - col.pretax_income, col.revenue.abs() * _OTHER_INCOME_SHARE_OF_REVENUE
     is_after_interest = ((below_the_line == 0) & (col.interest_expense > slack / 10)).fill_null(False)
     leads_to_pretax = below_the_line.is_between(-slack, col.interest_expense.fill_null(0) + slack) & ~is_after_interest
-    is_cost = ~col.concept.str.starts_with("CostsAndExpenses") | (
-        col.value > col.revenue * _LEAST_COST_SHARE_OF_REVENUE
-    )
+    has_every_function = col.concept.str.contains("SellingAndMarketingExpense - rd_expense")
+    least_cost = pl.when(has_every_function).then(slack).otherwise(col.revenue * _LEAST_COST_SHARE_OF_REVENUE)
+    is_cost = ~col.concept.str.starts_with("CostsAndExpenses") | (col.value > least_cost)
     beside = _beside(rows, candidates, "revenue", "pretax_income", "interest_expense")
     is_a_sideline = ((col.value > 0) & (col.pretax_income > col.value * _MOST_INCOME_OVER_REVENUE)).fill_null(False)
     return beside.filter(
@@ -82,9 +83,11 @@ def _true_stand_ins(rows: pl.DataFrame, candidates: pl.DataFrame) -> pl.DataFram
     )
 
 
-def with_failures(items: pl.DataFrame) -> pl.DataFrame:
-    """Adds `failure`: why a figure of a filing cannot be right, or null."""
-    found = pl.concat([_excess_debts(items), _false_eps(items), _false_quarters(items)])
+def with_failures(items: pl.DataFrame, schedules: pl.DataFrame) -> pl.DataFrame:
+    """Adds `failure`: why a figure cannot be right, or null. `schedules` has each filing's yearly `amortization`."""
+    found = pl.concat(
+        [_excess_debts(items), _false_eps(items), _false_quarters(items), _partial_depreciation(items, schedules)]
+    )
     return items.join(found.unique(["context", "item"], keep="first"), on=["context", "item"], how="left")
 
 
@@ -114,6 +117,13 @@ def _false_eps(items: pl.DataFrame) -> pl.DataFrame:
     implied = (col.net_income / pl.coalesce("shares_basic", "shares")).abs()
     is_far_too_large = (col.value.abs() > _USUAL_EPS_DOLLARS) & (col.value.abs() > 50 * implied)
     return _failing(rows, {"EPS times the shares is far from the income": is_far_too_large})
+
+
+def _partial_depreciation(items: pl.DataFrame, schedules: pl.DataFrame) -> pl.DataFrame:
+    """Some filers give amortization only under tags of their own, which the sources leave out."""
+    alone = items.filter(item="depreciation_amortization", concept="Depreciation").join(schedules, on="filing")
+    lacks_much = col.amortization * DAYS / 365 > col.value * _MOST_AMORTIZATION_LEFT_OUT
+    return _failing(alone, {"it is depreciation alone, though much amortization is scheduled": lacks_much})
 
 
 def _false_quarters(items: pl.DataFrame) -> pl.DataFrame:

@@ -51,7 +51,7 @@ def read_statements(all_facts: pl.LazyFrame) -> Statements:
         is_stray=pl.col("is_in_passing") & (pl.col("facts") <= _MOST_STRAY_FACTS),
     )
     items, counts = with_sound_counts(chosen.join(periods, on="context"), covers, filings)
-    items = with_failures(items)
+    items = with_failures(items, _amortization_schedules(all_facts, filings))
     is_sound = pl.col("failure").is_null()
     return Statements(
         filings, items.filter(is_sound).drop("failure"), pl.concat([items.filter(~is_sound), counts], how="diagonal")
@@ -78,6 +78,13 @@ def _filing_versions(all_facts: pl.LazyFrame, facts: pl.LazyFrame) -> tuple[pl.D
     by_filing = facts.join(filings.lazy().select(*_FILING, "filing", version_at="available_at"), on=_FILING)
     kept = ("filing", "tag", "measure", "unit", "period_start", "period_end", "value")
     return filings, by_filing.filter(stands).select(kept).collect()
+
+
+def _amortization_schedules(all_facts: pl.LazyFrame, filings: pl.DataFrame) -> pl.DataFrame:
+    """The amortization that each filing expects for its second year, which a 10-Q's schedule has too."""
+    scheduled = all_facts.filter(concept="FiniteLivedIntangibleAssetsAmortizationExpenseYearTwo")
+    by_filing = scheduled.join(filings.lazy(), on=_FILING_VERSION).group_by("filing")
+    return by_filing.agg(amortization=pl.min("value")).collect()
 
 
 def _reporting_currencies(facts: pl.DataFrame) -> pl.DataFrame:

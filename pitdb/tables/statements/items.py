@@ -76,7 +76,8 @@ def _variants() -> pl.DataFrame:
     written = pl.when(pl.col("sign") < 0).then(pl.lit("- ")).otherwise(pl.lit("+ ")) + pl.col("name")
     place = pl.col("is_fallback").cum_sum().over("item")
     return (
-        filled.sort("recipe", "present", "bit")
+        filled.filter((pl.col("sign") > 0).any().over("recipe", "present"))
+        .sort("recipe", "present", "bit")
         .group_by("recipe", "present", maintain_order=True)
         .agg(
             pl.col("item", "total", "classes", "positive", "is_fallback").first(),

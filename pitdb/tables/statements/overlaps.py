@@ -18,6 +18,10 @@ _PARTS = (
     ("AmortizationOfIntangibleAssets", _D_AND_A, "Depreciation"),
     (_IN_COSTS, _D_AND_A, None),
     ("OperatingLeasesIncomeStatementDepreciationExpenseOnPropertySubjectToOrHeldForLease", _D_AND_A, None),
+    *(
+        (convertibles, ("LongTermDebtNoncurrent",), None)
+        for convertibles in ("ConvertibleDebtNoncurrent", "ConvertibleLongTermNotesPayable", "ConvertibleNotesPayable")
+    ),
     ("SeniorNotes", ("UnsecuredDebt",), None),
     (
         "NetIncomeLossAttributableToRedeemableNoncontrollingInterest",

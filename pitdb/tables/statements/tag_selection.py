@@ -65,6 +65,7 @@ def _winners(candidates: pl.DataFrame) -> pl.DataFrame:
     """The first recipe that is neither in doubt nor a fragment. It also has the `meaning` of those that equal it.
 
     One that stands alone in a period is not used if another period of the filing shows it to mean something else.
+    Nor is one that several periods show to be only some of an item's classes.
     """
     is_contested = is_duplicated(candidates["context"].cast(pl.Int64) * 256 + candidates["item"].to_physical())
     alone, rivals = candidates.filter(~is_contested), candidates.filter(is_contested)
@@ -83,6 +84,8 @@ def _winners(candidates: pl.DataFrame) -> pl.DataFrame:
     meanings = ranked.filter("agrees").group_by("cell", maintain_order=True).agg(pl.col("meaning").bitwise_or())
     won = ranked.filter("wins").with_columns(meanings["meaning"])
     beaten = ranked.filter(~pl.col("agrees"))
+    fragments = beaten.filter("classes", "is_fragment", ~pl.col("is_fallback")).group_by("filing", "recipe").len()
+    won = won.join(fragments.filter(pl.col("len") > 1), on=["filing", "recipe"], how="anti")
     return pl.concat([alone.join(beaten, on=["filing", "recipe"], how="anti"), won.select(alone.columns)])
 
 

@@ -4,6 +4,7 @@ import polars as pl
 
 from pitdb.contract.ordering import continues, in_order, so_far
 from pitdb.tables.statements.accounting_basis import authoritative, with_settled_dates
+from pitdb.tables.statements.items import has_unit
 from pitdb.tables.statements.periods import IS_QUARTER, IS_YEAR, START
 
 FIGURE = ("cik", "item", "period", "period_end")
@@ -24,7 +25,7 @@ def versions_of(reports: pl.DataFrame, derived: pl.DataFrame) -> pl.DataFrame:
     """Each figure's versions, in order. A repeated value is none, and a period keeps its first fiscal labels."""
     results = derived.cast({"period": _PERIOD}).select(*_CANDIDATE, *_DERIVATION, "has_mixed_bases")
     candidates = pl.concat([_as_reported(reports), results], how="diagonal").with_columns(
-        pl.col("has_mixed_bases").fill_null(False)
+        pl.col("has_mixed_bases", "is_aside").fill_null(False)
     )
     standing = _standing(candidates.hstack(reports.select("cik", "item")[candidates["report"]]))
     standing = standing.with_columns(unit=reports["unit"][standing["report"]])
@@ -39,7 +40,7 @@ def versions_of(reports: pl.DataFrame, derived: pl.DataFrame) -> pl.DataFrame:
             derived_from=reports["accession"][versions["oldest_report"]],
             superseded_at=pl.when(continues(["figure"]).shift(-1)).then(_AT.shift(-1)),
         )
-        .drop(_DERIVATION)
+        .drop(*_DERIVATION, "is_aside")
     )
 
 
@@ -51,14 +52,16 @@ def _as_reported(reports: pl.DataFrame) -> pl.DataFrame:
         "FY": IS_YEAR & (pl.col("fiscal_quarter") == 4),
         "TTM": IS_YEAR,
     }
+    is_aside = pl.col("is_stray") & (pl.col("period") == "Q") & has_unit("money")
     by_kind = (reports.lazy().filter(holds).with_columns(period=pl.lit(name, _PERIOD)) for name, holds in kinds.items())
-    return pl.concat(by_kind).select(_CANDIDATE).collect()
+    return pl.concat(by_kind).select(*_CANDIDATE, is_aside=is_aside).collect()
 
 
 def _standing(candidates: pl.DataFrame) -> pl.DataFrame:
     """The candidates that count, in order, each with the number of its `figure`.
 
-    A reported figure beats a derived one, and none is derived again until all its operands have caught up.
+    A reported figure beats a derived one, unless it is an aside in a note. None is derived again until all its
+    operands have caught up.
     """
     is_computed, freshest = pl.col("oldest_report").is_not_null(), pl.col("oldest_at").dt.epoch().neg()
     ties = (
@@ -71,8 +74,11 @@ def _standing(candidates: pl.DataFrame) -> pl.DataFrame:
         "oldest_report",
         "labelled_by",
     )
-    ordered = in_order(candidates, *FIGURE, "available_at", is_computed, freshest, *ties)
-    ordered = ordered.with_columns(figure=(~continues(FIGURE)).cum_sum()).filter(~continues(["figure", "available_at"]))
+    ordered = in_order(candidates, *FIGURE, "available_at", "is_aside", is_computed, freshest, *ties)
+    was_derived = so_far(pl.when(is_computed).then(True), ["figure"]).is_not_null()
+    ordered = ordered.with_columns(figure=(~continues(FIGURE)).cum_sum()).filter(
+        ~continues(["figure", "available_at"]), ~(pl.col("is_aside") & was_derived)
+    )
     last_reported_at, changed_at = so_far(pl.when(~is_computed).then(_AT), ["figure"]), pl.col("changed_at")
     all_restated = pl.col("all_changed") & (changed_at > last_reported_at).fill_null(True)
     rest_confirmed = pl.col("own_changed") & (pl.col("oldest_at") >= changed_at) & last_reported_at.is_null()
