@@ -15,7 +15,7 @@ _LEGAL_FORMS = (
 _NUMERALS = frozenset({"II", "III", "IV", "V", "VI", "VII", "VIII", "IX"})
 _PREFIX_LETTERS = 6
 
-_FUND = r"\b(ETFS?|ETNS?|FUNDS?|MUNICIPAL|MUNI|ISHARES|SPDR|PROSHARES|POWERSHARES|DIREXION)\b|TRUST, SERIES"
+_FUND = r"\b(ETFS?|ETNS?|FUNDS?|MUNICIPAL|MUNI|ISHARES|SPDR|PROSHARES|POWERSHARES|DIREXION)\b|TRUST, SERIES| BOND$"
 _KIND_WORDS = {
     "common": r"(COMMON|ORDINARY|CAPITAL) (STOCK|SHARES?|UNITS?)|AMERICAN DEPOSIT"
     r"|(PARTNER(SHIP)?|L\.?P\.?|TRUST) UNITS?|UNITS? (OF BENEFICIAL|REPRESENTING)",
@@ -23,8 +23,10 @@ _KIND_WORDS = {
     "warrant": r"WARRANTS?\b|WTS?\b",
     "right": r"RIGHTS?\b",
     "preferred": r"PREFERRED|PREFERENCE|PFD\b",
-    "note": r"NOTES?\b|DEBENTURES?|BONDS? DUE",
+    "note": r"NOTES?\b|DEBENTURES?|DUE\b",
 }
+_COUPON_KINDS = {r"\d ?%.*\b(PR|PR?F|PREF|CUM\w*)\b": "preferred", r"\d ?%": "note"}
+"""For a name that is cut short after its rate."""
 _SUFFIX_KINDS = {r"\.PR": "preferred", r"\.WS": "warrant", r"\.U$": "unit", r"\.RT": "right"}
 _FIFTH_LETTER_KINDS = {"W": "warrant", "U": "unit", "R": "right"} | dict.fromkeys("PONM", "preferred")
 
@@ -72,7 +74,8 @@ def kind_in_name(name: pl.Expr) -> pl.Expr:
     upper = name.str.to_uppercase()
     word = upper.str.extract(rf"[ -]({'|'.join(_KIND_WORDS.values())})")
     fund = pl.when(upper.str.contains(_FUND), ~upper.str.contains(r"\d ?%.*(PREFERRED|NOTES)")).then(pl.lit("fund"))
-    return pl.coalesce(fund, _first_match(word, {pattern: kind for kind, pattern in _KIND_WORDS.items()}))
+    by_word = _first_match(word, {pattern: kind for kind, pattern in _KIND_WORDS.items()})
+    return pl.coalesce(fund, by_word, _first_match(upper, _COUPON_KINDS))
 
 
 def kind_in_suffix(symbol: pl.Expr) -> pl.Expr:

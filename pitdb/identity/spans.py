@@ -62,7 +62,7 @@ def _stretched(pieces: list[Piece], holders: Mapping[Tenure, Security]) -> Itera
 def _start(piece: Piece, tenure: Tenure, security: Security, taken_until: int) -> int:
     """The first day. The earliest symbol reaches back to the first price or a dated listing, if free since."""
     if security.tenures[0] is not tenure:
-        return piece.first
+        return min(max(piece.first, _taken_up(tenure, security)), piece.last)
     days = [
         seen.listed_on
         for seen in tenure.sightings
@@ -70,6 +70,13 @@ def _start(piece: Piece, tenure: Tenure, security: Security, taken_until: int) -
     ]
     days += [security.prices.first] if security.prices else []
     return min([piece.first, *(day for day in days if day > taken_until)])
+
+
+def _taken_up(tenure: Tenure, security: Security) -> int:
+    """The first day of a later symbol. A filer may name its reports after it while the old one still trades."""
+    seen = min((seen.first for seen in tenure.sightings if seen.evidence != "document_name"), default=FOREVER)
+    given_up = (other.last_firm + 1 for other in security.tenures if security.after(other) is tenure)
+    return min(seen, max(given_up, default=-FOREVER))
 
 
 def _end(piece: Piece, tenure: Tenure, security: Security, next_holder: int) -> tuple[int | None, int | None]:

@@ -3,6 +3,8 @@
 import json
 from datetime import UTC, date, datetime
 
+import pytest
+
 from pitdb_tests import tiny
 from pitdb_tests.forks import command
 from pitdb_tests.identity.stories import Master, corrected, delisted, history, linked, listed, seen
@@ -40,6 +42,32 @@ def test_the_names_of_a_filers_documents_reach_back_but_displace_nobody():
     assert Master(today, named).security("ACME", "2010-01-04")["cik"] == 7
     rival = linked("ACME", 8, "Other Corp", "2009-01-02", "2013-01-02")
     assert Master(today, named, rival).security("ACME", "2010-01-04")["cik"] == 8
+
+
+def test_a_report_named_after_the_coming_symbol_does_not_start_it():
+    master = Master(
+        linked("OLD", 7, "Acme Inc", "2021-01-04", "2022-05-19"),
+        listed("OLD", "Acme Inc", "2021-01-04", "2022-05-31"),
+        seen("document_name", "NEW", "2022-04-28", "2023-02-01", cik=7),
+        listed("NEW", "Acme Inc", "2022-06-15", "2023-06-15"),
+        linked("NEW", 7, "Acme Inc", "2022-11-14"),
+    )
+    assert master.holder("NEW", "2022-05-31") is None
+    assert master.holder("NEW", "2022-06-01") == master.holder("OLD", "2022-05-31") is not None
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("Acme Power First Mortgage Bonds, 4.90% Series Due 2052", "note"),
+        ("Acme Capital Corp. 7.125% No", "note"),
+        ("ACME PWR & LT 5.65% PF", "preferred"),
+        ("Acme Short Duration Bond", "fund"),
+        ("C-Bond Systems Inc. Common Sto", "common"),
+    ],
+)
+def test_a_rate_or_a_maturity_in_a_name_is_no_common_stock(name, kind):
+    assert Master(listed("ACM", name, "2021-01-04", "2021-06-01")).security("ACM", "2021-03-01")["kind"] == kind
 
 
 def test_the_other_class_takes_over_when_the_primary_dies():
