@@ -33,10 +33,9 @@ def with_acceptance(entries: pl.DataFrame) -> pl.DataFrame:
 
     In doubt it reads New York time, which is the later instant.
     """
-    rows = entries.lazy()
-    for columns in _steps():
-        rows = rows.with_columns(**columns)
-    return rows.drop("^_.*$", "file", "fetched_on").collect()
+    for columns in _steps():  # Eagerly: planning them together takes longer than one file does.
+        entries = entries.with_columns(**columns)
+    return entries.drop("^_.*$", "file", "fetched_on")
 
 
 @cache
@@ -49,9 +48,8 @@ def _steps() -> tuple[dict[str, pl.Expr], ...]:
     # Even in a UTC file the newest rows can still be in New York time.
     is_settled = pl.col("fetched_on") - _UNSETTLED_SPAN > _FILED
     is_shifted = pl.col("_only_fits_shifted").sum().over("file") >= _ROWS_THAT_PROVE_A_SHIFT
-    fits_only_shifted = (
-        _breaks_the_hours(_WALL_TIME_IF_UTC) & _breaks_the_hours(_WRITTEN) & ~_breaks_the_hours(_WALL_TIME_IF_SHIFTED)
-    )
+    breaks_utc, breaks_eastern = pl.col("_breaks_utc"), pl.col("_breaks_eastern")
+    fits_only_shifted = breaks_utc & breaks_eastern & ~_breaks_the_hours(_WALL_TIME_IF_SHIFTED)
     clock = pl.coalesce(
         pl.when(_IS_PLACEHOLDER).then(pl.lit("date_only")),
         pl.when(is_shifted & pl.col("_only_fits_shifted")).then(pl.lit("unshifted")),
@@ -73,9 +71,13 @@ def _steps() -> tuple[dict[str, pl.Expr], ...]:
         {"_wall_time_if_utc": _IF_UTC.dt.convert_time_zone(NEW_YORK).dt.replace_time_zone(None)},
         {"_is_placeholder": is_placeholder},
         {
-            "_only_fits_shifted": (votes & fits_only_shifted).fill_null(False),
-            "_against_utc": (votes & _breaks_the_hours(_WALL_TIME_IF_UTC)).sum().over("file"),
-            "_against_eastern": (votes & _breaks_the_hours(_WRITTEN)).sum().over("file"),
+            "_breaks_utc": votes & _breaks_the_hours(_WALL_TIME_IF_UTC),
+            "_breaks_eastern": votes & _breaks_the_hours(_WRITTEN),
+        },
+        {
+            "_only_fits_shifted": fits_only_shifted.fill_null(False),
+            "_against_utc": breaks_utc.sum().over("file"),
+            "_against_eastern": breaks_eastern.sum().over("file"),
         },
         {"clock": clock},
         {"accepted_at": accepted_at},
