@@ -68,12 +68,13 @@ def implied_actions(inputs: Inputs) -> dict[Table | System, Result]:
 
 def _twins(inputs: Inputs) -> pl.DataFrame:
     """Each adjusted bar beside the same source's traded one, whose columns end in `_traded`."""
-    bars = inputs[BARS].filter(col.captured_at >= calendar.close_of(col.date))
+    bars, is_final = inputs[BARS], col.captured_at >= calendar.close_of(col.date)
     adjusted = bars.filter(endpoint=ADJUSTED_TWINS, basis="total").collect()
     traded = bars.filter(col.source.is_in(adjusted["source"].unique().implode()), basis="raw").collect()
     bar = ["security_id", "source", "date"]
     adjusted, traded = (
-        with_security_id(rows, inputs, "date").sort("captured_at", "raw_sha256") for rows in (adjusted, traded)
+        with_security_id(rows.filter(is_final), inputs, "date").sort("captured_at", "raw_sha256")
+        for rows in (adjusted, traded)
     )
     return (
         adjusted.unique([*_SERIES, "date"], keep="first")

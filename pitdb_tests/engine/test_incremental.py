@@ -8,6 +8,7 @@ from pitdb.engine.materialize import materialize
 from pitdb.engine.reset import forget_build
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import ReleaseRefused
+from pitdb.identity.master import identities
 from pitdb.release.promotion import dev_tables, promote, roll_back
 from pitdb.store.releases import Releases, checksum_of
 from pitdb.tables.fundamentals import fundamentals
@@ -104,6 +105,34 @@ def test_days_within_an_unfinished_month_do_not_rebuild_the_panel(home):
     rebuilt = build(home)
     assert rebuilt["daily_returns"] == [2021]
     assert not {"stock_months", "factor_panel", "earnings"} & rebuilt.keys()
+
+
+def test_a_refetched_list_of_dividends_rebuilds_no_year_of_bars(home):
+    adopt(home, "a.csv", daily_csv(), symbol="AAA")
+    listed = '{"symbol": "AAA", "data": [{"ex_dividend_date": "2020-12-15", "amount": "0.5"}]}'
+    adopt(home, "a.json", listed)
+    build(home)
+    adopt(home, "b.json", listed + " ", LATER)
+    assert not {"price_steps", "prices"} & build(home).keys()
+
+
+def test_a_month_long_after_a_year_does_not_rebuild_its_panel(home):
+    adopt(home, "a.csv", daily_csv(last=date(2021, 4, 15)), symbol="AAA")
+    build(home)
+    adopt(home, "b.csv", daily_csv(last=date(2021, 5, 5)), LATER, symbol="AAA")
+    assert build(home)["factor_panel"] == [2021]
+
+
+def test_new_bars_redo_identity_only_for_their_family(home):
+    for symbol in ("AAA", "BBB"):
+        adopt(home, "a.csv", daily_csv(price=ord(symbol[0])), symbol=symbol)
+    build(home)
+    adopt(home, "b.csv", daily_csv(last=date(2021, 2, 5), price=ord("A")), LATER, symbol="AAA")
+    parse_all(home)
+    workspace = Workspace(home)
+    *_, outcome = (materialize(workspace, step) for step in built_in().needed_for([identities]))
+    assert ("security_by_family", UNDATED, 1) in outcome.checked_rows
+    assert dev(home, "security_by_family").height == 2
 
 
 def test_a_period_that_ends_on_the_first_of_january_has_its_figures(home):
