@@ -65,7 +65,7 @@ def bars(bench: Bench) -> Iterator[str]:
     pl.DataFrame({"timestamp": days.reverse(), **prices, "volume": 1_000_000}).write_csv(file)
 
     def import_bars() -> Cost:
-        home = bench.copy(wide, "updated")
+        build(home := bench.copy(wide, "updated"))  # A copied home's first command points its DuckDB file at itself.
         cost = pitdb("import", file, "--symbol", _SYMBOL, "--captured", days[-1], "--home", home)
         require(_bars(home).height == before.height + 2, f"The two bars are not in the release:\n{cost.output}")
         return cost

@@ -1,5 +1,6 @@
 """The `pitdb` command."""
 
+import atexit
 import gc
 import os
 import signal
@@ -17,6 +18,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 def main() -> None:
     # At Python's 700, a tenth of a short build goes to searching Dagster's long-lived objects for cycles.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # Nor is the last search, as the process ends, of any use.
     keep_output_plain()
     try:
         application(sys.argv[1:])(prog_name="pitdb")
