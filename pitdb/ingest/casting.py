@@ -27,8 +27,8 @@ def typed(dataset: Dataset, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFr
 
 def _trimmed(rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
     text = [name for name in names if rows[name].dtype == pl.String]
-    stripped = (rows[name].str.strip_chars() for name in text)
-    return rows.with_columns(column.replace("", None) if (column == "").any() else column for column in stripped)
+    stripped = rows.with_columns(pl.col(name).str.strip_chars() for name in text)
+    return stripped.with_columns(pl.when(pl.col(name) != "").then(name) for name in text)
 
 
 def _values(dataset: Dataset, rows: pl.DataFrame) -> pl.DataFrame:
