@@ -43,6 +43,10 @@ class Factor:
         return value.replace([float("inf"), float("-inf")], None).fill_nan(None).alias(self.name)
 
 
+def lag(value: pl.Expr, months: int) -> pl.Expr:
+    return value.shift(months).over("security_id")
+
+
 def trailing_sum(value: pl.Expr, months: int, *, needed: int = 1) -> pl.Expr:
     """The sum over this month and those before it. Null with fewer than `needed` values."""
     return value.rolling_sum(months, min_samples=needed).over("security_id")

@@ -3,7 +3,7 @@
 import polars as pl
 from polars import col
 
-from pitdb.research.panel.factor import Factor, ratio, trailing_count, trailing_sum
+from pitdb.research.panel.factor import Factor, lag, ratio, trailing_count, trailing_sum
 from pitdb.research.panel.months import last_session
 
 
@@ -61,8 +61,8 @@ def _near_high() -> pl.Expr:
 def _share_growth() -> pl.Expr:
     splits = trailing_sum(col.split.log(), 12, needed=12).exp()
     by_actions, by_filings = (
-        col.shares / col.shares.shift(12) / splits,
-        col.unsplit_shares / col.unsplit_shares.shift(12),
+        col.shares / lag(col.shares, 12) / splits,
+        col.unsplit_shares / lag(col.unsplit_shares, 12),
     )
     # An adjusted file hides the splits that no list has.
     is_adjusted = trailing_count(col.is_trading & col.close.is_null(), 13) > 0
