@@ -16,7 +16,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main() -> None:
-    # At Python's 700, a tenth of a short build goes to searching Dagster's long-lived objects for cycles.
+    # At Python's 700, a short build keeps searching Dagster's long-lived objects for cycles.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # Nor is the last search, as the process ends, of any use.
     keep_output_plain()

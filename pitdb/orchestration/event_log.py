@@ -1,7 +1,6 @@
 """Dagster's event log in SQLite, for the short life of a command.
 
-Dagster connects anew for each statement, so it compiles each again, and waits for a checkpoint after it. That was a
-quarter of a small build.
+Dagster connects anew for each statement, so it compiles each again, and waits for a checkpoint after it.
 """
 
 from contextlib import AbstractContextManager
