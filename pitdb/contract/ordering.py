@@ -19,7 +19,7 @@ def in_order(rows: pl.DataFrame, *by: str | pl.Expr) -> pl.DataFrame:
 
 
 def is_duplicated(numbers: pl.Series) -> pl.Series:
-    """As Polars' method, which makes a group for each number and so takes four times as long."""
+    """As Polars' method, which makes a group for each number and so is slower."""
     ordered = numbers.sort()
     return numbers.is_in(ordered.filter(ordered == ordered.shift()).implode())
 

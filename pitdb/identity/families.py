@@ -5,6 +5,7 @@ from polars import col
 
 from pitdb.contract.columns import Column
 from pitdb.contract.dataset import HISTORIES
+from pitdb.contract.ordering import is_duplicated
 from pitdb.contract.step import Inputs, System, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.identity import CORRECTIONS
@@ -58,7 +59,7 @@ def symbol_families(inputs: Inputs) -> pl.DataFrame:
 
 def _first_tied(ties: pl.DataFrame) -> pl.DataFrame:
     """For each `number` that shares a `tie`, the `first` number that it is tied to at any remove."""
-    ties = ties.filter(col.tie.is_duplicated()).with_columns(first="number")
+    ties = ties.filter(is_duplicated(ties["tie"])).with_columns(first="number")
     while not (lowered := ties.select(col("first").min().over("tie")).to_series()).equals(ties["first"]):
         ties = ties.with_columns(lowered).with_columns(col("first").min().over("number"))
     return ties.select("number", "first").unique()

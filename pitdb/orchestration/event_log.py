@@ -7,10 +7,8 @@ from contextlib import AbstractContextManager
 from typing import Any, Self
 
 import sqlalchemy as sa
-from dagster._core.storage.event_log import SqliteEventLogStorage
-
-_INDEX = "index"
-_BUSY_SECONDS = 30
+from dagster._core.storage.event_log.sqlite.sqlite_event_log import INDEX_SHARD_NAME, SqliteEventLogStorage
+from dagster._core.storage.sqlite import SQLITE_BUSY_TIMEOUT_SECONDS
 
 
 class ConnectedEventLog(SqliteEventLogStorage):
@@ -26,13 +24,15 @@ class ConnectedEventLog(SqliteEventLogStorage):
         if run_id not in self._engines:
             with super().run_connection(run_id):  # It makes the file's tables.
                 url = self.conn_string_for_shard(str(run_id))
-            engine = self._engines[run_id] = sa.create_engine(url, connect_args={"timeout": _BUSY_SECONDS})
+            engine = self._engines[run_id] = sa.create_engine(
+                url, connect_args={"timeout": SQLITE_BUSY_TIMEOUT_SECONDS}
+            )
             # A power cut can then lose only the newest events.
             sa.event.listen(engine, "connect", lambda connection, _: connection.execute("pragma synchronous = normal"))
         return self._engines[run_id].begin()
 
     def index_connection(self) -> AbstractContextManager[sa.Connection]:
-        return self.run_connection(_INDEX)
+        return self.run_connection(INDEX_SHARD_NAME)
 
     def has_table(self, table_name: str) -> bool:
         with self.index_connection() as connection:

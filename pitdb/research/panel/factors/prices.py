@@ -11,7 +11,7 @@ def _compounded(start: int, end: int) -> pl.Expr:
     """The return from `start` months ago to `end` months ago. It needs a close at both ends, and no break between."""
     months = start - end
     is_linked = col.log_growth.is_not_null() & (col.since == col.last_date.forward_fill().shift())
-    breaks = (col.last_date.is_not_null() & ~is_linked.fill_null(False)).cast(pl.Int32).rolling_sum(months)
+    breaks = trailing_count(col.last_date.is_not_null() & ~is_linked.fill_null(False), months)
     has_close = col.last_date == last_session(col.month_end)
     has_ends = (col.security_id == col.security_id.shift(start)) & has_close.shift(start) & has_close.shift(end)
     growth = trailing_sum(col.log_growth.fill_null(0), months).shift(end)
@@ -60,10 +60,7 @@ def _near_high() -> pl.Expr:
 
 def _share_growth() -> pl.Expr:
     splits = trailing_sum(col.split.log(), 12, needed=12).exp()
-    by_actions, by_filings = (
-        col.shares / lag(col.shares, 12) / splits,
-        col.unsplit_shares / lag(col.unsplit_shares, 12),
-    )
+    by_actions, by_filings = col.shares / lag(col.shares, 12) / splits, col.unsplit_shares / lag(col.unsplit_shares, 12)
     # An adjusted file hides the splits that no list has.
     is_adjusted = trailing_count(col.is_trading & col.close.is_null(), 13) > 0
     # Rounded, so that an unchanged count across a split is exactly zero.
