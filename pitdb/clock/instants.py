@@ -57,3 +57,8 @@ def end_of_day(day: pl.Expr) -> pl.Expr:
 def day_of(instant: pl.Expr) -> pl.Expr:
     """The day in New York on which an instant falls."""
     return instant.dt.convert_time_zone(NEW_YORK).dt.date()
+
+
+def is_before_day(instant: pl.Expr, day: pl.Expr) -> pl.Expr:
+    """Whether an instant falls before that day in New York. Zones are slow, so only the close calls are converted."""
+    return (day_of(pl.when(instant.cast(pl.Date) <= day).then(instant)) < day).fill_null(False)

@@ -8,14 +8,22 @@ import polars as pl
 Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
 
-def in_order(rows: pl.DataFrame, *by: str | pl.Expr) -> pl.DataFrame:
-    """A stable ascending sort, nulls first. Where the leading keys often tie, it is faster than `sort`.
-
-    Polars sorts a struct as one string of bytes, and several columns by comparing them one after another.
-    """
-    keys = {f"key_{place}": key for place, key in enumerate((*by, pl.int_range(pl.len(), dtype=pl.UInt32)))}
+def in_order(rows: pl.DataFrame, *by: str, ties: Sequence[str | pl.Expr] = ()) -> pl.DataFrame:
+    """A stable ascending sort, nulls first. `ties` are further keys that few rows need, and only those pay for."""
     rows = rows.rechunk()  # Gathering from several chunks is slow.
-    return rows[rows.select(pl.struct(**keys).arg_sort()).to_series()]  # type: ignore[call-overload]
+    order = _order(rows, *by)
+    if ties:
+        repeats = rows.select(by)[order].select(continues(by)).to_series()
+        places = (repeats | repeats.shift(-1, fill_value=False)).arg_true()
+        tied = order[places]
+        order.scatter(places, tied[_order(rows[tied], *by, *ties)])
+    return rows[order]
+
+
+def _order(rows: pl.DataFrame, *by: str | pl.Expr) -> pl.Series:
+    """Polars sorts a struct as one string of bytes, which is faster than `sort` where the leading keys often tie."""
+    keys = {f"key_{place}": key for place, key in enumerate((*by, pl.int_range(pl.len(), dtype=pl.UInt32)))}
+    return rows.select(pl.struct(**keys).arg_sort()).to_series()  # type: ignore[call-overload]
 
 
 def is_duplicated(numbers: pl.Series) -> pl.Series:

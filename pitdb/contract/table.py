@@ -5,7 +5,7 @@ from functools import cached_property
 
 import polars as pl
 
-from pitdb.clock.instants import start_of_day
+from pitdb.clock.instants import is_before_day
 from pitdb.contract.columns import Column
 
 WORK_SCHEMA = "work"
@@ -63,7 +63,7 @@ class Table:
         never_early = Rule(
             "never_available_before_what_it_measures",
             f"No row is public before its `{self.measures}`.",
-            pl.col("available_at") >= start_of_day(pl.col(self.measures)),
+            ~is_before_day(pl.col("available_at"), pl.col(self.measures)),
         )
         return (never_early, *self.rules)
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pitdb.clock.instants import day_of
+from pitdb.clock.instants import is_before_day
 from pitdb.contract.dataset import ORIGIN, Dataset, row_key
 from pitdb.ingest.ranges import out_of_range
 
@@ -28,7 +28,7 @@ def typed(dataset: Dataset, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFr
 def _trimmed(rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
     text = [name for name in names if rows[name].dtype == pl.String]
     stripped = rows.with_columns(pl.col(name).str.strip_chars() for name in text)
-    return stripped.with_columns(pl.when(pl.col(name) != "").then(name) for name in text)
+    return stripped.with_columns(pl.when(pl.col(name) != "").then(name) for name in text if (stripped[name] == "").any())
 
 
 def _values(dataset: Dataset, rows: pl.DataFrame) -> pl.DataFrame:
@@ -69,10 +69,8 @@ def _problem(dataset: Dataset, values: pl.DataFrame, lossy: list[str]) -> pl.Exp
         if name in ORIGIN or values[name].has_nulls():
             reasons.append(pl.when(pl.col(name).is_null()).then(pl.lit(f"{name} is missing")))
     if dataset.dated_by and not dataset.looks_ahead:
-        dated = pl.col(dataset.dated_by)
-        late = dated > (
-            day_of(pl.col("captured_at")) if dataset.schema[dataset.dated_by] == pl.Date else pl.col("captured_at")
-        )
+        dated, captured = pl.col(dataset.dated_by), pl.col("captured_at")
+        late = is_before_day(captured, dated) if dataset.schema[dataset.dated_by] == pl.Date else captured < dated
         reasons.append(pl.when(late).then(pl.lit(f"{dataset.dated_by} is later than the capture")))
     return pl.coalesce(*reasons, *out_of_range(dataset, values))
 

@@ -1,6 +1,6 @@
 import polars as pl
 
-from pitdb.clock.instants import day_of
+from pitdb.clock.instants import is_before_day
 from pitdb.contract.columns import ACCESSION, CIK, VERSION_COLUMNS, Column
 from pitdb.contract.load import Load
 from pitdb.contract.step import Inputs, Use, builds
@@ -45,7 +45,7 @@ def xbrl_facts(inputs: Inputs) -> Load:
     return (
         facts.then(with_exact_dates, inputs[PERIOD_ENDS])
         .then(with_filing_availability, inputs[FILINGS])
-        .reject(pl.col("period_end") > day_of(pl.col("available_at")), "the period ends after the filing")
+        .reject(is_before_day(pl.col("available_at"), pl.col("period_end")), "the period ends after the filing")
         .reject(pl.col("period_start") > pl.col("period_end"), "the period starts after it ends")
         .then(_with_rival_counts)
         .reject(pl.col("is_one_of_several"), "the cover page has several share counts for that day, one for each class")

@@ -31,7 +31,7 @@ def with_settled_dates(reports: pl.DataFrame) -> pl.DataFrame:
 def authoritative(reports: pl.DataFrame) -> pl.DataFrame:
     """Leaves out a report that must not override an earlier one of the same figure."""
     key = ("cik", "item", "opens", "period_end")
-    ordered = in_order(reports, *key, "available_at", pl.col("is_prospectus").not_(), "filing_date", "accession")
+    ordered = in_order(reports, *key, "available_at", ties=(~pl.col("is_prospectus"), "filing_date", "accession"))
     ordered = ordered.with_columns(figure=(~continues(key)).cum_sum())
 
     def overrides_better(weak: pl.Expr) -> pl.Expr:
@@ -46,7 +46,7 @@ def authoritative(reports: pl.DataFrame) -> pl.DataFrame:
     has_fewer_parts = HAS_CLASSES & (pl.col("concept") != first_concept) & (first_value > _VALUE)
     # An old filing comes again when the SEC edits it. Dates are days, so one number orders figure and date.
     filed = pl.col("figure").cast(pl.Int64) * 1_000_000 + pl.col("filing_date").to_physical()
-    kept = ordered.filter(
+    kept = ordered.lazy().filter(
         ~overrides_better(pl.col("is_prospectus")),
         ~overrides_better(pl.col("is_fallback")),
         ~overrides_better(pl.col("is_stray")) | (in_full == _VALUE),
@@ -54,7 +54,7 @@ def authoritative(reports: pl.DataFrame) -> pl.DataFrame:
         ~has_fewer_parts,
         filed == filed.cum_max(),
     )
-    return kept.filter(~continues(["figure", "available_at"]).shift(-1, fill_value=False)).drop("figure")
+    return kept.filter(~continues(["figure", "available_at"]).shift(-1, fill_value=False)).drop("figure").collect()
 
 
 def with_accounting_basis(flows: pl.DataFrame) -> pl.DataFrame:

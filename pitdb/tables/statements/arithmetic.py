@@ -5,6 +5,7 @@ import polars as pl
 from pitdb.tables.statements.periods import IS_QUARTER, IS_SHORT_OF_A_YEAR, IS_YEAR, YEAR_DAYS
 
 _MOST_PIECES = 4
+_BLOCK = pl.col("closes").to_physical() // 400  # Days. The pieces of a year close in one block, or in two.
 _DATES = ("closes", "period_start", "period_end", "available_at", "until", "meaning")
 _SHARED_MEANING = pl.col("meaning") & pl.col("meaning_other")
 _PIECE = (
@@ -64,7 +65,7 @@ def _trailing_years(latest: pl.DataFrame, pieces: pl.DataFrame) -> pl.DataFrame:
             return pl.concat(years)
         whole = pl.concat([whole, years[-1]])
         growing = _before_any(growing, whole)
-        pieces, whole = (_of_their_series(many, growing) for many in (pieces, whole))
+        pieces, whole = (_near(many, growing) for many in (pieces, whole))
         growing = _lengthened(growing, pieces, (1, YEAR_DAYS[0] - 1))
 
 
@@ -80,20 +81,21 @@ def _lengthened(rows: pl.DataFrame, pieces: pl.DataFrame, days: tuple[int, int])
 
 def _before_any(rows: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
     """The rows from before a simpler way gave their year."""
-    year = _key("series", "closes")
-    first = whole.group_by(year).agg(known_at=pl.min("available_at"))
+    year = _key("series", pl.col("closes"))
+    first = whole.lazy().group_by(year).agg(known_at=pl.min("available_at")).collect()
     joined = rows.select(year, "available_at").join(first, on="key", how="left", maintain_order="left")
     return rows.filter((joined["available_at"] < joined["known_at"]).fill_null(True))
 
 
-def _of_their_series(many: pl.DataFrame, few: pl.DataFrame) -> pl.DataFrame:
-    """Few series need another round, and a join pays for every row of its larger side."""
-    return many.filter(pl.col("series").is_in(few["series"].implode()))
+def _near(many: pl.DataFrame, few: pl.DataFrame) -> pl.DataFrame:
+    """The rows that close in about the year before one of the few. A join pays for every row of its larger side."""
+    wanted = pl.concat(few.select(_key("series", _BLOCK - back)) for back in (0, 1))
+    return many.filter(_key("series", _BLOCK).is_in(wanted["key"].implode()))
 
 
-def _key(number: str, day: str) -> pl.Expr:
+def _key(number: str, day: pl.Expr) -> pl.Expr:
     """One integer for the two columns, which joins several times faster. The sum wraps around."""
-    return (pl.col(number).hash() + pl.col(day).cast(pl.Int64).reinterpret(signed=False)).alias("key")
+    return (pl.col(number).hash() + day.cast(pl.Int64).reinterpret(signed=False)).alias("key")
 
 
 def _pairs(rows: pl.DataFrame, others: pl.DataFrame, at_opening: str, fits: pl.Expr) -> pl.DataFrame:
@@ -103,7 +105,7 @@ def _pairs(rows: pl.DataFrame, others: pl.DataFrame, at_opening: str, fits: pl.E
     """
     stood_together = (pl.max_horizontal(_both("available_at")) < pl.min_horizontal(_both("until"))).fill_null(True)
     left, right = (
-        side.lazy().with_row_index().select(_key("basis", end), "index", *_DATES)
+        side.lazy().with_row_index().select(_key("basis", pl.col(end)), "index", *_DATES)
         for side, end in ((rows, "opens"), (others, at_opening))
     )
     found = (

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import polars as pl
 
-from pitdb.clock.instants import day_of
+from pitdb.clock.instants import is_before_day
+from pitdb.contract.ordering import continues
 from pitdb.tables.statements.cross_checks import with_failures
 from pitdb.tables.statements.items import has_unit
 from pitdb.tables.statements.overlaps import with_parts_apart
-from pitdb.tables.statements.periods import START, nearest_month_end, statement_periods
+from pitdb.tables.statements.periods import END, START, nearest_month_end, statement_periods
 from pitdb.tables.statements.share_counts import COVER_COUNT, with_sound_counts
 from pitdb.tables.statements.tag_selection import TAGS, choose_items
 
@@ -27,10 +28,14 @@ class Statements(NamedTuple):
 
 
 def read_statements(all_facts: pl.LazyFrame) -> Statements:
+    # A filing's facts come together, so its accession is looked up once for each run of them.
+    all_facts = all_facts.with_columns(starts_run=~continues(_FILING_VERSION))
+    all_facts = all_facts.with_columns(run=pl.col("starts_run").cum_sum()).collect().lazy()
     facts = all_facts.join(TAGS.lazy(), on=["taxonomy", "concept"]).filter(START.is_null() == pl.col("is_balance"))
     # A period cannot be reported on its own last day: such a date is a slip. A cover page's count can be of that day.
-    facts = facts.filter((pl.col("period_end") < day_of(pl.col("available_at"))) | (pl.col("concept") == COVER_COUNT))
-    filings, facts_by_filing = _filing_versions(all_facts, facts)
+    is_early = is_before_day(pl.col("available_at"), END + pl.duration(days=1))
+    facts = facts.filter(~is_early | (pl.col("concept") == COVER_COUNT))
+    filings, facts_by_filing = _filing_versions(all_facts.filter("starts_run"), facts)
     filings = filings.join(_reporting_currencies(facts_by_filing), on="filing", how="left", maintain_order="left")
     usable = _in_reporting_currency(facts_by_filing, filings)
     contexts = usable.select("filing", "period_start", "period_end").unique().sort(pl.all()).with_row_index("context")
@@ -64,10 +69,10 @@ def unit_of_item() -> pl.Expr:
     return pl.when(has_unit("shares")).then(pl.lit("shares")).otherwise(money)
 
 
-def _filing_versions(all_facts: pl.LazyFrame, facts: pl.LazyFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _filing_versions(runs: pl.LazyFrame, facts: pl.LazyFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Numbers the filings, and gives each the facts that stood in it at its time."""
     filings = (
-        all_facts.group_by(_FILING_VERSION)
+        runs.group_by(_FILING_VERSION)
         .agg(pl.col("form", "filing_date", "available_rule", "source", "raw_sha256").first())
         .sort(_FILING_VERSION)
         .with_row_index("filing")
@@ -75,7 +80,8 @@ def _filing_versions(all_facts: pl.LazyFrame, facts: pl.LazyFrame) -> tuple[pl.D
     )
     version_at = pl.col("version_at")
     stands = (pl.col("available_at") <= version_at) & (pl.col("superseded_at") > version_at).fill_null(True)
-    by_filing = facts.join(filings.lazy().select(*_FILING, "filing", version_at="available_at"), on=_FILING)
+    versions = runs.join(filings.lazy().select(*_FILING, "filing", version_at="available_at"), on=_FILING)
+    by_filing = facts.join(versions.select("run", "filing", "version_at"), on="run")
     kept = ("filing", "tag", "measure", "unit", "period_start", "period_end", "value")
     return filings, by_filing.filter(stands).select(kept).collect()
 

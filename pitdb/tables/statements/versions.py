@@ -74,7 +74,7 @@ def _standing(candidates: pl.DataFrame) -> pl.DataFrame:
         "oldest_report",
         "labelled_by",
     )
-    ordered = in_order(candidates, *FIGURE, "available_at", "is_aside", is_computed, freshest, *ties)
+    ordered = in_order(candidates, *FIGURE, "available_at", ties=("is_aside", is_computed, freshest, *ties))
     was_derived = so_far(pl.when(is_computed).then(True), ["figure"]).is_not_null()
     ordered = ordered.with_columns(figure=(~continues(FIGURE)).cum_sum()).filter(
         ~continues(["figure", "available_at"]), ~(pl.col("is_aside") & was_derived)
