@@ -30,6 +30,8 @@ REDUCTIONS = [
     for name in (
         "evidence_runs",
         "census_days",
+        "covered_spans",
+        "fetch_days",
         "cusip_holders",
         "holding_covers",
         "listed_actions",

@@ -26,7 +26,7 @@ def year(bench: Bench) -> Iterator[str]:
     folder = year_of(bench.work, stocks)
     archive = Archive(Home(folder / "days").storage)
     by_day = groupby(sorted(archive.segments(), key=lambda segment: segment.day), lambda segment: segment.day)
-    first, *between, last = (list(segments) for _, segments in by_day)
+    first, *between, eve, last = (list(segments) for _, segments in by_day)
     add_raw(folder / "first", young := bench.empty("year-young"))
     build(young)
 
@@ -39,6 +39,7 @@ def year(bench: Bench) -> Iterator[str]:
     update(old := bench.copy(young, "year-old"), first)
     for start in range(0, len(between), bench.days_per_build):
         update(old, [segment for day in between[start : start + bench.days_per_build] for segment in day])
+    update(old, eve)  # By itself, so that the cache is left as one day leaves it.
     early, late = side_by_side(
         bench.runs,
         lambda: update(bench.copy(young, "updated"), first),

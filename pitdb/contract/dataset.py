@@ -80,6 +80,7 @@ HISTORIES = Dataset(
         "first_bar": pl.String,  # its day, close and volume as traded, which tell one stock from every other
     },
     key=("symbol", "dataset"),
+    dated_by="symbol_date",
     fold=None,
 )
 """Made by parsing itself: the days that each file covers under a capture day's symbol, between any long pauses."""

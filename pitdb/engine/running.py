@@ -25,8 +25,9 @@ def rows_of(table: Table, result: Result) -> pl.DataFrame:
 
 
 def in_year(table: Table, rows: pl.DataFrame, year: int) -> pl.DataFrame:
-    """The rows of that year, in the order of the table's key."""
-    rows, key = rows if year == UNDATED else rows.filter(year_of(table) == year), table.key or tuple(table.schema)
+    """The rows of that year, in the order of the table's key. Without one, by date and then by all else."""
+    key = table.key or tuple(dict.fromkeys(filter(None, (table.dated_by, *table.schema))))
+    rows = rows if year == UNDATED else rows.filter(year_of(table) == year)
     return in_order(rows, *key) if len(key) > _SHORT_KEY_COLUMNS else rows.sort(key, maintain_order=True)
 
 

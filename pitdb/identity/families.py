@@ -4,12 +4,12 @@ import polars as pl
 from polars import col
 
 from pitdb.contract.columns import Column
-from pitdb.contract.dataset import HISTORIES
 from pitdb.contract.ordering import is_duplicated
 from pitdb.contract.step import Inputs, System, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.identity import CORRECTIONS
-from pitdb.identity.evidence_runs import CHANGED_FROM, CHANGED_TO
+from pitdb.identity.evidence_runs import CHANGED_FROM, CHANGED_TO, as_days
+from pitdb.identity.fetch_days import FETCH_DAYS
 from pitdb.identity.ids import ANCHORED_SYMBOL
 from pitdb.identity.sightings import SIGHTINGS
 
@@ -27,7 +27,7 @@ SYMBOL_FAMILIES = Table(
     SYMBOL_FAMILIES,
     uses=[
         Use(SIGHTINGS, columns=("symbol", "cik", "mark", "name_key")),
-        Use(HISTORIES, columns=("symbol", "first_bar")),
+        Use(FETCH_DAYS, columns=(*FETCH_DAYS.key, "captured_on", "first_bar")),
         CORRECTIONS,
         System.ID_LEDGER,
     ],
@@ -37,14 +37,14 @@ def symbol_families(inputs: Inputs) -> pl.DataFrame:
     anchors = inputs[System.ID_LEDGER].select("security_id", symbol=ANCHORED_SYMBOL)
     named_ids = pl.concat(corrections.select(security_id=name) for name in ("security_id", "other_id"))
     corrected = pl.concat(rows.select("symbol") for rows in (corrections, anchors.join(named_ids, on="security_id")))
-    named = pl.concat(rows.select("symbol") for rows in (sightings, inputs[HISTORIES], anchors, corrected))
-    symbols = named.drop_nulls().unique().sort("symbol").collect().with_row_index("number")
+    named = pl.concat(rows.select("symbol") for rows in (sightings, inputs[FETCH_DAYS], anchors, corrected))
+    symbols = named.drop_nulls().unique().sort("symbol").collect(engine="streaming").with_row_index("number")
     shared = (
         (symbols.lazy(), col.symbol.str.replace_all(".", "", literal=True)),
         (sightings, col.cik),
         (sightings, col.mark.str.strip_prefix(CHANGED_FROM).str.strip_prefix(CHANGED_TO)),
         (sightings, col.name_key.replace("", None)),
-        (inputs[HISTORIES], col.first_bar),
+        (_telling_first_bars(inputs[FETCH_DAYS]), col.first_bar),
         (corrected, col.symbol.is_not_null()),
     )
     # A collision of hashes only makes a family larger.
@@ -55,6 +55,13 @@ def symbol_families(inputs: Inputs) -> pl.DataFrame:
     firsts = _first_tied(ties.unique().join(symbols.lazy(), on="symbol").collect())
     numbers = symbols.join(firsts, on="number", how="left", maintain_order="left")
     return numbers.with_columns(family=col.symbol.gather(pl.coalesce("first", "number")))
+
+
+def _telling_first_bars(fetch_days: pl.LazyFrame) -> pl.LazyFrame:
+    """Those that `same_history` could pair: one side of a pair was asked about an earlier day."""
+    backdated = fetch_days.filter(col.captured_on > as_days("symbol_date"))
+    theirs = fetch_days.join(backdated, on="symbol", how="semi")
+    return fetch_days.join(theirs, on="first_bar", how="semi").collect(engine="streaming").lazy()
 
 
 def _first_tied(ties: pl.DataFrame) -> pl.DataFrame:

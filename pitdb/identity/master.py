@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import polars as pl
 
-from pitdb.contract.dataset import HISTORIES
 from pitdb.contract.step import Inputs, Result, System, Use, builds
 from pitdb.contract.table import Table
 from pitdb.datasets.filings import FILING_ENTRIES
@@ -18,6 +17,7 @@ from pitdb.identity.corrections import in_force
 from pitdb.identity.endings import Records, ending_of, endings_by_own_id
 from pitdb.identity.evidence_runs import CENSUS_DAYS, as_days
 from pitdb.identity.families import FAMILY, SYMBOL_FAMILIES
+from pitdb.identity.fetch_days import FETCH_DAYS
 from pitdb.identity.ids import ANCHORED_SYMBOL, Ledger
 from pitdb.identity.issuers import FILINGS_OF_NOTE, issuers_in
 from pitdb.identity.linking import Pair, holders_of, merged, securities_of
@@ -50,7 +50,7 @@ _BY_FAMILY = {
     uses=[
         SYMBOL_FAMILIES,
         Use(SIGHTINGS, on="symbol"),
-        Use(HISTORIES, on="symbol"),
+        Use(FETCH_DAYS, on="symbol"),
         CENSUS_DAYS,
         ISSUERS,
         FILINGS_OF_NOTE,
@@ -103,7 +103,7 @@ def _master(inputs: Inputs, lines: pl.DataFrame, last_id: int) -> dict[Table | S
     # Endings help to tell whose prices are whose, and prices then sharpen or refute them.
     holders = holders_of(securities)
     judge = Owners(timelines, holders, issuers, conflicts)
-    owners = {history: judge.assign(history) for history in histories_in(inputs[HISTORIES], timelines)}
+    owners = {history: judge.assign(history) for history in histories_in(inputs[FETCH_DAYS], timelines)}
 
     owned = {history: owner.tenure for history, owner in owners.items()}
     ledger = Ledger(lines, last_id, holders, owned)

@@ -9,9 +9,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from pitdb.clock.instants import day_of
-from pitdb.contract.ordering import continues
-from pitdb.datasets.prices import BARS
+from pitdb.contract.ordering import batches_of, continues
 from pitdb.identity.evidence_runs import as_days
 from pitdb.identity.issuers import Issuers
 from pitdb.identity.linking import Pair
@@ -20,6 +18,8 @@ from pitdb.identity.names import kind_in_fifth_letter, kind_in_suffix
 from pitdb.identity.rules import Reason, rule
 from pitdb.identity.thresholds import EVIDENCE_RANKS, FOREVER, SIGHTING_LAG_DAYS, SLACK_DAYS
 from pitdb.identity.timeline import Piece, free_pieces
+
+_BATCH_ROWS = 500_000
 
 _HOLDER_THEN = Reason(
     "holder_when_fetched", "It held the symbol on the day that the history was fetched, or asked for."
@@ -63,63 +63,48 @@ class Owner(NamedTuple):
     """The holder whose rows the history begins with, up to that day."""
 
 
-def histories_in(histories: pl.LazyFrame, timelines: dict[str, list[Piece]]) -> list[History]:
+def histories_in(fetch_days: pl.LazyFrame, timelines: dict[str, list[Piece]]) -> list[History]:
+    """Those with prices first. Years of daily updates leave many rows, so the symbols are taken in batches."""
     pieces = ((symbol, piece) for symbol, timeline in timelines.items() for piece in timeline)
     days = [(symbol, day) for symbol, piece in pieces for day in (piece.first, piece.last + 1)]
-    edges = pl.LazyFrame(days, schema={"symbol": pl.String, "era": pl.Int32}, orient="row")
-    first, last, is_prices = as_days("first_date"), as_days("last_date"), pl.col("dataset") == BARS.name
-    parts = histories.rename({"symbol_date": "fetched_on"}).with_columns(as_days("fetched_on")).collect().lazy()
-    by_day = parts.group_by("symbol", "fetched_on").agg(
-        captured_at=pl.max("captured_at"),
-        has_prices=is_prices.any(),
-        first=pl.when(is_prices).then(first).min().fill_null(first.min()),
-        last=pl.when(is_prices).then(last).max().fill_null(last.min()),
-        first_date=first.min(),
-        last_date=last.max(),
-    )
+    edges = pl.DataFrame(days, schema={"symbol": pl.String, "era": pl.Int32}, orient="row").sort("era").lazy()
+    sizes = fetch_days.group_by("symbol").len().collect(engine="streaming")
+    histories = [
+        History(*row, tuple(map(tuple, pauses)), first_bar)  # type: ignore[call-arg]
+        for symbols in batches_of(sizes, "symbol", _BATCH_ROWS)
+        for *row, pauses, first_bar in _runs(fetch_days.filter(_from_first_to_last(symbols)), edges).iter_rows()
+    ]
+    return sorted(histories, key=lambda history: not history.has_prices)
+
+
+def _from_first_to_last(symbols: pl.Series) -> pl.Expr:
+    return pl.col("symbol").is_between(pl.lit(symbols[0]), pl.lit(symbols[-1]))
+
+
+def _runs(fetch_days: pl.LazyFrame, edges: pl.LazyFrame) -> pl.DataFrame:
+    """The fields of each `History`, by symbol and day."""
     # Prices that stop well before their capture may be an earlier holder's, so they are judged apart.
     stopped = pl.when("has_prices", pl.col("last") < pl.col("fetched_on") - SLACK_DAYS).then("last")
-    days_in_runs = (
-        by_day.sort("fetched_on")
-        .join_asof(edges.sort("era"), left_on="fetched_on", right_on="era", by="symbol", check_sortedness=False)
+    return (
+        fetch_days.with_columns(fetched_on=as_days("symbol_date"))
         .sort("symbol", "fetched_on")
+        .join_asof(edges, left_on="fetched_on", right_on="era", by="symbol", check_sortedness=False)
         .with_columns(run=(~continues(["symbol", "era"]) | stopped.ne_missing(stopped.shift())).cum_sum())
-        .collect()
-        .lazy()
-    )
-    runs = days_in_runs.group_by("run").agg(
-        pl.first("symbol"),
-        pl.min("fetched_on", "first_date"),
-        pl.max("last_date"),
-        pl.any("has_prices"),
-        captured_on=day_of(pl.max("captured_at")).cast(pl.Int32),
-        last_fetched_on=pl.max("fetched_on"),
-        first=pl.when("has_prices").then("first").min().fill_null(pl.min("first")),
-        last=pl.when("has_prices").then("last").max().fill_null(pl.min("last")),
-    )
-    described = (
-        runs.join(_pauses_and_first_bars(parts.filter(is_prices), days_in_runs), on="run", how="left")
+        .group_by("run", maintain_order=True)
+        .agg(
+            pl.first("symbol"),
+            pl.min("fetched_on", "first_date"),
+            pl.max("last_date", "captured_on"),
+            pl.any("has_prices"),
+            pl.col("first_bar").drop_nulls().first(),
+            pl.col("pauses").drop_nulls().explode().drop_nulls().unique().sort(),
+            last_fetched_on=pl.max("fetched_on"),
+            first=pl.when("has_prices").then("first").min().fill_null(pl.min("first")),
+            last=pl.when("has_prices").then("last").max().fill_null(pl.min("last")),
+        )
         .with_columns(kind=pl.coalesce(kind_in_suffix(pl.col("symbol")), kind_in_fifth_letter(pl.col("symbol"))))
         .select(History._fields)
-        .sort(~pl.col("has_prices"), "symbol", "fetched_on")
-    )
-    return [
-        History(*row, tuple(tuple(pause.values()) for pause in pauses or ()), first_bar)  # type: ignore[call-arg]
-        for *row, pauses, first_bar in described.collect().iter_rows()
-    ]
-
-
-def _pauses_and_first_bars(bars: pl.LazyFrame, days_in_runs: pl.LazyFrame) -> pl.LazyFrame:
-    """Those of each `run`, from the parts of its price files."""
-    parts = bars.join(days_in_runs.select("symbol", "fetched_on", "run"), on=["symbol", "fetched_on"])
-    file = ["run", "captured_at", "raw_sha256"]
-    pause = pl.when(continues(file)).then(pl.struct(as_days("last_date").shift(), as_days("first_date")))
-    first_bar = pl.col("first_bar").sort_by("fetched_on", "first_date", "first_bar").drop_nulls().first()
-    return (
-        parts.sort(*file, "first_date")
-        .with_columns(pause=pause)
-        .group_by("run")
-        .agg(first_bar, pauses=pl.col("pause").drop_nulls().unique().sort())
+        .collect()
     )
 
 

@@ -28,7 +28,9 @@ def typed(dataset: Dataset, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFr
 def _trimmed(rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
     text = [name for name in names if rows[name].dtype == pl.String]
     stripped = rows.with_columns(pl.col(name).str.strip_chars() for name in text)
-    return stripped.with_columns(pl.when(pl.col(name) != "").then(name) for name in text if (stripped[name] == "").any())
+    return stripped.with_columns(
+        pl.when(pl.col(name) != "").then(name) for name in text if (stripped[name] == "").any()
+    )
 
 
 def _values(dataset: Dataset, rows: pl.DataFrame) -> pl.DataFrame:

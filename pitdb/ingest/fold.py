@@ -35,6 +35,9 @@ def fold_in(storage: Storage, dataset: Dataset, folded: Folded, new: Sequence[Pa
     files = [*touched, *new]
     rows = storage.scan([file.key for file in files]).with_row_index("_row").filter(pl.col(YEAR).is_in(years))
     rows = rows.with_columns(_is_new=pl.col("_row") >= sum(file.rows for file in touched))
+    if touched and dataset.dated_by in dataset.key:  # A reply about recent days has no rival in earlier ones.
+        since = storage.scan([file.key for file in new]).select(pl.min(dataset.dated_by)).collect().item()
+        rows = rows.filter(pl.col(dataset.dated_by) >= since)
     stays, last_repeat_at = pl.repeat(True, sum(file.rows for file in files), eager=True), folded.last_repeat_at
     for batch in _contested(rows, fold.subject or dataset.key[0]):
         if (repeats := _repeats(batch, dataset, fold, folded.last_repeat_at)).height:

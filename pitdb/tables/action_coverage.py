@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import polars as pl
 
 from pitdb.clock import calendar
 from pitdb.contract.columns import SECURITY_ID, Column
 from pitdb.contract.load import Load
-from pitdb.contract.step import Inputs, builds
+from pitdb.contract.step import Inputs, Use, builds
 from pitdb.contract.table import Rule, Table
 from pitdb.datasets.prices import COVERED_DAYS, EVERY_SYMBOL
 from pitdb.identity.contracts import SYMBOL_HISTORY
@@ -26,23 +28,46 @@ ACTION_COVERAGE = Table(
 )
 
 
-@builds(ACTION_COVERAGE, loads=COVERED_DAYS, uses=[*PLACING, TWINNED_DAYS])
-def action_coverage(inputs: Inputs) -> Load:
-    """Each security's covered spans. Those that overlap or touch become one, so a refetch moves only the last end."""
-    spans = (
-        inputs.load(COVERED_DAYS)
-        .with_columns(pl.col("start_date").fill_null(calendar.FIRST_DAY))
-        .reject(pl.col("start_date") > pl.col("end_date"), "the span ends before it starts")
-    )
-    is_market_wide = pl.col("symbol") == EVERY_SYMBOL
-    _, by_symbol = spans.split(is_market_wide)
-    kinds = pl.DataFrame({"kind": ["split", "dividend"]})
-    placed = (
-        place(by_symbol, inputs, "end_date")
-        .extend(_for_each_holder(spans.rows.filter(is_market_wide), inputs[SYMBOL_HISTORY].collect()))
-        .extend(inputs[TWINNED_DAYS].collect().join(kinds, how="cross"))
-    )
+COVERED_SPANS = replace(
+    ACTION_COVERAGE,
+    full_name="work.covered_spans",
+    description="The spans of `action_coverage` that each year's files about single stocks give.",
+    key=("security_id", "kind", "end_date"),
+    dated_by="end_date",
+)
+
+_IS_MARKET_WIDE = pl.col("symbol") == EVERY_SYMBOL
+_START = pl.col("start_date").fill_null(calendar.FIRST_DAY)
+
+
+@builds(COVERED_SPANS, loads=COVERED_DAYS, uses=PLACING, yearly=True)
+def covered_spans(inputs: Inputs) -> Load:
+    """Each security's spans that end in the year, joined, so that an update reads no older file's row."""
+    spans = inputs.load(COVERED_DAYS).with_columns(_START)
+    spans = spans.reject(pl.col("start_date") > pl.col("end_date"), "the span ends before it starts")
+    _, by_symbol = spans.split(_IS_MARKET_WIDE)
+    placed = place(by_symbol, replace(inputs, tables=(ACTION_COVERAGE.name,)), "end_date")  # The name that a void has.
     return placed.then(_joined).merge(~pl.col("opens_run"), ("security_id", "kind"), ())
+
+
+@builds(
+    ACTION_COVERAGE,
+    uses=[
+        COVERED_SPANS,
+        Use(COVERED_DAYS, where=lambda _: _IS_MARKET_WIDE),
+        Use(SYMBOL_HISTORY, columns=("security_id", "start_date", "end_date"), premise=True),
+        TWINNED_DAYS,
+    ],
+)
+def action_coverage(inputs: Inputs) -> pl.DataFrame:
+    """Each security's covered spans. Those that overlap or touch become one, so a refetch moves only the last end."""
+    market_wide = inputs[COVERED_DAYS].with_columns(_START).filter(pl.col("start_date") <= pl.col("end_date"))
+    spans = (
+        inputs[COVERED_SPANS].collect(),
+        _for_each_holder(market_wide.collect(engine="streaming"), inputs[SYMBOL_HISTORY].collect()),
+        inputs[TWINNED_DAYS].collect().join(pl.DataFrame({"kind": ["split", "dividend"]}), how="cross"),
+    )
+    return _joined(pl.concat(spans, how="diagonal")).filter("opens_run")
 
 
 def _for_each_holder(spans: pl.DataFrame, symbol_history: pl.DataFrame) -> pl.DataFrame:

@@ -68,7 +68,7 @@ LOAD_COUNTS = Table(
 )
 
 
-@builds(MANIFEST, uses=[CAPTURES], yearly=True)
+@builds(MANIFEST, uses=[CAPTURES], yearly=True, by="ingested_at")
 def manifest(inputs: Inputs) -> pl.LazyFrame:
     return inputs[CAPTURES].rename({"raw_sha256": "sha256"})
 

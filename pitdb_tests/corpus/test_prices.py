@@ -12,9 +12,11 @@ from pitdb.engine.catalog import built_in
 from pitdb.engine.materialize import materialize
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import UnreadableFile
+from pitdb.identity.fetch_days import fetch_days
 from pitdb.ingest.importing import Wanted, import_files
 from pitdb.sources.capture import Capture
 from pitdb.sources.registry import identify
+from pitdb.tables.action_coverage import covered_spans
 from pitdb.tables.daily_returns import daily_returns
 from pitdb_tests import tiny
 from pitdb_tests.support import CAPTURED_AT, parsed
@@ -49,10 +51,6 @@ def test_a_split_that_its_file_omits_is_told_from_a_crash(full):
     assert day(full, "AAPL", date(2000, 9, 29))["ret"] == pytest.approx(-0.519, abs=5e-4)
 
 
-def needed_for(step):
-    return {step}.union(*map(needed_for, built_in().upstream_of(step)))
-
-
 @pytest.mark.parametrize(
     ("paths", "close"),
     [
@@ -68,9 +66,10 @@ def needed_for(step):
 def test_each_layout_alone_gives_apples_return_over_its_split_of_2014(corpus, home, paths, close):
     import_files(home, [Wanted(corpus / "files" / path, params={"symbol": "AAPL"}) for path in paths])
     tiny.parse_all(home)
-    workspace, needed = Workspace(home), needed_for(daily_returns)
-    for step in (each for each in built_in().steps if each in needed):
-        assert materialize(workspace, step, among={UNDATED, 2014}).violations == []
+    workspace = Workspace(home)
+    for step in built_in().needed_for([daily_returns]):
+        years = None if step in (fetch_days, covered_spans) else {UNDATED, 2014}
+        assert materialize(workspace, step, years).violations == []
     apple = tiny.dev(home, "symbol_history").filter(symbol="AAPL")["security_id"].item()
     split_day = {"security_id": apple, "date": date(2014, 6, 9)}
     assert tiny.dev(home, "daily_returns").filter(**split_day)["ret"].item() == pytest.approx(0.016, abs=2e-4)
