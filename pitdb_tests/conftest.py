@@ -1,3 +1,4 @@
+import gc
 import os
 import runpy
 from pathlib import Path
@@ -26,6 +27,12 @@ for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
 LOOPBACK_ONLY = Path(__file__).parent / "loopback_only"
 runpy.run_path(str(LOOPBACK_ONLY / "sitecustomize.py"))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(LOOPBACK_ONLY), os.environ.get("PYTHONPATH")]))
+
+
+def pytest_collection_finish():
+    """As in the command line: no search for cycles among what the imports made."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.hookimpl(wrapper=True)

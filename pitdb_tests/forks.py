@@ -15,7 +15,9 @@ from pitdb.store import storage
 
 _FORKS = multiprocessing.get_context("forkserver")
 # Only modules that compute nothing on import: a fork hangs once Polars has started its threads.
-_FORKS.set_forkserver_preload([__name__, "dagster", "exchange_calendars", "pandera.polars", "psycopg", "pytest"])
+_FORKS.set_forkserver_preload(
+    [__name__, "dagster", "exchange_calendars", "hypothesis", "pandera.polars", "psycopg", "pytest"]
+)
 
 
 class Running:

@@ -33,10 +33,12 @@ def free_port():
 
 
 def wait_until(condition, what, seconds=180):
-    deadline = time.monotonic() + seconds
+    """Asks less often as time passes, which leaves the cores to what it waits for."""
+    started = time.monotonic()
     while not condition():
-        assert time.monotonic() < deadline, f"gave up waiting until {what}"
-        time.sleep(0.05)
+        waited = time.monotonic() - started
+        assert waited < seconds, f"gave up waiting until {what}"
+        time.sleep(min(0.05 + waited / 10, 1))
 
 
 class _Server:

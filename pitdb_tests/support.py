@@ -45,8 +45,9 @@ needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason=f"the corpus is no
 
 def pitdb(*arguments, home, expect=0, env=None):
     """Runs the command as a user would, and checks its exit code."""
+    env = {name: value for name, value in os.environ.items() if name != "POLARS_MAX_THREADS"} | (env or {})
     command = [sys.executable, "-m", "pitdb", *map(str, arguments), "--home", str(home)]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, env={**os.environ, **(env or {})})
+    done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT, env=env)
     assert "Traceback" not in done.stderr
     assert done.returncode == expect, done.stdout + done.stderr
     return done

@@ -61,7 +61,10 @@ def open_instance(home: Home) -> dg.DagsterInstance:
     if not any(name.endswith("storage") for name in _SECTION_NAME.findall((folder / "dagster.yaml").read_text())):
         kind = {"module": ConnectedEventLog.__module__, "class": ConnectedEventLog.__name__}
         overrides["event_log_storage"] = kind | {"config": {"base_dir": str(folder / "history" / "runs")}}
-    return dg.DagsterInstance.local_temp(str(folder), overrides)
+    instance = dg.DagsterInstance.local_temp(str(folder), overrides)
+    if home.postgres:  # Or Dagster would log in anew for each statement.
+        instance.optimize_for_webserver(statement_timeout=0, pool_recycle=60, max_overflow=20)
+    return instance
 
 
 def _completed(settings: str, sections: list[str]) -> str:

@@ -7,16 +7,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO
 
-import boto3
+import botocore.session
 import polars as pl
 import tenacity
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
+from botocore.loaders import create_loader
 
 from pitdb.errors import Unavailable
 from pitdb.store.storage import BUCKET_SCHEME, checksum, require_replaceable
 
 _CONFIG = Config(connect_timeout=10, retries={"mode": "standard"}, max_pool_connections=32)
+_SERVICE_MODELS = create_loader()
+"""Shared, since a worker opens the bucket for each step, and reading them takes longer than most steps do."""
 _SPOOL_BYTES = 64 << 20
 _ABSENT = ("NoSuchKey", "404")
 LARGEST_PUT_BYTES = 4 << 30
@@ -33,8 +36,9 @@ class BucketStorage:
     def __init__(self, url: str) -> None:
         self._url = url.rstrip("/")
         self._bucket, _, self._prefix = f"{self._url}/".removeprefix(BUCKET_SCHEME).partition("/")
-        self._session = boto3.Session()
-        self._client = self._session.client("s3", config=_CONFIG)
+        session = botocore.session.get_session()
+        session.register_component("data_loader", _SERVICE_MODELS)
+        self._client = session.create_client("s3", config=_CONFIG)
 
     def open(self, key: str) -> IO[bytes]:
         """A whole copy, so that a connection that breaks is never mistaken for a damaged file."""

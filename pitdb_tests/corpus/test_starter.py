@@ -67,7 +67,7 @@ def test_importing_the_same_files_again_changes_nothing(starter_home, corpus):
 
 def test_two_halves_and_a_rebuild_from_raw_alone_give_the_same_checksums_and_ids(corpus, tmp_path):
     listed = pl.read_csv(corpus / "starter.tsv", separator="\t").with_columns(path=f"{corpus}/" + pl.col("path"))
-    listed = listed.filter(pl.col("path").str.contains("AAPL|320193|META|1326801|submissions"))
+    listed = listed.filter(pl.col("path").str.contains("META|1326801|320193.json|AAPL_compact|AAPL_2026|splits/"))
     for half in (0, 1):
         listed.gather_every(2, offset=half).write_csv(tmp_path / "half.tsv", separator="\t")
         support.pitdb("import", "--list", tmp_path / "half.tsv", home=tmp_path / "halves")
