@@ -39,7 +39,9 @@ class MemoryBudget:
 
 
 def in_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+    if (count := min(len(items), pl.thread_pool_size())) < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(count) as pool:
         return list(pool.map(work, items))
 
 

@@ -29,6 +29,11 @@ runpy.run_path(str(LOOPBACK_ONLY / "sitecustomize.py"))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(LOOPBACK_ONLY), os.environ.get("PYTHONPATH")]))
 
 
+def pytest_collection_modifyitems(items):
+    """The tests that start servers are the longest, so they go first, and none is left to run alone at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("team", "ui"))
+
+
 def pytest_collection_finish():
     """As in the command line: no search for cycles among what the imports made."""
     gc.freeze()

@@ -100,18 +100,9 @@ class Postgres(_Server):
         )
 
     def command(self):
-        return [
-            self.initdb.with_name("postgres"),
-            "-D",
-            "data",
-            "-F",
-            "-h",
-            "127.0.0.1",
-            "-p",
-            str(self.port),
-            "-k",
-            "",
-        ]
+        address = ["-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        unneeded = [f"--{name}=off" for name in ("fsync", "full_page_writes", "autovacuum", "jit")]
+        return [self.initdb.with_name("postgres"), "-D", "data", *address, *unneeded]
 
     def answers(self):
         return self.run("select 1")

@@ -10,6 +10,7 @@ import pitdb
 from pitdb.store.home import Home
 from pitdb.store.releases import Releases
 from pitdb_tests import support, tiny
+from pitdb_tests.forks import command
 
 
 def checksums(home):
@@ -70,7 +71,7 @@ def test_two_halves_and_a_rebuild_from_raw_alone_give_the_same_checksums_and_ids
     listed = listed.filter(pl.col("path").str.contains("META|1326801|320193.json|AAPL_compact|AAPL_2026|splits/"))
     for half in (0, 1):
         listed.gather_every(2, offset=half).write_csv(tmp_path / "half.tsv", separator="\t")
-        support.pitdb("import", "--list", tmp_path / "half.tsv", home=tmp_path / "halves")
+        command("import", "--list", tmp_path / "half.tsv", home=tmp_path / "halves")
     shutil.copytree(tmp_path / "halves" / "raw", tmp_path / "rebuilt" / "raw")
     support.pitdb("rebuild", home=tmp_path / "rebuilt")
 
