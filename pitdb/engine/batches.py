@@ -46,7 +46,7 @@ class Batch:
 
 
 @contextmanager
-def batched(views: Views, entities: pl.Series | None = None) -> Iterator[list[Batch]]:
+def batched(views: Views, entities: pl.Series | None = None, shelf_bytes: int = 0) -> Iterator[list[Batch]]:
     """The calls for those entities, or for all, in the order of the entities."""
     step, budget = views.step, views.workspace.home.settings.working_bytes
     if step.by is None:
@@ -60,7 +60,7 @@ def batched(views: Views, entities: pl.Series | None = None) -> Iterator[list[Ba
         most_rows = int(sizes["len"].sum()) + 1
     groups = batches_of(sizes, step.by, most_rows)
     declared = step.uses[0].input
-    with Shelf[int](budget // 8) as shelf:
+    with Shelf[int](shelf_bytes) as shelf:
         if len(groups) < 2 or (isinstance(declared, Table) and declared.key[0] == step.by):
             inputs = [_among(rows, group) for group in groups]
         else:  # Rows in another order are dealt out in one pass, or each batch would have to read them all.

@@ -110,14 +110,16 @@ class _Run:
         self._workspace, self._step, self._settings = workspace, step, workspace.home.settings
         self._cutoffs_by_year = share_out(years, self._settings.replay_cutoffs)
         self._budget = MemoryBudget(self._settings.working_bytes)
+        # The years that are built side by side share the room, so that more cores take no more memory.
+        self._shelf_bytes = self._settings.working_bytes // 4 // max(1, min(len(years), pl.thread_pool_size()))
         self._brought_in: dict[tuple[str, int], int] = {}
         self.outcome = Outcome()
 
     def build_year(self, views: Views, entities: pl.Series | None) -> Built | None:
         workspace, year = self._workspace, views.year
         old = built.parts if (built := workspace.dev.built(self._step).get(year)) else {}
-        with Shelf[tuple[str, int]](self._settings.working_bytes // 8) as shelf:
-            with batched(views, entities) as batches:
+        with Shelf[tuple[str, int]](self._shelf_bytes) as shelf:
+            with batched(views, entities, self._shelf_bytes) as batches:
                 cutoffs = self._cutoffs(views, len(batches), is_whole=entities is None)
                 if not all(in_threads(lambda at: self._call(batches[at], at, cutoffs[at], shelf), range(len(batches)))):
                     return None
