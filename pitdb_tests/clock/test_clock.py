@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from pitdb.clock import availability, calendar
-from pitdb.clock.instants import INSTANT, as_instant
+from pitdb.clock.instants import INSTANT, as_instant, day_of, is_before_day
 from pitdb.errors import UsageError
 
 
@@ -19,6 +19,13 @@ from pitdb.errors import UsageError
 )
 def test_a_bare_date_is_midnight_and_a_bare_time_is_new_yorks(moment, instant):
     assert as_instant(moment) == instant
+
+
+def test_an_instant_is_before_a_day_by_new_yorks_clock_in_winter_and_summer():
+    hours = pl.datetime_range(date(2021, 3, 11), date(2021, 3, 18), "30m", time_zone="UTC", eager=True)
+    days = pl.date_range(date(2021, 3, 10), date(2021, 3, 19), eager=True)
+    pairs, at, day = hours.to_frame("at").join(days.to_frame("day"), how="cross"), pl.col("at"), pl.col("day")
+    assert pairs.select(is_before_day(at, day)).equals(pairs.select(day_of(at) < day))
 
 
 @pytest.mark.parametrize("moment", ["03/04/2021", "yesterday", "", 2020])
