@@ -3,6 +3,9 @@ import os
 import runpy
 from pathlib import Path
 
+# On a few rows, handing work between threads costs more than the work. `support.pitdb` builds on every core.
+os.environ["POLARS_MAX_THREADS"] = "1"
+
 import pytest
 from filelock import FileLock
 from hypothesis import settings
