@@ -14,6 +14,9 @@ import polars as pl
 T = TypeVar("T")
 R = TypeVar("R")
 
+STREAMS_AT_ONCE = 2
+"""A streaming query has buffers for every core, outside the budget. Two keep the cores busy; more only take room."""
+
 
 class MemoryBudget:
     """Admits work while a core is free and its bytes fit. Work that could never fit runs alone."""
@@ -38,8 +41,8 @@ class MemoryBudget:
                 self._changed.notify_all()
 
 
-def in_threads(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    if (count := min(len(items), pl.thread_pool_size())) < 2:
+def in_threads(work: Callable[[T], R], items: Sequence[T], most: int | None = None) -> list[R]:
+    if (count := min(most or len(items), len(items), pl.thread_pool_size())) < 2:
         return list(map(work, items))
     with ThreadPoolExecutor(count) as pool:
         return list(pool.map(work, items))

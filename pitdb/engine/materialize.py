@@ -24,7 +24,7 @@ from pitdb.engine.views import Views
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import DamagedCache
 from pitdb.ingest.parse import parse_source
-from pitdb.parallel import MemoryBudget, in_threads
+from pitdb.parallel import STREAMS_AT_ONCE, MemoryBudget, in_threads
 from pitdb.progress import STAGE, progress
 from pitdb.store.ledger import append_to_ledger
 from pitdb.store.parts import announce_damage
@@ -93,7 +93,8 @@ def _materialize(workspace: Workspace, step: Step, among: Container[int] | None,
         place = f"{steps.index(step) + 1} of {len(steps)}" if step in steps else "1 of 1"
         progress.info("Building %s (%s)", step.tables[0].name, place, extra={STAGE: "Building the tables"})
     run = _Run(workspace, step, list(due))
-    for year, result in zip(due, in_threads(lambda pair: run.build_year(*pair), list(due.values())), strict=True):
+    results = in_threads(lambda pair: run.build_year(*pair), list(due.values()), run.years_at_once)
+    for year, result in zip(due, results, strict=True):
         if result:
             built[year] = result
             run.outcome.years.append(year)
@@ -110,8 +111,9 @@ class _Run:
         self._workspace, self._step, self._settings = workspace, step, workspace.home.settings
         self._cutoffs_by_year = share_out(years, self._settings.replay_cutoffs)
         self._budget = MemoryBudget(self._settings.working_bytes)
-        # The years that are built side by side share the room, so that more cores take no more memory.
-        self._shelf_bytes = self._settings.working_bytes // 4 // max(1, min(len(years), pl.thread_pool_size()))
+        # A year that goes by entity is streamed into batches, and those are what fills the cores.
+        self.years_at_once = max(1, min(len(years), STREAMS_AT_ONCE if step.by else pl.thread_pool_size()))
+        self._shelf_bytes = self._settings.working_bytes // 4 // self.years_at_once
         self._brought_in: dict[tuple[str, int], int] = {}
         self.outcome = Outcome()
 

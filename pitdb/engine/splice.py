@@ -13,7 +13,7 @@ import polars as pl
 from pitdb.engine.dev import TABLES
 from pitdb.engine.differences import differing
 from pitdb.engine.workspace import Workspace
-from pitdb.parallel import in_threads
+from pitdb.parallel import STREAMS_AT_ONCE, in_threads
 from pitdb.store.parts import Part, write_part
 
 K = TypeVar("K", bound=Hashable)
@@ -56,4 +56,4 @@ def splice(
         assert rows is not None
         return write_part(workspace.storage, f"{TABLES}/{name}", rows, year)
 
-    return [part for part in in_threads(file_of, sorted(new_years | kept.keys())) if part.rows]
+    return [part for part in in_threads(file_of, sorted(new_years | kept.keys()), STREAMS_AT_ONCE) if part.rows]
