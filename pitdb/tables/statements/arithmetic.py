@@ -82,7 +82,7 @@ def _lengthened(rows: pl.DataFrame, pieces: pl.DataFrame, days: tuple[int, int])
 def _before_any(rows: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
     """The rows from before a simpler way gave their year."""
     year = _key("series", pl.col("closes"))
-    first = whole.lazy().group_by(year).agg(known_at=pl.min("available_at")).collect()
+    first = whole.group_by(year).agg(known_at=pl.min("available_at"))
     joined = rows.select(year, "available_at").join(first, on="key", how="left", maintain_order="left")
     return rows.filter((joined["available_at"] < joined["known_at"]).fill_null(True))
 
