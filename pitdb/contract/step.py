@@ -97,7 +97,7 @@ class Step:
     build: Build
     tables: tuple[Table, ...]
     uses: tuple[Use, ...]
-    loads: Mapping[Table, Dataset]
+    loads: Mapping[Table, Dataset | Table]
     yearly: bool
     by: str | None
     horizon: Callable[[], pl.Expr] | None
@@ -120,7 +120,7 @@ class Step:
 
 def builds(
     *tables: Table,
-    loads: Dataset | Mapping[Table, Dataset] | None = None,
+    loads: Dataset | Table | Mapping[Table, Dataset] | None = None,
     uses: Iterable[Use | Input] = (),
     yearly: bool = False,
     by: str | None = None,
@@ -128,7 +128,8 @@ def builds(
 ) -> Callable[[Build], Step]:
     """Declares the function that builds the tables. With several, it returns a mapping from table to rows.
 
-    `loads` names the dataset whose rows a table must account for, by returning a `Load`.
+    `loads` names the dataset whose rows a table must account for, by returning a `Load`. It may name a work table
+    that has loaded the dataset, and users then see one account of both steps.
 
     A `yearly` step is called for each year in which its first input has rows, and the rows dated in that year are
     kept. Its `horizon` finds, in that input, the last instant that matters to it; the default is the year's end.
@@ -138,6 +139,6 @@ def builds(
 
     Any other step is called once, so it should see little of the large tables.
     """
-    loaded = {tables[0]: loads} if isinstance(loads, Dataset) else dict(loads or {})
+    loaded = {tables[0]: loads} if isinstance(loads, Dataset | Table) else dict(loads or {})
     declared = tuple(used if isinstance(used, Use) else Use(used) for used in (*loaded.values(), *uses))
     return lambda build: Step(build, tables, declared, loaded, yearly, by, horizon)

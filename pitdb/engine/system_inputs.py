@@ -3,8 +3,9 @@
 import msgspec
 import polars as pl
 
-from pitdb.contract.dataset import LOG_SCHEMA, UNTYPED_ROWS
+from pitdb.contract.dataset import LOG_SCHEMA, UNTYPED_ROWS, Dataset
 from pitdb.contract.step import System
+from pitdb.contract.table import Table
 from pitdb.engine.dev import LOG, Counts, Dev
 from pitdb.ingest.cache import ParseCache
 from pitdb.store.ledger import read_ledger
@@ -30,15 +31,23 @@ def rows(kept: System, storage: Storage, parsed: ParseCache, dev: Dev) -> pl.Laz
             require_sound(storage, _step_logs(dev))
             unreadable = [(file.source, None, file.cause, file.name, file.sha256) for file in parsed.failures]
             rejected = (storage.scan([key]).select(LOG_SCHEMA.names()).drop_nulls("reason") for key in _step_logs(dev))
-            return pl.concat(
-                [pl.LazyFrame(unreadable, LOG_SCHEMA, orient="row"), _untyped(storage, parsed, dev), *rejected]
-            )
+            logs = [pl.LazyFrame(unreadable, LOG_SCHEMA, orient="row"), _untyped(storage, parsed, dev), *rejected]
+            return pl.concat(logs).with_columns(pl.col("table_name").replace(_handed_on(dev)))
         case System.COUNTS:
             untyped = _untyped(storage, parsed, dev).group_by("table_name").agg(parsed=pl.len(), rejected=pl.len())
             seen = pl.LazyFrame(_counts(parsed, dev), _COUNTS_SCHEMA, orient="row")
-            return pl.concat([seen, untyped], how="diagonal_relaxed")
+            names, name = _handed_on(dev), pl.col("table_name")
+            counted_again = pl.when(name.is_in(list(names))).then("loaded").fill_null(0)
+            counts = pl.concat([seen, untyped], how="diagonal_relaxed")
+            return counts.with_columns(pl.col("parsed", "loaded") - counted_again, name.replace(names))
         case System.ID_LEDGER:
             return read_ledger(storage).lazy()
+
+
+def _handed_on(dev: Dev) -> dict[str, str]:
+    """Each work table that is loaded again, with the table under whose name users find its rows."""
+    loads = (pair for step in dev.catalog.steps for pair in step.loads.items())
+    return {source.name: table.name for table, source in loads if isinstance(source, Table)}
 
 
 def _step_logs(dev: Dev) -> list[str]:
@@ -53,7 +62,8 @@ def _counts(parsed: ParseCache, dev: Dev) -> list[tuple[object, ...]]:
         found += (pair for built in dev.built(step).values() for pair in built.counts.items())
         first_loaders = {dataset: table for table, dataset in reversed(list(step.loads.items()))}
         for dataset, table in first_loaders.items():
-            found.append((table.name, Counts(repeats := parsed.repeats(dataset), 0, repeats, 0)))
+            if isinstance(dataset, Dataset):
+                found.append((table.name, Counts(repeats := parsed.repeats(dataset), 0, repeats, 0)))
     return [(name, *msgspec.structs.astuple(counts)) for name, counts in found]
 
 

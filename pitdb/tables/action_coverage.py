@@ -47,27 +47,30 @@ def covered_spans(inputs: Inputs) -> Load:
     spans = spans.reject(pl.col("start_date") > pl.col("end_date"), "the span ends before it starts")
     _, by_symbol = spans.split(_IS_MARKET_WIDE)
     placed = place(by_symbol, replace(inputs, tables=(ACTION_COVERAGE.name,)), "end_date")  # The name that a void has.
-    return placed.then(_joined).merge(~pl.col("opens_run"), ("security_id", "kind"), ())
+    return _merged(placed)
 
 
 @builds(
     ACTION_COVERAGE,
+    loads=COVERED_SPANS,
     uses=[
-        COVERED_SPANS,
         Use(COVERED_DAYS, where=lambda _: _IS_MARKET_WIDE),
         Use(SYMBOL_HISTORY, columns=("security_id", "start_date", "end_date"), premise=True),
         TWINNED_DAYS,
     ],
 )
-def action_coverage(inputs: Inputs) -> pl.DataFrame:
+def action_coverage(inputs: Inputs) -> Load:
     """Each security's covered spans. Those that overlap or touch become one, so a refetch moves only the last end."""
     market_wide = inputs[COVERED_DAYS].with_columns(_START).filter(pl.col("start_date") <= pl.col("end_date"))
-    spans = (
-        inputs[COVERED_SPANS].collect(),
-        _for_each_holder(market_wide.collect(engine="streaming"), inputs[SYMBOL_HISTORY].collect()),
-        inputs[TWINNED_DAYS].collect().join(pl.DataFrame({"kind": ["split", "dividend"]}), how="cross"),
+    return _merged(
+        Load(inputs[COVERED_SPANS].collect(), COVERED_SPANS.key, values=())
+        .extend(_for_each_holder(market_wide.collect(engine="streaming"), inputs[SYMBOL_HISTORY].collect()))
+        .extend(inputs[TWINNED_DAYS].collect().join(pl.DataFrame({"kind": ["split", "dividend"]}), how="cross"))
     )
-    return _joined(pl.concat(spans, how="diagonal")).filter("opens_run")
+
+
+def _merged(spans: Load) -> Load:
+    return spans.then(_joined).merge(~pl.col("opens_run"), ("security_id", "kind"), ())
 
 
 def _for_each_holder(spans: pl.DataFrame, symbol_history: pl.DataFrame) -> pl.DataFrame:

@@ -54,4 +54,15 @@ def test_histories_are_the_same_in_batches_of_any_size(home, monkeypatch):
 def test_a_correction_voids_a_lists_coverage(home):
     fetch(home, date(2021, 1, 4))
     adopt(home, "fixes.csv", "action,symbol,date,table,reason\nvoid,AAA,2021-01-04,action_coverage,it is cut short")
-    assert build_only(home, "action_coverage").is_empty()
+    build(home)
+    assert dev(home, "action_coverage").is_empty()
+    assert dev(home, "ingest_log")["table_name"].to_list() == ["action_coverage"]
+
+
+def test_coverage_has_one_account_across_its_years(home):
+    for day in (date(2020, 12, 30), date(2020, 12, 31), date(2021, 1, 4)):
+        fetch(home, day)
+    build(home)
+    counts = dev(home, "load_counts")
+    assert "covered_spans" not in counts["table_name"]
+    assert counts.filter(table_name="action_coverage").select("parsed", "loaded", "duplicate").rows() == [(3, 1, 2)]
