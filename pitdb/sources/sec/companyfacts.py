@@ -11,19 +11,22 @@ from pitdb.sources.repeating import repeated
 from pitdb.sources.sec.bulk import Members, Refresh, zip_of
 from pitdb.sources.sec.provider import SEC
 
-_COLUMNS = {
-    "accn": "accession",
-    "start": "period_start",
-    "end": "period_end",
-    "val": "value",
-    "filed": "filing_date",
-}
-_FACT_SCHEMA = pl.Schema(dict.fromkeys(("accn", "start", "end", "val", "form", "filed"), pl.String))
 _LABELS = pl.Schema({"taxonomy": pl.String, "concept": pl.String, "unit": pl.String})
 
 
+class _Fact(msgspec.Struct, gc=False):
+    """Any JSON value passes here, so that a bad one costs only its own row."""
+
+    accn: object = None
+    start: object = None
+    end: object = None
+    val: float | str | bool | list[object] | dict[str, object] | None = None
+    form: object = None
+    filed: object = None
+
+
 class _Concept(msgspec.Struct, gc=False):
-    units: dict[str, list[msgspec.Raw]]
+    units: dict[str, list[_Fact]]
 
 
 class _Company(msgspec.Struct):
@@ -70,7 +73,7 @@ def companyfacts_zip(capture: Capture) -> Parsed:
 
 
 def _facts(capture: Capture) -> pl.DataFrame:
-    company = msgspec.json.decode(capture.body.replace(b"\n", b" "), type=_Company)
+    company = msgspec.json.decode(capture.body, type=_Company)
     labels, counts, rows = [], [], []
     for taxonomy, concepts in company.facts.items():
         for concept, described in concepts.items():
@@ -80,6 +83,18 @@ def _facts(capture: Capture) -> pl.DataFrame:
                 rows += facts
     if not rows:
         return pl.DataFrame()
-    # The rows stay bytes until Polars reads them all at once, with one on each line.
-    values = pl.read_ndjson(b"\n".join(rows), schema=_FACT_SCHEMA).rename(_COLUMNS)
-    return values.hstack(repeated(labels, _LABELS, counts)).with_columns(cik=int(company.cik))
+    return _as_frame(rows).hstack(repeated(labels, _LABELS, counts)).with_columns(cik=int(company.cik))
+
+
+def _as_frame(facts: list[_Fact]) -> pl.DataFrame:
+    """Text for `typed` to judge row by row. The values stay numbers if they all are."""
+    columns = {
+        "accession": [fact.accn for fact in facts],
+        "period_start": [fact.start for fact in facts],
+        "period_end": [fact.end for fact in facts],
+        "value": [fact.val for fact in facts],
+        "form": [fact.form for fact in facts],
+        "filing_date": [fact.filed for fact in facts],
+    }
+    numbers = {"value": float} if set(map(type, columns["value"])) == {float} else {}
+    return pl.DataFrame(columns, dict.fromkeys(columns, str) | numbers, strict=False)
