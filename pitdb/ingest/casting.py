@@ -6,6 +6,8 @@ from pitdb.clock.instants import is_before_day
 from pitdb.contract.dataset import ORIGIN, Dataset, row_key
 from pitdb.ingest.ranges import out_of_range
 
+_EMPTY_LOG = pl.DataFrame(schema={**ORIGIN, "row_key": pl.String, "reason": pl.String})
+
 
 def typed(dataset: Dataset, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The sound rows, and the log of the others. `rows` carries the origin columns already."""
@@ -21,8 +23,11 @@ def typed(dataset: Dataset, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFr
     given = rows.select(*(pl.col(name).alias(f"given_{name}") for name in lossy), "problem", *ORIGIN)
     problem = values.hstack(given).select(_problem(dataset, values, lossy).alias("reason")).to_series()
     bad = problem.is_not_null()
-    log = rows.filter(bad).select(*ORIGIN, row_key(dataset.key)).with_columns(problem.drop_nulls())
-    return values.hstack(rows.select(*ORIGIN)).filter(~bad).with_columns(**dataset.per_file), log
+    sound, log = values.hstack(rows.select(*ORIGIN)), _EMPTY_LOG
+    if bad.any():
+        sound = sound.filter(~bad)
+        log = rows.filter(bad).select(*ORIGIN, row_key(dataset.key)).with_columns(problem.drop_nulls())
+    return sound.with_columns(**dataset.per_file), log
 
 
 def _trimmed(rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:

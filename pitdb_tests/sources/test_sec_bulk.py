@@ -182,6 +182,7 @@ def test_the_zip_comes_again_when_no_index_covers_the_days_after_it():
         (FACT | {"form": "10-Q, 8-K"}, (None, 5, "10-Q, 8-K")),
         (FACT | {"form": '10-"Q"'}, (None, 5, '10-"Q"')),
         (FACT | {"val": True}, "value is not a number"),
+        (FACT | {"val": [5]}, "value is not a number"),
         (FACT | {"val": None}, "value is missing"),
         ({"start": "2020-02-30"} | FACT, "period_start is not a date"),
         (FACT | {"end": 20200630}, "period_end is not a date"),

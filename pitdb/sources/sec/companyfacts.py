@@ -17,10 +17,10 @@ _LABELS = pl.Schema({"taxonomy": pl.String, "concept": pl.String, "unit": pl.Str
 class _Fact(msgspec.Struct, gc=False):
     """Any JSON value passes here, so that a bad one costs only its own row."""
 
-    accn: object = None
     start: object = None
     end: object = None
     val: float | str | bool | list[object] | dict[str, object] | None = None
+    accn: object = None
     form: object = None
     filed: object = None
 
