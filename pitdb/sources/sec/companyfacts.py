@@ -88,7 +88,7 @@ def _facts(capture: Capture) -> pl.DataFrame:
 
 def _as_frame(facts: list[_Fact]) -> pl.DataFrame:
     """Text for `typed` to judge row by row. The values stay numbers if they all are."""
-    columns = {
+    columns: dict[str, list[object]] = {
         "accession": [fact.accn for fact in facts],
         "period_start": [fact.start for fact in facts],
         "period_end": [fact.end for fact in facts],
