@@ -1,11 +1,13 @@
 """What crawlers share, in SQLite or PostgreSQL. Times are seconds since 1970."""
 
+import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
+from filelock import FileLock
 from sqlalchemy.dialects import postgresql, sqlite
 
 from pitdb.errors import PitdbError
@@ -130,8 +132,13 @@ def _sqlite(file: Path) -> sa.Engine:
         poolclass=sa.StaticPool,
         connect_args={"check_same_thread": False, "timeout": _SECONDS_TO_WAIT_FOR_A_LOCK, "isolation_level": None},
     )
-    pragmas = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"
-    sa.event.listen(engine, "connect", lambda connection, _: connection.executescript(pragmas))
+
+    @sa.event.listens_for(engine, "connect")
+    def write_ahead(connection: sqlite3.Connection, _: object) -> None:
+        # SQLite does not wait for its turn to put a new file into this mode, so crawlers take turns here.
+        with FileLock(file.with_suffix(".lock")):
+            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+
     # Every transaction may write, and one that began as a reader could not wait for the lock.
     sa.event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
     return engine

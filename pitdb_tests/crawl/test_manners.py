@@ -1,6 +1,7 @@
+import sqlite3
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from datetime import timedelta
 from itertools import pairwise
@@ -8,6 +9,7 @@ from types import SimpleNamespace
 
 import msgspec
 import pytest
+from filelock import FileLock
 
 from pitdb.crawl import pace
 from pitdb.crawl.access import accesses
@@ -16,6 +18,7 @@ from pitdb.crawl.fetcher import Fetcher
 from pitdb.demo import Faults, Reply
 from pitdb.errors import UsageError
 from pitdb.settings import ProviderSettings, Settings
+from pitdb.store.home import Home
 from pitdb_tests.crawl.rig import FILINGS, KEYS, NOW, SYMBOLS, crawl, entries, home_for, said
 
 MANY = [f"Z{number}" for number in range(40)]
@@ -108,6 +111,17 @@ def test_two_crawlers_share_one_queue_and_fetch_nothing_twice(tmp_path, server):
     with ThreadPoolExecutor(2) as pool:
         reports = list(pool.map(lambda later: (start.wait(), crawl(home, NOW + later))[1], [timedelta(0)] * 2))
     assert sum(each.landed for each in reports) == len(server.requests) == len(entries(home)) == len(MANY)
+
+
+def test_a_crawler_waits_for_another_that_is_making_the_queue(tmp_path):
+    (folder := tmp_path / "crawl").mkdir()
+    with ThreadPoolExecutor(1) as pool:
+        with FileLock(folder / "queue.lock"), closing(sqlite3.connect(folder / "queue.sqlite")) as other:
+            other.execute("BEGIN IMMEDIATE")
+            opening = pool.submit(CrawlStore, Home(tmp_path))
+            wait([opening], timeout=0.3)
+        with closing(opening.result()) as store, store.transaction() as connection:
+            assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
 
 def test_one_host_can_be_served_from_elsewhere(tmp_path, server):
