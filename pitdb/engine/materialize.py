@@ -23,7 +23,6 @@ from pitdb.engine.splice import Shelf, splice
 from pitdb.engine.views import Views
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import DamagedCache
-from pitdb.ingest.parse import parse_source
 from pitdb.parallel import STREAMS_AT_ONCE, MemoryBudget, in_threads
 from pitdb.progress import STAGE, progress
 from pitdb.store.ledger import append_to_ledger
@@ -65,7 +64,7 @@ def remake(workspace: Workspace, damage: Damage, steps: Container[Step]) -> None
     for key in damage.files:  # Those of other steps are then missed, by the step or by the promotion.
         workspace.storage.delete(key)
     for source in damage.sources:
-        parse_source(workspace.home, source, afresh=True)
+        workspace.parse(source, afresh=True)
     workspace.reload()
     for step in workspace.catalog.needed_for(step for step in damage.years if step in steps):
         if step in damage.years:

@@ -13,8 +13,9 @@ from pitdb.contract.years import UNDATED
 from pitdb.engine import system_inputs
 from pitdb.engine.catalog import Catalog, catalog_of
 from pitdb.engine.dev import Dev, Recipe
-from pitdb.ingest.cache import ParseCache
+from pitdb.ingest.cache import ParseCache, ParsedSource
 from pitdb.ingest.declarations import declarations_in
+from pitdb.ingest.parse import parse_source
 from pitdb.store.archive import Archive
 from pitdb.store.home import Home
 from pitdb.store.parts import require_sound
@@ -51,6 +52,15 @@ class Workspace:
     def reload(self) -> None:
         """Forgets what was read of the parse cache and the dev build, which may have been made again."""
         self.segments = Archive(self.storage).segments()
+        self._forget()
+
+    def parse(self, source: str, *, afresh: bool = False) -> ParsedSource:
+        """The source's cache, brought up to date with this workspace's raw files."""
+        cached = parse_source(self.home, source, afresh=afresh, listed=self.segments)
+        self._forget()
+        return cached
+
+    def _forget(self) -> None:
         for name in ("parsed", "catalog", "dev"):
             vars(self).pop(name, None)
         self._configured.clear()

@@ -57,10 +57,10 @@ class _Parsed:
     failures: list[Failure] = field(default_factory=list)
 
 
-def parse_source(home: Home, source: str, *, afresh: bool = False) -> ParsedSource:
-    """The source's cache, brought up to date with its raw files."""
+def parse_source(home: Home, source: str, *, afresh: bool = False, listed: Sequence[Segment] = ()) -> ParsedSource:
+    """The source's cache, brought up to date with its raw files. `listed` is the whole manifest, if that is at hand."""
     storage = home.storage
-    cache = ParseCache(storage, every := Archive(storage).segments())
+    cache = ParseCache(storage, every := listed or Archive(storage).segments())
     segments, unparsed = ([segment for segment in some if segment.source == source] for some in (every, cache.unparsed))
     before = cache.sources.get(source, ParsedSource(""))
     before, waiting = (ParsedSource(before.version), segments) if afresh else (before, unparsed)
@@ -77,12 +77,12 @@ def parse_source(home: Home, source: str, *, afresh: bool = False) -> ParsedSour
         }
     except LateCapture:
         progress.info("A capture arrived out of order, so its source is parsed again")
-        return parse_source(home, source, afresh=True)
+        return parse_source(home, source, afresh=True, listed=every)
     except DamagedCache as damage:
         if afresh:
             raise
         announce_damage([damage.key])
-        return parse_source(home, source, afresh=True)
+        return parse_source(home, source, afresh=True, listed=every)
     failures = dict.fromkeys([*before.failures, *(failure for result in parsed for failure in result.failures)])
     after = ParsedSource(
         before.version, [segment.sha256 for segment in segments], before.datasets | folded, [*failures]

@@ -7,7 +7,6 @@ import dagster as dg
 
 from pitdb.engine.workspace import Workspace
 from pitdb.ingest.cache import ParsedSource, parser_version
-from pitdb.ingest.parse import parse_source
 from pitdb.orchestration.partitions import days_of, list_days
 from pitdb.orchestration.resources import explained
 from pitdb.orchestration.versions import DATA_VERSION, data_version, latest_events, provenance, tags_of
@@ -52,8 +51,7 @@ def source_assets(provider: Provider) -> Iterable[dg.AssetsDefinition]:
     )
     def parsed(workspace: dg.ResourceParam[Workspace]) -> dg.MaterializeResult[None]:
         with explained():
-            cached = parse_source(workspace.home, source, afresh=True)
-        workspace.reload()
+            cached = workspace.parse(source, afresh=True)
         return dg.MaterializeResult(metadata=_parsed_metadata(cached), data_version=dg.DataVersion(_version(cached)))
 
     return raw, parsed
@@ -72,8 +70,7 @@ def parse_new_files(
             for day in days:
                 metadata = _raw_metadata(workspace, source, day)
                 yield dg.AssetMaterialization(raw, partition=day, metadata=metadata, tags={DATA_VERSION: version})
-        cached = parse_source(workspace.home, source)
-    workspace.reload()
+        cached = workspace.parse(source)
     tags = provenance(instance, cached.version, [raw]) | {DATA_VERSION: _version(cached)}
     for day in days:
         yield dg.AssetMaterialization(parsed_key(source), partition=day, metadata=_parsed_metadata(cached), tags=tags)

@@ -11,7 +11,6 @@ import msgspec
 from pitdb.engine.materialize import materialize
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import DamagedArchive, PitdbError
-from pitdb.ingest.parse import parse_source
 from pitdb.release.dev_tables import dev_tables, work_tables
 from pitdb.settings import Settings
 from pitdb.store.archive import OBJECTS
@@ -68,9 +67,9 @@ def _as_it_was(home: Home, release: Release, scratch: Storage) -> Home:
 
 def _build(home: Home) -> Workspace:
     """Not through Dagster, whose history should tell only what happened to the home's own assets."""
-    for source in Workspace(home).parsed.sources:
-        parse_source(home, source)
     workspace = Workspace(home)
+    for source in workspace.parsed.sources:
+        workspace.parse(source)
     for step in workspace.catalog.steps:
         if violations := materialize(workspace, step).violations:
             raise PitdbError(str(violations[0]))

@@ -84,10 +84,11 @@ class LocalStorage:
             return checksum(file)
 
     def keys(self, folder: str) -> list[str]:
+        top = str(self._root / folder)
         found: list[str] = []
-        for parent, below, names in os.walk(self._root / folder, followlinks=True):
+        for parent, below, names in os.walk(top, followlinks=True):
             below[:] = [name for name in below if not name.startswith(".")]
-            prefix = Path(parent).relative_to(self._root).as_posix()
+            prefix = folder + parent.removeprefix(top)  # A Path would cost more than listing the folder does.
             found += (f"{prefix}/{name}" for name in names if not name.startswith("."))
         return sorted(found)
 

@@ -27,6 +27,16 @@ def test_nothing_new_builds_nothing_and_new_days_build_only_their_year(home):
     assert build(home)["prices"] == [2021]
 
 
+def test_a_file_that_lands_during_a_run_is_left_whole_for_the_next(home):
+    adopt(home, "a.json", company_facts(7, OLD_FILING))
+    running = Workspace(home)
+    adopt(home, "b.json", company_facts(7, OLD_FILING, NEW_FILING), LATER)
+    running.parse("sec")
+    assert (len(running.parsed.unparsed), len(Workspace(home).parsed.unparsed)) == (0, 1)
+    build(home)
+    assert dev(home, "xbrl_facts").height == 2
+
+
 def test_a_refetch_rebuilds_only_the_year_of_the_new_filing_and_counts_the_rest_as_duplicates(home):
     adopt(home, "a.json", company_facts(7, OLD_FILING))
     build(home)
