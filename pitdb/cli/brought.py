@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from pitdb.crawl.report import some_of
-from pitdb.progress import counted
+from pitdb.progress import counted, some_of
 from pitdb.release.changes import Changes
 
 _MOST_REASONS = 8

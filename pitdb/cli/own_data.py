@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping
 import polars as pl
 from polars import col
 
-from pitdb.crawl.report import some_of
 from pitdb.datasets.custom import NAME, index_name
 from pitdb.engine.catalog import built_in
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import UsageError
-from pitdb.progress import counted
+from pitdb.progress import counted, some_of
 from pitdb.reader import analytics
 from pitdb.reader.index_gaps import index_gaps
 from pitdb.sources.capture import AVAILABLE_AT, INDEX, LAG, TABLE

@@ -15,9 +15,10 @@ from pitdb.crawl.known_sizes import size_of
 from pitdb.crawl.lane import Lane
 from pitdb.crawl.pace import SHARE_OF_RATE_LIMIT
 from pitdb.crawl.probing import Probe, saved_probes
-from pitdb.crawl.report import Undone, left_out, left_undone, not_asked, not_landed, not_planned, some_of
+from pitdb.crawl.report import Undone, left_out, left_undone, not_asked, not_landed, not_planned
 from pitdb.crawl.request import REOPENED, Request, State, crawl_of
 from pitdb.crawl.scoping import TICKER_FILE
+from pitdb.progress import some_of
 from pitdb.sources.crawling import Scope
 
 _USUAL_REPLY_SECONDS = 0.3  # For a reply that no probe has timed.

@@ -15,6 +15,7 @@ from pitdb.crawl.lane import Lane
 from pitdb.crawl.queue import Queue
 from pitdb.crawl.request import Request, State, crawl_of
 from pitdb.crawl.scoping import default_since, watchlist_of
+from pitdb.progress import some_of
 from pitdb.store.home import Home
 
 LEFT_OUT = "left out"
@@ -48,11 +49,6 @@ class Report:
     @property
     def failures(self) -> list[Undone]:
         return [undone for undone in self.undone if undone.reason == State.FAILED]
-
-
-def some_of(names: Sequence[str], most: int = 4) -> str:
-    more = len(names) - most
-    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def left_undone(home: Home) -> list[Undone]:

@@ -46,6 +46,7 @@ class Dev:
     def __init__(self, storage: Storage, catalog: Catalog) -> None:
         self._storage, self.catalog = storage, catalog
         self._built: dict[Step, dict[int, Built]] = {}
+        self._parts: dict[str, list[Part]] = {}
 
     def built(self, step: Step) -> dict[int, Built]:
         if step not in self._built:
@@ -54,14 +55,13 @@ class Dev:
 
     def save(self, step: Step, built: dict[int, Built]) -> None:
         self._built[step] = dict(sorted(built.items()))
+        self._parts.clear()
         self._storage.put(_key_of(step), msgspec.json.encode(self._built[step]))
 
     def parts(self, table: Table, years: Container[int] | None = None) -> list[Part]:
-        every = [
-            part
-            for built in self.built(self.catalog.step_of(table)).values()
-            for part in built.parts.get(table.name, ())
-        ]
+        if (every := self._parts.get(table.name)) is None:  # Each year of each later step asks.
+            made = self.built(self.catalog.step_of(table)).values()
+            every = self._parts[table.name] = [part for built in made for part in built.parts.get(table.name, ())]
         return [part for part in every if years is None or part.year == UNDATED or part.year in years]
 
     def keys(self) -> list[str]:

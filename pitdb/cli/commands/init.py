@@ -10,9 +10,9 @@ from pitdb.clock.instants import as_day
 from pitdb.crawl.access import Access, accesses
 from pitdb.crawl.crawler import wall_clock
 from pitdb.crawl.prospects import most_useful_key, prospects
-from pitdb.crawl.report import some_of
 from pitdb.crawl.scoping import default_since, watchlist_of
 from pitdb.errors import UsageError
+from pitdb.progress import some_of
 from pitdb.sources.sec.documents.wanted import FIRST_INSIDER_FORM_DAY
 from pitdb.store.home import SETTINGS_FILE, Home
 

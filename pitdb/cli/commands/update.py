@@ -12,10 +12,10 @@ from pitdb.cli.watchlists import symbols_in
 from pitdb.crawl.access import accesses
 from pitdb.crawl.crawler import Crawler
 from pitdb.crawl.prospects import most_useful_key
-from pitdb.crawl.report import some_of
 from pitdb.crawl.scoping import watchlist_of
 from pitdb.engine.workspace import Workspace
 from pitdb.errors import UsageError
+from pitdb.progress import some_of
 from pitdb.store.home import Home
 from pitdb.tables.prices import PRICES
 
